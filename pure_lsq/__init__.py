@@ -1,0 +1,93 @@
+"""Least squares and the linear algebra under it, in plain Python.
+
+>>> from pure_lsq import lstsq
+>>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 3, 5]).x
+[1.0, 2.0]
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import (
+    ConvergenceError,
+    FormulaError,
+    InputError,
+    IrrationalError,
+    LimitError,
+    MissingDataWarning,
+    MissingExtraError,
+    PureLsqError,
+    PureLsqWarning,
+    RangeError,
+    RankWarning,
+    ShapeError,
+    SingularError,
+)
+
+if TYPE_CHECKING:
+    from . import explain
+    from .matrix.matrix import Matrix
+    from .matrix.solving import gradient_descent, lstsq
+    from .regression.curves import fit_curve
+    from .regression.fitting import Moments, fit, polyfit
+    from .tables.reading import read_matrix, read_table
+    from .verification.others import verify_fit, verify_pinv
+    from .verification.solutions import verify
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ConvergenceError",
+    "FormulaError",
+    "InputError",
+    "IrrationalError",
+    "LimitError",
+    "Matrix",
+    "MissingDataWarning",
+    "MissingExtraError",
+    "Moments",
+    "PureLsqError",
+    "PureLsqWarning",
+    "RangeError",
+    "RankWarning",
+    "ShapeError",
+    "SingularError",
+    "explain",
+    "fit",
+    "fit_curve",
+    "gradient_descent",
+    "lstsq",
+    "polyfit",
+    "read_matrix",
+    "read_table",
+    "verify",
+    "verify_fit",
+    "verify_pinv",
+]
+
+# Each name is imported at its first use, so that a small job starts quickly.
+_HOMES = {
+    ".matrix.matrix": ["Matrix"],
+    ".matrix.solving": ["gradient_descent", "lstsq"],
+    ".regression.curves": ["fit_curve"],
+    ".regression.fitting": ["Moments", "fit", "polyfit"],
+    ".tables.reading": ["read_matrix", "read_table"],
+    ".verification.solutions": ["verify"],
+    ".verification.others": ["verify_fit", "verify_pinv"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "explain":
+            return import_module(".explain", __name__)
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(home, __name__), name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,112 @@
+"""What an algorithm may ask of an arithmetic, beyond the operators + - * / on its numbers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+from math import inf, isqrt
+from typing import Any
+
+from ..errors import RangeError
+from . import packing
+from .numbers import Exact, Number, Rows, Vector, rational
+from .scaled import Scaled, scaled
+from .vectors import dot, transpose
+
+
+class Arithmetic(ABC):
+    name: str
+    exact = False
+    digits: int | None = None
+    bits: int  # of a number's mantissa; in exact arithmetic, of its irrational results
+    eps: Number  # the gap between 1 and the next number
+    zero: Number
+    one: Number
+
+    @abstractmethod
+    def ratio(self, numerator: int, denominator: int) -> Number:
+        """The number nearest to numerator / denominator."""
+
+    @abstractmethod
+    def sqrt(self, x: Number) -> Number: ...
+
+    @abstractmethod
+    def unit(self, x: Number) -> Number:
+        """A power of two near |x|, or 1 for zero. Dividing by it rescales without rounding."""
+
+    @property
+    def irrational(self) -> Arithmetic:
+        """The arithmetic that holds results such as √2."""
+        return self
+
+    def nearest(self, value: Exact) -> Number:
+        return self.ratio(value.numerator, value.denominator)
+
+    def figure(self, value: Exact) -> Number:
+        """As `nearest`, for a side result: one that overflows is infinite, and costs no answer."""
+        try:
+            return self.nearest(value)
+        except RangeError:
+            return inf if value > 0 else -inf
+
+    def number(self, value: Any) -> Number:
+        """The number nearest to a user's value, which is checked."""
+        return self.nearest(rational(value))
+
+    def ready(self, values: Sequence[Any]) -> Vector | None:
+        """The values as our numbers, if that is quick and certain; else None."""
+        return None
+
+    def vector(self, values: Scaled) -> Vector:
+        return [self.ratio(n, values.denominator) for n in values.ints]
+
+    def public(self, vector: Sequence[Number]) -> Vector:
+        """The vector as users receive it."""
+        return list(vector)
+
+    def finite(self, vector: Sequence[Number]) -> bool:
+        return True
+
+    def root(self, square: Exact) -> Number:
+        """The number nearest to the square root of an exact value."""
+        top, bottom = square.numerator, square.denominator
+        shift = max(0, self.bits + 4 - (top.bit_length() - bottom.bit_length()) // 2)
+        floor = isqrt((top << 2 * shift) // bottom)
+        # An extra last bit records that something was cut off, so that no false tie arises.
+        inexact = floor * floor * bottom != top << 2 * shift
+        return self.irrational.ratio(2 * floor + inexact, 2 << shift)
+
+    def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
+        return dot(u, v)
+
+    def norm(self, u: Sequence[Number]) -> Number:
+        return self.sqrt(self.dot(u, u))
+
+    def normalised(self, u: Sequence[Number]) -> tuple[Vector, Number]:
+        """The vector at a size near 1, and the power of two that it was divided by."""
+        unit = self.unit(self._size(u))
+        return [x / unit for x in u], unit
+
+    def _size(self, u: Sequence[Number]) -> Number:
+        return max(map(abs, u), default=self.zero)
+
+    def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
+        """y - c·x"""
+        return [a - c * b for a, b in zip(y, x)]
+
+    def product(self, A: Rows, B: Rows) -> Rows:
+        """A·B, formed exactly on integers and then rounded once."""
+        rows, columns = list(map(scaled, A)), list(map(scaled, zip(*B)))
+        C = packing.product([r.ints for r in rows], transpose(c.ints for c in columns))
+        if self.exact and all(v.denominator == 1 for v in rows + columns):
+            return C
+        return [
+            [self.ratio(n, row.denominator * c.denominator) for n, c in zip(ints, columns)]
+            for ints, row in zip(C, rows)
+        ]
+
+    @property
+    def tolerance(self) -> Fraction:
+        """The relative error that the rank rule puts down to rounding: a few last places."""
+        return Fraction(0) if self.exact else Fraction(4, 1 << self.bits)

@@ -1,0 +1,95 @@
+"""mpmath numbers, of any precision.
+
+Each precision has an mpmath context of its own, whose setting never changes. So mpmath's global
+precision is untouched, threads cannot disturb each other, and a result keeps its digits in the
+user's further arithmetic.
+
+An mpf is ±mantissa·2^exponent. Its operators round after every step, which is slow. The vector
+operations here work on the integer mantissas and round once.
+"""
+
+from __future__ import annotations
+
+import copyreg
+from collections.abc import Sequence
+from functools import cache
+from math import log10
+from typing import Any
+
+from ..extras import require
+from .base import Arithmetic
+from .numbers import Number, Vector
+
+
+class Multiprecision(Arithmetic):
+    def __init__(self, digits: int) -> None:
+        mpmath = require("mpmath", "mp", "digits=")
+        self.name = f"{digits} digits"
+        self.digits = digits
+        self.context = mpmath.MPContext()
+        # At least a float's precision: with less, "within rounding" would swallow real data.
+        self.context.dps = max(digits, 15)
+        self.bits = self.context.prec
+        self._round = mpmath.libmp.from_man_exp
+        self.zero, self.one = self.context.zero, self.context.one
+        self.eps = self.binary(1, 1 - self.bits)
+        copyreg.pickle(self.context.mpf, self._pickle)  # a context's own class has no global name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return multiprecision, (self.digits,)
+
+    def _pickle(self, x: Number) -> tuple[Any, ...]:
+        negative, mantissa, exponent, _ = x._mpf_
+        return self.binary, (int(-mantissa if negative else mantissa), exponent)
+
+    def binary(self, mantissa: int, exponent: int) -> Number:
+        """The number nearest to mantissa·2^exponent."""
+        return self.context.make_mpf(self._round(mantissa, exponent, self.bits, "n"))
+
+    def ratio(self, numerator: int, denominator: int) -> Number:
+        if denominator & (denominator - 1) == 0:
+            return self.binary(numerator, 1 - denominator.bit_length())
+        shift = max(0, self.bits + 4 + denominator.bit_length() - numerator.bit_length())
+        quotient, remainder = divmod(numerator << shift, denominator)
+        return self.binary(2 * quotient + bool(remainder), -shift - 1)  # no false tie, as in root
+
+    def ready(self, values: Sequence[Any]) -> Vector | None:
+        ours = self.context.mpf
+        finite = all(type(x) is ours and x._mpf_[3] >= 0 for x in values)
+        return list(values) if finite else None
+
+    def sqrt(self, x: Number) -> Number:
+        return self.context.sqrt(x)
+
+    def unit(self, x: Number) -> Number:
+        _, _, exponent, size = x._mpf_
+        return self.binary(1, exponent + size - 1) if x else self.one
+
+    def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
+        total = low = 0  # the sum so far is total·2^low, exactly
+        for x, y in zip(u, v):
+            sign, mantissa, exponent, _ = x._mpf_
+            other_sign, other_mantissa, other_exponent, _ = y._mpf_
+            term = mantissa * other_mantissa if sign == other_sign else -mantissa * other_mantissa
+            gap = exponent + other_exponent - low
+            if gap >= 0:
+                total += term << gap
+            else:
+                total, low = (total << -gap) + term, low + gap
+        return self.binary(total, low)
+
+    def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
+        weights = (self.one, -c)
+        return [self.dot(weights, pair) for pair in zip(y, x)]
+
+
+@cache
+def multiprecision(digits: int) -> Multiprecision:
+    return Multiprecision(digits)
+
+
+def digits_of(x: Any) -> int:
+    """The digits that an mpf carries: its context's, or more if it was made with more."""
+    carried = int(x._mpf_[3] * log10(2))
+    context = getattr(x, "context", None)
+    return int(context.dps) if context and x._mpf_[3] <= context.prec else max(carried + 1, 15)

@@ -1,0 +1,120 @@
+"""Single numbers, exactly: from text and other types to fractions, and back to text.
+
+Text is decimal, so "1.16" is 29/25. A float is its binary value, so 0.1 is a little more than a
+tenth. Either way a number is a ratio of integers, and nothing here rounds.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Complex, Rational, Real
+from operator import index
+from typing import Any, TypeVar, Union
+
+from .. import limits
+from ..errors import InputError, quote
+
+Number = Any  # a float, Fraction or mpf: the algorithms are written once for all three
+Vector = list[Number]
+Rows = list[Vector]
+Exact = Union[int, Fraction]
+T = TypeVar("T")
+
+_DECIMAL = re.compile(r"([+-]?(?=\.?[0-9])[0-9]*)(?:\.([0-9]*))?(?:[eEdD]([+-]?[0-9]+))?")
+_RATIO = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
+
+
+def _integer(digits: str) -> int:
+    # int() refuses text past a global limit, which is not ours to change; Decimal has none.
+    return int(digits) if len(digits) < 600 else int(Decimal(digits))
+
+
+def looks_like_number(text: str) -> bool:
+    return bool(_DECIMAL.fullmatch(text) or _RATIO.fullmatch(text))
+
+
+def parse(text: str) -> Exact:
+    """The value of decimal text, or of a ratio.
+
+    >>> parse("1.16"), parse("2/3"), parse("-2e3")
+    (Fraction(29, 25), Fraction(2, 3), -2000)
+    """
+    limits.NUMBER_LENGTH.check(len(text))
+    plain = text.strip().replace("\N{MINUS SIGN}", "-")
+    if match := _DECIMAL.fullmatch(plain):
+        whole, decimals, exponent = match.groups("")
+        power = _integer(exponent or "0")
+        limits.EXPONENT.check(abs(power))
+        power -= len(decimals)
+        digits = _integer(whole + decimals)
+        return digits * int(10**power) if power >= 0 else Fraction(digits, 10**-power)
+    if (match := _RATIO.fullmatch(plain)) and match[2].strip("0"):
+        return Fraction(_integer(match[1]), _integer(match[2]))
+    if plain.lower().lstrip("+-") in ("inf", "infinity", "nan"):
+        raise InputError(f"{quote(text)} is not finite")
+    raise InputError(f"{quote(text)} is not a number")
+
+
+def rational(value: Any) -> Exact:
+    """The exact value of any finite real number, or of its text."""
+    if type(value) is int or type(value) is Fraction:
+        return value
+    if isinstance(value, (str, Decimal)):
+        return parse(str(value))
+    if hasattr(value, "_mpf_"):
+        return Fraction(*mpf_ratio(value))
+    if hasattr(value, "__index__") and not hasattr(value, "__len__"):
+        return index(value)
+    if isinstance(value, Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if hasattr(value, "as_integer_ratio"):
+        try:
+            return Fraction(*map(int, value.as_integer_ratio()))
+        except (OverflowError, ValueError):
+            raise InputError(f"{value} is not finite") from None
+    if hasattr(value, "_mpc_") or (isinstance(value, Complex) and not isinstance(value, Real)):
+        raise InputError(f"{quote(value)} is complex, and only real numbers are supported")
+    if type(value).__name__ in ("bool", "bool_"):  # numpy's
+        return int(value)
+    raise InputError(f"{quote(value)} is not a number")
+
+
+def mpf_ratio(value: Any) -> tuple[int, int]:
+    negative, mantissa, exponent, size = value._mpf_
+    if not mantissa and exponent:
+        raise InputError(f"{value} is not finite")
+    limits.EXPONENT.check(int(abs(exponent + size)) * 3 // 10)
+    return times_power_of_two(int(-mantissa if negative else mantissa), 1, int(exponent))
+
+
+def times_power_of_two(numerator: int, denominator: int, exponent: int) -> tuple[int, int]:
+    if exponent >= 0:
+        return numerator << exponent, denominator
+    return numerator, denominator << -exponent
+
+
+def convert_each(
+    convert: Callable[[Any], T], values: Iterable[Any], place: Callable[[int], str]
+) -> list[T]:
+    """`convert` applied to every value. An error gains the place of the value that caused it."""
+    done: list[T] = []
+    try:
+        for value in values:
+            done.append(convert(value))
+    except InputError as error:
+        raise type(error)(f"{place(len(done))}: {error}") from None
+    return done
+
+
+def fraction_text(value: Exact) -> str:
+    """ "p/q", or "p" for a whole number, of any length."""
+    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
+def to_decimal(value: Exact) -> Decimal:
+    """The value rounded to the precision of the current decimal context."""
+    return Decimal(value.numerator) / value.denominator

@@ -1,0 +1,96 @@
+"""Integer matrix products, a whole row to each machine operation.
+
+Write the vector (v₀, v₁, v₂, ...) as the one integer v₀ + v₁·B + v₂·B² + ..., for a base B = 2ʷ.
+Adding such integers adds the vectors, and multiplying one by a number scales its vector, as long
+as every entry of the result stays below B/2 in size. Python's big integers then run the loop
+over the entries in C.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from itertools import chain, compress
+
+from .scaled import IntRows
+from .vectors import dot, transpose
+
+_STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
+_WIDEST_PACKED = 400  # bits; past this the multiplications cost more than the loop around them
+
+
+class Packer:
+    """Packs and unpacks vectors of `length` signed entries, each below 2**bits in size."""
+
+    def __init__(self, length: int, bits: int) -> None:
+        needed = bits // 8 + 1
+        self.size = min((size for size in _STRUCT_CODES if size >= needed), default=needed)
+        self.machine_words = self.size in _STRUCT_CODES
+        code = _STRUCT_CODES.get(self.size, f"{self.size}s")
+        self.layout = struct.Struct(f"<{length}{code}" if self.machine_words else code * length)
+        self.half = 1 << (8 * self.size - 1)
+        # Adding B/2 to every entry makes it positive, so that none borrows from its neighbour.
+        self.offset = int.from_bytes(self.half.to_bytes(self.size, "little") * length, "little")
+
+    def pack(self, vector: Sequence[int]) -> int:
+        if self.machine_words:  # two's complement differs from the offset form by its top bit
+            return (int.from_bytes(self.layout.pack(*vector), "little") ^ self.offset) - self.offset
+        data = b"".join([(v + self.half).to_bytes(self.size, "little") for v in vector])
+        return int.from_bytes(data, "little") - self.offset
+
+    def unpack(self, packed: int) -> list[int]:
+        packed += self.offset
+        if self.machine_words:
+            data = (packed ^ self.offset).to_bytes(self.layout.size, "little")
+            return list(self.layout.unpack(data))
+        slots = self.layout.unpack(packed.to_bytes(self.layout.size, "little"))
+        read, half = int.from_bytes, self.half
+        return [read(slot, "little") - half for slot in slots]
+
+
+def bit_size(rows: Sequence[Sequence[int]]) -> int:
+    """The length in bits of the largest entry."""
+    return max(map(abs, chain.from_iterable(rows)), default=0).bit_length()
+
+
+class Combiner:
+    """Forms linear combinations of fixed vectors, with weights below 2**weight_bits in size."""
+
+    def __init__(self, vectors: IntRows, weight_bits: int) -> None:
+        bits = bit_size(vectors) + weight_bits + len(vectors).bit_length()
+        self.packer = Packer(len(vectors[0]), bits)
+        worth_packing = bits <= _WIDEST_PACKED and len(vectors[0]) > 4
+        self.packed = list(map(self.packer.pack, vectors)) if worth_packing else None
+        self.columns = [] if worth_packing else transpose(vectors)
+
+    def __call__(self, weights: Sequence[int]) -> list[int]:
+        if self.packed is None:
+            return [dot(weights, column) for column in self.columns]
+        return self.packer.unpack(dot(weights, self.packed))
+
+
+def product(A: IntRows, B: IntRows) -> IntRows:
+    """A·B: each of its rows combines the rows of B.
+
+    >>> product([[1, -2]], [[1, 2, 3, 4, 5], [6, 7, 8, 9, 0]])
+    [[-11, -12, -13, -14, 5]]
+    """
+    if len(A) <= 4:  # too few rows to repay the packing
+        columns = transpose(B)
+        return [[dot(row, column) for column in columns] for row in A]
+    return list(map(Combiner(B, bit_size(A)), A))
+
+
+def gram(columns: IntRows, weighted: IntRows | None = None) -> IntRows:
+    """The dot products of all pairs of columns, AᵀA; or AᵀWA, given the columns of WA too."""
+    lower = [_dots(column, columns[: j + 1]) for j, column in enumerate(weighted or columns)]
+    return [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
+
+
+def _dots(u: list[int], vectors: IntRows) -> list[int]:
+    """u·v for each v. Where u is mostly zeros, only its other entries are visited."""
+    if len(vectors) > 8 and 4 * u.count(0) > 3 * len(u):
+        where = list(compress(range(len(u)), u))
+        u = [u[i] for i in where]
+        return [dot(u, map(v.__getitem__, where)) for v in vectors]
+    return [dot(u, v) for v in vectors]

@@ -1,0 +1,61 @@
+"""The inner loops.
+
+Python spends its time interpreting, so the way to be fast is to hand a whole vector to one
+built-in call. A dot product can be handed over whole and an update `y - c*x` cannot, which makes
+it three to seven times cheaper. Most algorithms here are therefore arranged as dot products.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from operator import mul
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+if sys.version_info >= (3, 12):
+    from math import sumprod as _sumprod
+else:
+
+    def _sumprod(u: Iterable[Any], v: Iterable[Any], /) -> Any:
+        return sum(map(mul, u, v))
+
+
+dot: Any = _sumprod  # of two vectors of equal length
+
+
+def transpose(rows: Iterable[Iterable[T]]) -> list[list[T]]:
+    return list(map(list, zip(*rows)))
+
+
+def pick(vector: Sequence[T], positions: Iterable[int]) -> list[T]:
+    return [vector[i] for i in positions]
+
+
+def block(rows: Sequence[Sequence[T]], positions: Sequence[int]) -> list[list[T]]:
+    """The square block of a matrix in these rows and the same columns."""
+    return [pick(rows[i], positions) for i in positions]
+
+
+def scatter(values: Iterable[Any], positions: Iterable[int], size: int, zero: Any = 0) -> list[Any]:
+    """The inverse of `pick`: a vector with `values` at `positions`, and zeros elsewhere."""
+    vector = [zero] * size
+    for i, value in zip(positions, values):
+        vector[i] = value
+    return vector
+
+
+def swap(i: int, j: int, *lists: list[Any]) -> None:
+    for items in lists:
+        items[i], items[j] = items[j], items[i]
+
+
+def others(positions: Iterable[int], size: int) -> list[int]:
+    """The positions below `size` that are not among `positions`."""
+    taken = set(positions)
+    return [i for i in range(size) if i not in taken]
+
+
+def identity(size: int, one: Any = 1) -> list[list[Any]]:
+    return [scatter([one], [i], size, one - one) for i in range(size)]

@@ -1,0 +1,30 @@
+"""Bounds, far above real use, that turn a hang or a full memory into an immediate refusal."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .errors import LimitError, quote
+
+
+class Limit(NamedTuple):
+    what: str
+    most: int
+
+    def check(self, size: int) -> None:
+        if size > self.most:
+            shown = f"{size:,}" if size < 10**18 else quote(size)
+            raise LimitError(f"the limit on {self.what} is {self.most:,}, and {shown} is past it")
+
+
+NUMBER_LENGTH = Limit("the characters of a number", 100_000)
+EXPONENT = Limit("the size of a number's decimal exponent", 10_000)
+DIGITS = Limit("digits", 10_000)
+FORMULA_LENGTH = Limit("the characters of a formula", 20_000)
+NESTING = Limit("a formula's nesting", 50)
+POWER = Limit("a power in a formula", 100)
+TERMS = Limit("the terms of a model", 2_000)
+LEVELS = Limit("the levels of a factor", 1_000)
+LINE_LENGTH = Limit("the characters of a line", 1_000_000)
+XLSX_SIZE = Limit("the unpacked bytes of an xlsx file", 500_000_000)
+MATRIX_ENTRIES = Limit("the entries of a Matrix Market matrix", 25_000_000)

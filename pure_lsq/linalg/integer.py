@@ -1,0 +1,129 @@
+"""Exact answers for integer matrices: rank, dependencies, solutions and determinants.
+
+Small matrices go to fraction-free elimination. In larger ones its numbers grow long, so we work
+modulo a prime and lift. The prime only proposes: what it finds is checked in the integers, and
+an unlucky prime gives way to the next.
+"""
+
+from __future__ import annotations
+
+from math import gcd, lcm
+from typing import NamedTuple
+
+from ..arithmetic.packing import product
+from ..arithmetic.scaled import IntRows, Scaled
+from ..arithmetic.vectors import others, pick, transpose
+from ..errors import SingularError
+from . import fraction_free, modular
+from .elimination import permutation_sign
+from .lifting import Lifter, hadamard_bits
+
+SMALL = 14  # rows or columns; up to here, fraction-free elimination is the faster
+
+
+class Dependencies(NamedTuple):
+    """The reduced row echelon form, by columns."""
+
+    pivots: list[int]  # the leftmost independent columns
+    relations: dict[int, Scaled]  # each other column, as a combination of those
+
+
+def dependencies(A: IntRows) -> Dependencies:
+    width = len(A[0])
+    if min(len(A), width) <= SMALL:
+        stairs = fraction_free.eliminate(A)
+        free = others(stairs.pivots, width)
+        return Dependencies(stairs.pivots, {j: stairs.combination(j) for j in free})
+    proposals = (_dependencies_modulo(A, p) for p in modular.primes(min(len(A), width)))
+    return next(filter(None, proposals))
+
+
+def _dependencies_modulo(A: IntRows, p: int) -> Dependencies | None:
+    order, pivots, _, inverse = modular.eliminate(A, p, invert=True)
+    if not pivots:
+        return (
+            None
+            if any(map(any, A))
+            else Dependencies([], dict.fromkeys(range(len(A[0])), Scaled([], 1)))
+        )
+    top, bottom = pick(A, order[: len(pivots)]), pick(A, order[len(pivots) :])
+    lifter = Lifter([pick(row, pivots) for row in top], inverse, p)
+    relations = {j: lifter.solve([row[j] for row in top]) for j in others(pivots, len(A[0]))}
+    unused = [pick(row, pivots) for row in bottom]
+    for j, (weights, d) in relations.items():
+        uses_later_column = any(w for w, pivot in zip(weights, pivots) if pivot > j)
+        holds_below = product(unused, transpose([weights])) == [[d * row[j]] for row in bottom]
+        if uses_later_column or not holds_below:
+            return None
+    return Dependencies(pivots, relations)
+
+
+def pivots_modulo_prime(A: IntRows) -> list[int]:
+    """Columns that are certainly independent, and almost always as many as the rank."""
+    return modular.eliminate(A, next(modular.primes(min(len(A), len(A[0]))))).pivots
+
+
+def independent_columns(A: IntRows) -> list[int]:
+    """A largest set of independent columns."""
+    pivots = pivots_modulo_prime(A)
+    return pivots if len(pivots) == min(len(A), len(A[0])) else dependencies(A).pivots
+
+
+def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:
+    """The x with Ax = b for each b in `rhs`. A is square."""
+    n = len(A)
+    if not n or not rhs:
+        return [Scaled([], 1) for _ in rhs]
+    # Factors that a whole row or column shares would only lengthen every number.
+    rows = [_primitive(row + list(ends)) for row, ends in zip(A, zip(*rhs))]
+    contents = [gcd(*column) or 1 for column in zip(*rows)]
+    if any(c > 1 for c in contents):
+        rows = [[x // c for x, c in zip(row, contents)] for row in rows]
+    solutions = _solve_augmented(rows)
+    return [_rescaled(x, contents[:n], c) for x, c in zip(solutions, contents[n:])]
+
+
+def _primitive(row: list[int]) -> list[int]:
+    content = gcd(*row)
+    return [x // content for x in row] if content > 1 else row
+
+
+def _rescaled(x: Scaled, divisors: list[int], factor: int) -> Scaled:
+    common = lcm(*divisors)
+    if common == factor == 1:
+        return x
+    return Scaled(
+        [v * factor * (common // c) for v, c in zip(x.ints, divisors)], x.denominator * common
+    )
+
+
+def _solve_augmented(rows: IntRows) -> list[Scaled]:
+    """Solve [A | B], in which each column of B must be a combination of the columns of A."""
+    n = len(rows)
+    pivots, relations = dependencies(rows)
+    if pivots != list(range(n)):
+        raise SingularError("the matrix is singular")
+    return list(relations.values())
+
+
+def determinant(A: IntRows) -> int:
+    n = len(A)
+    if n <= SMALL:
+        stairs = fraction_free.eliminate(A)
+        return permutation_sign(stairs.order) * stairs.minors[-1] * (len(stairs.pivots) == n)
+    try:  # The denominator of a solution divides the determinant, and is usually most of it.
+        divisor = solve(A, [[pow(3, i, 101) - 50 for i in range(n)]])[0].reduced().denominator
+    except SingularError:
+        return 0
+    # The Chinese remainder theorem gives the rest, from enough primes to pass Hadamard's bound.
+    needed = min(hadamard_bits(A), hadamard_bits(transpose(A))) - divisor.bit_length() + 3
+    rest, modulus = 0, 1
+    for p in modular.primes(n):
+        if modulus.bit_length() > needed:
+            break
+        if divisor % p:
+            order, pivots, residue, _ = modular.eliminate(A, p)
+            residue *= permutation_sign(order) * (len(pivots) == n) * pow(divisor, -1, p)
+            rest += modulus * ((residue - rest) * pow(modulus, -1, p) % p)
+            modulus *= p
+    return divisor * (rest - modulus if 2 * rest > modulus else rest)

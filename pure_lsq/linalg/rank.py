@@ -1,0 +1,129 @@
+"""The rank rule: a column is dependent when the others give it to within the rounding of entries.
+
+Elimination leaves s = a - l·u in each remaining place: what the pivot columns fail to explain.
+In rounded numbers s is rarely zero, so the question is whether it is *noise*. If every entry of A
+moves by a fraction ε of its own size, s moves by at most
+
+    ε · (|l| + |y||L|) · (|u| + |U||x|),    where  yL = l  and  Ux = u.
+
+An s below that bound could be made zero by rounding, and counts as zero. Rescaling a row or a
+column rescales s and its bound alike, so units never decide the rank.
+
+That test costs several eliminations. Most matrices are far from singular, and `is_reliable`
+shows it with one extra solve.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import sqrt
+
+from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic.vectors import pick, transpose
+from .elimination import Elimination, eliminate
+from .triangular import upper
+
+
+def independent_columns(A: Rows, arithmetic: Arithmetic) -> list[int]:
+    """A largest set of independent columns, chosen to be far from dependent."""
+    if not A or not A[0]:
+        return []
+    wide = len(A) < len(A[0])
+    B = balance(A, arithmetic)
+    tall = transpose(B) if wide else B
+    factors = eliminate(tall, arithmetic)
+    if is_reliable(tall, factors):
+        return sorted(factors.order[: len(A)]) if wide else factors.pivots
+    return sorted(_complete_pivoting(B, arithmetic))
+
+
+def leftmost_columns(A: Rows, rank: int, arithmetic: Arithmetic) -> list[int]:
+    """The columns at which the rank grows, from left to right, found by bisection."""
+
+    def between(start: int, stop: int, before: int, after: int) -> list[int]:
+        gain = after - before
+        if gain in (0, stop - start):
+            return list(range(start, start + gain))
+        middle = start + gain if start == 0 and gain == rank > 1 else (start + stop) // 2
+        found = len(independent_columns([row[:middle] for row in A], arithmetic))
+        found = min(max(found, before, after - (stop - middle)), after, before + middle - start)
+        return between(start, middle, before, found) + between(middle, stop, found, after)
+
+    return between(0, len(A[0]) if A else 0, 0, rank)
+
+
+def is_reliable(A: Rows, factors: Elimination) -> bool:
+    """Do these factors recover a known x from Ax, to nearly full precision?
+
+    They cannot if A is close to singular, or if elimination overflowed or magnified its errors.
+    """
+    arithmetic, n = factors.arithmetic, len(A[0])
+    if len(factors.pivots) < n:
+        return False
+    # Each column gets a fair share of Ax, with weights that no real matrix is related to.
+    weights = [arithmetic.one * (sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)]
+    sizes = [max(map(abs, column)) for column in zip(*A)]
+    x = [w / size for w, size in zip(weights, sizes)]
+    found = factors.solve([arithmetic.dot(row, x) for row in A])
+    allowed = 1000 * n * n * arithmetic.eps
+    return all(abs(f * size - w) <= allowed for f, size, w in zip(found, sizes, weights))
+
+
+def balance(A: Rows, arithmetic: Arithmetic) -> Rows:
+    """A with its columns, then its rows, rescaled to sizes near 1, without rounding."""
+    for _ in range(2):
+        A = [arithmetic.normalised(line)[0] for line in zip(*A)]
+    return A
+
+
+def _complete_pivoting(A: Rows, arithmetic: Arithmetic) -> list[int]:
+    """Eliminate on the largest remaining entry, until only noise is left. Give the columns used."""
+    S, columns = [list(row) for row in A], list(range(len(A[0])))
+    left: Rows = [[] for _ in S]  # l, for each remaining row
+    top: Rows = [[] for _ in columns]  # u, for each remaining column
+    L: Rows = []
+    U_columns: Rows = []
+    used = []
+    tolerance = arithmetic.nearest(arithmetic.tolerance)
+
+    def clear_noise(rows: Sequence[int], places: Sequence[int]) -> None:
+        ls = _amplified(L, pick(left, rows), arithmetic)
+        us = _amplified(U_columns, pick(top, places), arithmetic)
+        for i, l_bound in zip(rows, ls):
+            for j, u_bound in zip(places, us):
+                if S[i][j] and not abs(S[i][j]) > tolerance * arithmetic.dot(l_bound, u_bound):
+                    S[i][j] = arithmetic.zero
+
+    while S and columns:
+        peaks = [max(map(abs, row)) for row in S]
+        i = peaks.index(max(peaks))
+        if not peaks[i]:
+            break
+        j = list(map(abs, S[i])).index(peaks[i])
+        clear_noise([i], [j])
+        if not S[i][j]:  # where the largest is noise, the rest are likely to be
+            clear_noise(range(len(S)), range(len(columns)))
+            continue
+        pivot_row = S.pop(i)
+        pivot = pivot_row.pop(j)
+        L.append([*left.pop(i), arithmetic.one])
+        U_columns.append([*top.pop(j), pivot])
+        used.append(columns.pop(j))
+        for u, value in zip(top, pivot_row):
+            u.append(value)
+        for k, row in enumerate(S):
+            left[k].append(row.pop(j) / pivot)
+            if left[k][-1]:
+                S[k] = arithmetic.minus_multiple(row, left[k][-1], pivot_row)
+    return used
+
+
+def _amplified(columns: Rows, vectors: Rows, arithmetic: Arithmetic) -> Rows:
+    """|v| + |T||T⁻¹v| for each v, where the upper triangular T has these columns."""
+    T = transpose(c + [arithmetic.zero] * (len(columns) - len(c)) for c in columns)
+    triangle, sizes = upper(T), [list(map(abs, row)) for row in T]
+    bounds = []
+    for v in vectors:
+        x = list(map(abs, triangle.solve(v, arithmetic)))
+        bounds.append([abs(entry) + arithmetic.dot(row, x) for entry, row in zip(v, sizes)])
+    return bounds

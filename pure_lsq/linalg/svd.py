@@ -1,0 +1,100 @@
+"""The singular value decomposition A = UΣVᵀ, by Jacobi's rotations.
+
+Any two columns can be turned in their own plane until they are perpendicular. That disturbs other
+pairs, but less with every sweep over all pairs. In the end the columns are orthogonal: their
+lengths are the singular values, and their directions the singular vectors.
+
+The stages: a pivoted QR shrinks A to a square R and nearly orders it; rotations make the rows of
+R orthogonal, which gives Σ and V; and U is RV with its columns normalised, carried back by Q.
+Each rotation is judged by the two vectors' own lengths, so small singular values of a badly
+scaled matrix keep their digits. A sweep costs 3n³/2 multiplications, and five to ten are needed.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic.vectors import scatter, transpose
+from ..errors import ConvergenceError
+from .householder import Householder, sorted_qr
+
+MAX_SWEEPS = 60
+
+
+def svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
+    """The columns of U, the singular values in descending order, and the columns of V."""
+    m, n = len(columns[0]), len(columns)
+    if m < n:
+        V, s, U = svd(transpose(columns), arithmetic)
+        return U, s, V
+    order, qr = sorted_qr(columns, arithmetic)
+    s, directions = _orthogonalise(qr.R, arithmetic)
+    V = directions if all(s) else _orthonormal(directions, arithmetic)
+    U = _orthonormal(arithmetic.product(V, transpose(qr.R)), arithmetic)
+    return [scatter(qr.apply_Q(u), order, m) for u in U], s, [scatter(v, qr.order, n) for v in V]
+
+
+def singular_values(columns: Rows, arithmetic: Arithmetic) -> Vector:
+    tall = transpose(columns) if len(columns[0]) < len(columns) else columns
+    return _orthogonalise(sorted_qr(tall, arithmetic)[1].R, arithmetic)[0]
+
+
+class _Arrow:
+    """A vector kept as its length and a direction of size near 1, so that no square overflows."""
+
+    __slots__ = ("direction", "length", "size")
+
+    def __init__(self, vector: Vector, arithmetic: Arithmetic) -> None:
+        unit = arithmetic.unit(max(map(abs, vector)))
+        self.direction = [x / unit for x in vector]
+        self.size = arithmetic.norm(self.direction)
+        self.length = self.size * unit
+
+    def move(self, direction: Vector, cosine: Number, arithmetic: Arithmetic) -> None:
+        """Become cosine·direction, in the scale of the old direction."""
+        size = arithmetic.norm(direction)
+        self.length *= cosine * size / self.size
+        self.direction, self.size = direction, size
+
+
+def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]:
+    """Rotate pairs until all are perpendicular. Give the lengths, descending, and unit vectors."""
+    arrows = [_Arrow(v, arithmetic) for v in vectors]
+    square = arithmetic.eps * (2 + len(vectors) ** 0.5)  # the cosine that rounding alone can leave
+    for _ in range(MAX_SWEEPS):
+        turned = [_rotate(a, b, square, arithmetic) for a, b in combinations(arrows, 2)]
+        arrows.sort(key=lambda a: a.length, reverse=True)
+        for a in arrows:
+            a.direction, a.size = [x / (a.size or 1) for x in a.direction], arithmetic.one
+        if not any(turned):
+            return [a.length for a in arrows], [a.direction for a in arrows]
+    raise ConvergenceError(f"the SVD did not converge in {MAX_SWEEPS} sweeps")
+
+
+def _rotate(a: _Arrow, b: _Arrow, square: Number, arithmetic: Arithmetic) -> bool:
+    """Turn (a, b) into c·(a + tb, b - ta), which are perpendicular. False if they already are."""
+    if a.length < b.length:
+        a, b = b, a
+    if not b.length:
+        return False
+    cosine = arithmetic.dot(a.direction, b.direction) / (a.size * b.size)
+    if abs(cosine) <= square:
+        return False
+    # t is the smaller root of t²(a·b) + t(‖a‖² - ‖b‖²) = a·b. We find t/ratio: t may underflow.
+    ratio = b.length / a.length
+    gap = (1 - ratio * ratio) / 2
+    slope = cosine / (gap + arithmetic.norm((gap, ratio * cosine)))
+    t = slope * ratio
+    c = 1 / arithmetic.sqrt(1 + t * t)
+    u, v, scale = a.direction, b.direction, a.size / b.size
+    a.move(arithmetic.minus_multiple(u, -t * ratio * scale, v), c, arithmetic)
+    b.move(arithmetic.minus_multiple(v, slope / scale, u), c, arithmetic)
+    return True
+
+
+def _orthonormal(vectors: Rows, arithmetic: Arithmetic) -> Rows:
+    """Unit vectors along these nearly orthogonal ones, with new directions for those that are 0."""
+    qr = Householder(vectors, arithmetic)
+    Q = qr.Q_columns(len(vectors))
+    return [[-x for x in q] if qr.R[k][k] < 0 else q for k, q in enumerate(Q)]

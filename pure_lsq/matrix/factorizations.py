@@ -1,0 +1,146 @@
+"""Factorizations: each unpacks into its factors, and solves again without refactoring."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ..arithmetic import Rows
+from ..arithmetic.vectors import identity, pick
+from ..linalg import cholesky
+from ..solvers import factors, least_squares, spectrum, square
+from ..solvers.problem import rounded
+from ..solvers.scaling import restored
+from .system import System
+
+if TYPE_CHECKING:
+    from .matrix import Matrix
+
+
+class Factorization:
+    names: tuple[str, ...]  # of the factors, in the order of unpacking
+
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix, self._A, self._arithmetic = matrix, matrix._problem, matrix._arithmetic
+
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(self, name) for name in self.names)
+
+    def __getitem__(self, position: int) -> Any:
+        return list(self)[position]
+
+    def __repr__(self) -> str:
+        parts = ", ".join(f"{name}={factor!r}" for name, factor in zip(self.names, self))
+        return f"{type(self).__name__}({parts})"
+
+    def solve(self, b: Any) -> Any:
+        """The x with Ax = b. From QR and the SVD, the least-squares solution of least norm."""
+        system = System(self._matrix, b)
+        if self._serves(system):
+            found = self._solve([rounded(b, self._arithmetic) for b in system.rhs])
+            if all(map(self._arithmetic.finite, found)):
+                return system.shaped(found, self._A.width, type(self._matrix))
+        return system.shaped(self._solve_otherwise(system), self._A.width, type(self._matrix))
+
+    def _serves(self, system: System) -> bool:
+        """Factors cannot serve a more precise b, nor choose among many solutions."""
+        return system.A is self._A and len(self._A.basis) == self._A.width > 0
+
+    def _solve(self, rhs: Rows) -> Rows:
+        raise NotImplementedError
+
+    def _solve_otherwise(self, system: System) -> Rows:
+        return least_squares.solve(system.A, system.rhs)
+
+    def _wrap(self, rows: Rows, width: int) -> Matrix:
+        return self._matrix._of(rows, width, self._arithmetic)
+
+    def _permutation(self, order: list[int]) -> Matrix:
+        return self._wrap(pick(identity(len(order), self._arithmetic.one), order), len(order))
+
+
+class _OfSquareSystems(Factorization):
+    def _solve_otherwise(self, system: System) -> Rows:
+        self._matrix._require_square("solve", "; use lstsq for other shapes")
+        return square.solve(system.A, system.rhs)
+
+
+class LU(_OfSquareSystems):
+    """P @ A == L @ U. L is square with a unit diagonal, and U is in row echelon form."""
+
+    names = ("P", "L", "U")
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__(matrix)
+        (m, n), zero, one = matrix.shape, self._arithmetic.zero, self._arithmetic.one
+        self._factors = found = factors.elimination(self._A)
+        L = [[*row, *unit[len(row) :]] for row, unit in zip(found.multipliers, identity(m, one))]
+        self.P, self.L = self._permutation(found.order), self._wrap(L, m)
+        self.U = self._wrap(found.U + [[zero] * n] * (m - len(found.U)), n)
+
+    def _serves(self, system: System) -> bool:
+        A = self._A
+        usable = len(self._factors.pivots) == A.width == A.height > 0
+        return system.A is A and usable and (A.arithmetic.exact or A.lu_is_reliable)
+
+    def _solve(self, rhs: Rows) -> Rows:
+        return list(map(self._factors.solve, rhs))
+
+
+class QR(Factorization):
+    """Q @ R == A, or with pivoting Q @ R == A @ P. The columns of Q are orthonormal."""
+
+    def __init__(self, matrix: Matrix, full: bool, pivoting: bool) -> None:
+        super().__init__(matrix)
+        (m, n), arithmetic = matrix.shape, self._arithmetic
+        self.names = ("Q", "R", "P") if pivoting else ("Q", "R")
+        self._qr, self._factor = factors.householder(self._A, pivoting)
+        size = m if full else min(m, n)
+        R = [restored(row, self._factor, arithmetic) for row in self._qr.R]
+        Q = self._qr.Q_columns(size) if n else identity(size, arithmetic.one)
+        self.Q = matrix._of_columns(Q, m, arithmetic)
+        self.R = self._wrap(R + [[arithmetic.zero] * n] * (size - len(R)), n)
+        self.P = self._permutation(self._qr.order).T
+
+    def _serves(self, system: System) -> bool:
+        return super()._serves(system) and factors.is_well_conditioned(self._qr.R)
+
+    def _solve(self, rhs: Rows) -> Rows:
+        return [[x / self._factor for x in self._qr.solve(b)] for b in rhs]
+
+
+class SVD(Factorization):
+    """U @ Matrix.diagonal(s) @ Vt == A. U and Vt.T have orthonormal columns, and s descends."""
+
+    names = ("U", "s", "Vt")
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__(matrix)
+        self._U, self._s, self._V = spectrum.decompose(self._A)
+        self.U = matrix._of_columns(self._U, len(matrix), self._arithmetic)
+        self.s = list(self._s)
+        self.Vt = self._wrap(self._V, self._A.width)
+
+    def _serves(self, system: System) -> bool:
+        return super()._serves(system) and self._s[0] < factors.WELL_CONDITIONED * self._s[-1]
+
+    def _solve(self, rhs: Rows) -> Rows:
+        return spectrum.apply_inverse(self._U, self._s, self._V, rhs, self._arithmetic)
+
+
+class Cholesky(_OfSquareSystems):
+    """L @ Lt == A. L is lower triangular with a positive diagonal, and Lt is its transpose."""
+
+    names = ("L", "Lt")
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__(matrix)
+        self._L = factors.cholesky_factor(self._A)
+        self.L = self._wrap(self._L, len(matrix))
+        self.Lt = self.L.T
+
+    def _serves(self, system: System) -> bool:
+        return super()._serves(system) and factors.is_well_conditioned(self.Lt._rows, power=2)
+
+    def _solve(self, rhs: Rows) -> Rows:
+        return cholesky.solve(self._L, rhs, self._arithmetic)

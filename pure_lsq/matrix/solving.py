@@ -1,0 +1,140 @@
+"""`lstsq` and `gradient_descent`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from ..arithmetic import Rows, Vector
+from ..arithmetic.numbers import Exact, convert_each, rational
+from ..arithmetic.scaled import Scaled
+from ..arithmetic.vectors import dot
+from ..errors import InputError, ShapeError, choose, quote, whole_number
+from ..solvers import least_squares
+from ..solvers.descent import Descent, descend
+from .entries import listed, vector_as_given
+from .matrix import Matrix
+from .system import System
+
+
+class Solution:
+    """`x` and `rank`; and on demand the `residuals` b - Ax of that x, and their squares' sum `rss`.
+
+    For several right-hand sides, `x` and `residuals` are matrices and `rss` is a list.
+    """
+
+    def __init__(self, system: System, columns: Rows, rank: int) -> None:
+        self._system, self._columns = system, columns
+        self.x = system.shaped(columns, system.A.width, Matrix)
+        self.rank = rank
+
+    @cached_property
+    def _residuals(self) -> list[Scaled]:
+        return list(map(self._system.A.residuals, self._columns, self._system.rhs))
+
+    @cached_property
+    def residuals(self) -> Any:
+        columns = list(map(self._system.arithmetic.vector, self._residuals))
+        return self._system.shaped(columns, self._system.A.height, Matrix)
+
+    @cached_property
+    def rss(self) -> Any:
+        figure = self._system.arithmetic.figure
+        sums = [figure(Fraction(dot(r, r), d * d)) for r, d in self._residuals]
+        return sums[0] if self._system.flat else sums
+
+    def __repr__(self) -> str:
+        return f"Solution(x={self.x!r}, rank={self.rank}, rss={self.rss!r})"
+
+
+def lstsq(
+    A: Any,
+    b: Any,
+    method: str = "auto",
+    *,
+    exact: bool | None = None,
+    digits: int | None = None,
+    rtol: Any = None,
+    ridge: Any = 0,
+    nonnegative: bool = False,
+) -> Solution:
+    """The x that minimises ‖Ax - b‖, and among several such the shortest. About mn²/2 steps.
+
+    By default each entry is the number nearest to the exact solution for the data as given.
+    `method` picks a textbook algorithm in working precision instead: "normal", "qr", "svd" or
+    "gd". `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss, and
+    `nonnegative` keeps x ≥ 0.
+
+    >>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 4], exact=True)
+    Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
+    """
+    choose("method", method, least_squares.METHODS)
+    system, ridge = System(A, b, exact, digits), _at_least_zero("ridge", ridge)
+    if rtol is not None:
+        if ridge or nonnegative or method not in ("auto", "svd"):
+            raise InputError(
+                "rtol= cuts off singular values, and goes with no other method or option"
+            )
+        return Solution(system, *least_squares.solve_truncated(system.A, system.rhs, rtol))
+    if ridge or nonnegative:
+        x = least_squares.solve_constrained(system.A, system.rhs, method, ridge, nonnegative)
+    else:
+        x = least_squares.solve(system.A, system.rhs, method)
+    return Solution(system, x, len(system.A.basis))
+
+
+def gradient_descent(
+    A: Any,
+    b: Any,
+    method: str | None = None,
+    *,
+    start: Any = None,
+    learning_rate: Any = None,
+    tolerance: Any = None,
+    max_iterations: int | None = None,
+    callback: Callable[[Vector], Any] | None = None,
+    exact: bool | None = None,
+    digits: int | None = None,
+) -> Descent:
+    """Minimise ‖Ax - b‖² by going downhill from `start`, at 2mn multiplications a step.
+
+    `method` is "conjugate", the default, or "steepest". A `learning_rate` means steepest descent
+    with the fixed step x ← x + rate·Aᵀ(b - Ax). From zero the answer is A⁺b; another start keeps
+    its part in the null space. `tolerance` bounds the answer's relative error, and `callback`
+    receives each iterate. Failure raises `ConvergenceError`, which carries the last one.
+
+    >>> d = gradient_descent([[1, 2], [2, 4]], [5, 10], exact=True)
+    >>> d.x, d.iterations
+    ([Fraction(1, 1), Fraction(2, 1)], 1)
+    """
+    method = method or ("conjugate" if learning_rate is None else "steepest")
+    choose("method", method, ("conjugate", "steepest"))
+    system = System(A, b, exact, digits)
+    if len(system.rhs) != 1:
+        raise ShapeError('descent takes one right-hand side; lstsq(A, B, "gd") takes several')
+    if start is not None:
+        start = vector_as_given(
+            listed(start, "start"), system.arithmetic, "entry {} of start".format
+        )
+        if len(start) != system.A.width:
+            raise ShapeError(f"start has {len(start)} entries, but A has {system.A.width} columns")
+    if learning_rate is not None:
+        if method == "conjugate":
+            raise InputError('a learning_rate goes with method="steepest"')
+        if not _at_least_zero("learning_rate", learning_rate):
+            raise InputError("learning_rate must be above 0")
+    if tolerance is not None:
+        tolerance = _at_least_zero("tolerance", tolerance)
+    if max_iterations is not None:
+        whole_number("max_iterations", max_iterations, 0)
+    options = (start, learning_rate, tolerance, max_iterations, callback)
+    return descend(system.A, system.rhs[0], method == "conjugate", *options)
+
+
+def _at_least_zero(name: str, value: Any) -> Exact:
+    (number,) = convert_each(rational, [value], lambda _: name)
+    if number < 0:
+        raise InputError(f"{name} must not be negative, but is {quote(value)}")
+    return number

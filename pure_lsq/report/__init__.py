@@ -1,0 +1,1 @@
+"""Plain values in; text, Markdown, LaTeX, HTML, JSON, CSV and plots out."""

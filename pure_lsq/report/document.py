@@ -1,0 +1,77 @@
+"""A report is a list of blocks. Each format knows how to write each kind of block.
+
+Every string in a heading, paragraph or table is plain text, which the format escapes. So a name
+from a user's file stays text everywhere. Only equations hold markup, and they hold no names.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple, Union
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Table(NamedTuple):
+    """The first column holds labels, and the others figures. A header of blanks is left out."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Grid(NamedTuple):
+    """A matrix of numbers as text, perhaps with a bar before one column."""
+
+    rows: Sequence[Sequence[str]]
+    bar: int | None = None
+
+
+class Equation(NamedTuple):
+    """A line of symbols, such as "AᵀA =", and grids."""
+
+    parts: Sequence[str | Grid]
+
+
+Block = Union[Heading, Paragraph, Table, Equation]
+
+
+def render(blocks: Sequence[Block], form: str) -> str:
+    """The blocks as "text", "markdown", "latex" or "html"."""
+    return str(import_module(f".{form}", __package__).render(blocks))
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that none can steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+class Report:
+    """Gives every rendering to a class that can list its `blocks`."""
+
+    def blocks(self) -> list[Block]:
+        raise NotImplementedError
+
+    def text(self) -> str:
+        return render(self.blocks(), "text")
+
+    def markdown(self) -> str:
+        return render(self.blocks(), "markdown")
+
+    def latex(self) -> str:
+        """A whole document, ready to compile."""
+        return render(self.blocks(), "latex")
+
+    def _repr_html_(self) -> str:
+        return render(self.blocks(), "html")
+
+    def __repr__(self) -> str:
+        return self.text()

@@ -1,0 +1,50 @@
+"""Numbers as text."""
+
+from __future__ import annotations
+
+from decimal import MAX_EMAX, Context, Decimal
+from math import isfinite
+
+from ..arithmetic import Number
+from ..arithmetic.numbers import fraction_text, times_power_of_two
+
+
+def show(value: Number, significant: int | None = None) -> str:
+    """A number in full, or rounded to `significant` digits. None is a dash.
+
+    >>> from fractions import Fraction
+    >>> show(Fraction(2, 3)), show(Fraction(2, 3), 4), show(2.0), show(1.25e-7, 2)
+    ('2/3', '0.6667', '2', '1.2e-07')
+    """
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        text = (
+            f"{value + 0.0:.{significant}g}"
+            if significant and isfinite(value)
+            else repr(value + 0.0)
+        )
+        return text.removesuffix(".0")
+    if not hasattr(value, "_mpf_"):
+        return (
+            _decimal(value.as_integer_ratio(), significant) if significant else fraction_text(value)
+        )
+    negative, mantissa, exponent, size = map(int, value._mpf_)
+    if size < 0:  # infinite
+        return str(float(value))
+    ratio = times_power_of_two(-mantissa if negative else mantissa, 1, exponent)
+    return _decimal(ratio, significant or value.context.dps)
+
+
+def brief(value: Number, significant: int = 7) -> str:
+    """A float to a few digits. Fractions and mpmath numbers were asked for, and stay whole."""
+    return show(value, significant if isinstance(value, float) else None)
+
+
+def _decimal(ratio: tuple[int, int], significant: int) -> str:
+    context = Context(prec=significant, Emax=MAX_EMAX, Emin=-MAX_EMAX)
+    value = context.divide(*map(Decimal, ratio)).normalize(context)
+    if -5 < value.adjusted() < significant:
+        return f"{value:f}"
+    mantissa, _, exponent = f"{value:e}".partition("e")
+    return f"{mantissa}e{int(exponent):+03d}"

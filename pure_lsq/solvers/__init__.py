@@ -1,0 +1,1 @@
+"""Where an algorithm is picked: by the arithmetic, the shape, the rank and the method asked for."""

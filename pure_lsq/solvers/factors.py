@@ -1,0 +1,124 @@
+"""The factors of a matrix, in its arithmetic."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import combinations
+
+from ..arithmetic import EXACT, Number, Rows, Vector
+from ..arithmetic.exact import rational_root
+from ..arithmetic.vectors import identity, transpose
+from ..errors import InputError, IrrationalError, SingularError
+from ..linalg import cholesky, fraction_free
+from ..linalg.elimination import Elimination
+from ..linalg.householder import Householder
+from .problem import Problem
+from .scaling import headroom, normalised, restored
+from .subspaces import dependencies
+
+WELL_CONDITIONED = 10**5  # up to here, solving with rounded factors loses few digits
+
+
+def elimination(A: Problem) -> Elimination:
+    """PA = LU. Fractions run on integers, and swap rows only at a zero pivot."""
+    if not A.arithmetic.exact:
+        return A.lu
+    stairs = fraction_free.eliminate(A.integer_rows)
+    minors, scales = stairs.minors, [A.scaled_rows[i].denominator for i in stairs.order]
+    U = [[Fraction(x, minors[k] * scales[k]) for x in row] for k, row in enumerate(stairs.U)]
+    L = [
+        [Fraction(f * scales[k], minors[k + 1] * scale) for k, f in enumerate(row)]
+        for row, scale in zip(stairs.cleared, scales)
+    ]
+    return Elimination(stairs.order, L, U, stairs.pivots, EXACT)
+
+
+def householder(A: Problem, pivoting: bool) -> tuple[Householder, int]:
+    """The QR factorization of A divided by a factor that keeps it in range, and that factor."""
+    arithmetic = A.arithmetic
+    factor = headroom(A.columns, arithmetic)
+    columns = [
+        restored(arithmetic.public(c), arithmetic.one / factor, arithmetic) for c in A.columns
+    ]
+    try:
+        return Householder(columns, arithmetic, pivoting), factor
+    except IrrationalError as error:
+        raise IrrationalError(
+            f"{error}, so there is no exact QR; use digits=, or orthogonalize(), which gives "
+            "orthogonal columns without normalising them"
+        ) from None
+
+
+def is_well_conditioned(R: Rows, power: int = 1) -> bool:
+    """Does each column of this triangle keep a fair part of its size on the diagonal?"""
+    return isinstance(R[0][0], Fraction) or all(
+        column[j] and (max(map(abs, column)) / WELL_CONDITIONED ** (1 / power)) < abs(column[j])
+        for j, column in enumerate(zip(*R))
+    )
+
+
+def cholesky_factor(A: Problem) -> Rows:
+    if not A.arithmetic.exact:
+        _require_definite_form(A)
+        return cholesky.cholesky(A.rows, A.arithmetic)
+    L, d = ldl(A)
+    roots = list(map(rational_root, d))
+    if None in roots:
+        raise IrrationalError(
+            f"pivot {roots.index(None)} has an irrational square root, so there is no exact "
+            "Cholesky factor; use digits=, or ldl(), which gives A = LDLᵀ without roots"
+        )
+    return [[x * root for x, root in zip(row, roots)] for row in L]
+
+
+def ldl(A: Problem) -> tuple[Rows, Vector]:
+    """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
+    if not A.arithmetic.exact:
+        L = cholesky_factor(A)
+        roots = [row[k] for k, row in enumerate(L)]
+        return [[x / root for x, root in zip(row, roots)] for row in L], [r * r for r in roots]
+    _require_definite_form(A)
+    found = elimination(A)  # on a symmetric matrix, U is DLᵀ
+    for k, row in enumerate(found.U):
+        if found.order[k] != k or row[k] <= 0:
+            raise cholesky.not_positive_definite(k)
+    d = [row[k] for k, row in enumerate(found.U)]
+    return transpose([x / pivot for x in row] for row, pivot in zip(found.U, d)), d
+
+
+def _require_definite_form(A: Problem) -> None:
+    """A must be symmetric, to within rounding, and not singular."""
+    rows, slack = A.rows, 4 * A.width * A.arithmetic.eps
+    for i, j in combinations(range(A.width), 2):
+        if rows[i][j] == rows[j][i]:
+            continue
+        size = abs(rows[i][i]) ** 0.5 * abs(rows[j][j]) ** 0.5 if slack else 0
+        if abs(rows[i][j] - rows[j][i]) > slack * size:
+            raise InputError(
+                f"the matrix is not symmetric: entries [{i}, {j}] and [{j}, {i}] differ"
+            )
+    if len(A.basis) < A.width:
+        raise SingularError(
+            f"the matrix is not positive definite, but singular (rank {len(A.basis)} of {A.width})"
+        )
+
+
+def orthogonal_columns(A: Problem) -> tuple[Rows, Rows]:
+    """Gram-Schmidt without roots: the columns of Q, orthogonal or zero, and a unit triangle R."""
+    arithmetic = A.arithmetic
+    independent = dependencies(A)[0]
+    Q: Rows = []
+    done: list[tuple[int, Vector, Number, Number]] = []  # column, q rescaled, that scale, q·q
+    R_columns = identity(A.width, arithmetic.one)
+    for j, (a, r) in enumerate(zip(A.columns, R_columns)):
+        q = arithmetic.public(a)
+        for _ in range(1 if arithmetic.exact else 2):  # a second pass removes what rounding left
+            for k, p, unit, square in done:
+                weight = arithmetic.dot(p, q) / square
+                q, r[k] = arithmetic.minus_multiple(q, weight, p), r[k] + weight / unit
+        Q.append(q if j in independent else [arithmetic.zero] * A.height)
+        if any(Q[j]):
+            unit = arithmetic.unit(max(map(abs, q)))
+            p = [x / unit for x in q]
+            done.append((j, p, unit, arithmetic.dot(p, p)))
+    return Q, transpose(R_columns)

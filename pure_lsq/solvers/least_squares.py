@@ -1,0 +1,81 @@
+"""Least squares and the pseudoinverse: from the options to a method."""
+
+from __future__ import annotations
+
+from ..arithmetic import Number, Rows
+from ..arithmetic.numbers import Exact
+from ..arithmetic.vectors import identity, scatter, transpose
+from ..errors import InputError, SingularError, choose
+from ..linalg.householder import sorted_qr
+from . import engine, spectrum, square, textbook
+from .descent import descend
+from .factors import is_well_conditioned
+from .problem import Problem, rounded
+from .scaling import normalised
+
+METHODS = ("auto", "normal", "qr", "svd", "gd")
+
+
+def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
+    """The least-squares solution of least norm, for each b."""
+    choose("method", method, METHODS)
+    arithmetic = A.arithmetic
+    if method == "normal" and len(A.basis) < A.width:
+        raise SingularError(
+            f"AᵀA is singular, as A has rank {len(A.basis)} with {A.width} columns; the methods "
+            '"auto", "qr", "svd" and "gd" give the solution of least norm'
+        )
+    if method != "auto" and not arithmetic.exact:
+        return textbook.solve(A, rhs, method)
+    # The direct methods differ only in how they round, so in fractions one serves for all.
+    if method == "gd":
+        return [descend(A, b).x for b in rhs]
+    if arithmetic.exact and A.height == A.width == len(A.basis):
+        return square.solve(A, rhs)
+    return list(map(arithmetic.vector, engine.solve(A, rhs)))
+
+
+def solve_truncated(A: Problem, rhs: Rows, rtol: Number) -> tuple[Rows, int]:
+    """Solutions that ignore the singular values up to `rtol` times the largest, and the rank."""
+    U, s, V = spectrum.decompose(A)
+    rank, rhs = spectrum.count_above(s, rtol), [rounded(b, A.arithmetic) for b in rhs]
+    if not rank:
+        return [[A.arithmetic.zero] * A.width for _ in rhs], 0
+    return spectrum.apply_inverse(U[:rank], s[:rank], V[:rank], rhs, A.arithmetic), rank
+
+
+def solve_constrained(A: Problem, rhs: Rows, method: str, ridge: Exact, nonnegative: bool) -> Rows:
+    arithmetic = A.arithmetic
+    if nonnegative and method != "auto":
+        raise InputError('nonnegative=True has its own algorithm: leave method="auto"')
+    if not A.width:
+        return [[] for _ in rhs]
+    if method == "auto" or arithmetic.exact:
+        return list(map(arithmetic.vector, engine.solve_constrained(A, rhs, ridge, nonnegative)))
+    # The penalty is the squared residual of the extra equations √ridge·x = 0.
+    taller = Problem(A.rows + identity(A.width, arithmetic.root(ridge)), A.width, arithmetic)
+    return solve(taller, [[*b, *[0] * A.width] for b in rhs], method)
+
+
+def pseudoinverse(A: Problem) -> Rows:
+    """The columns of A⁺."""
+    arithmetic = A.arithmetic
+    if not A.height or not A.width:
+        return [[] for _ in range(A.height)]
+    if A.height < A.width:
+        return transpose(pseudoinverse(Problem(transpose(A.given), A.height, arithmetic)))
+    if A.height == A.width == len(A.basis):
+        return square.solve(A, identity(A.width))
+    quick = not arithmetic.exact and len(A.basis) == A.width and _pseudoinverse_by_qr(A)
+    return quick or list(map(arithmetic.vector, engine.pseudoinverse(A)))
+
+
+def _pseudoinverse_by_qr(A: Problem) -> Rows | None:
+    """R⁻¹Qᵀ, or None if R shows that this would lose many digits."""
+    columns, units = normalised(A.columns, A.arithmetic)
+    order, qr = sorted_qr(columns, A.arithmetic)
+    if not is_well_conditioned(qr.R):
+        return None
+    found = map(qr.back_substitute, zip(*qr.Q_columns(A.width)))
+    unscaled = [[v / unit for v, unit in zip(x, units)] for x in found]
+    return scatter(unscaled, order, A.height) if all(map(A.arithmetic.finite, unscaled)) else None

@@ -1,0 +1,121 @@
+import random
+from fractions import Fraction as F
+
+import oracle
+import pytest
+
+from pure_lsq import ConvergenceError, InputError, Matrix, gradient_descent, lstsq
+
+COST = [30, 40, 40, 50, 60, 70, 70, 70, 80, 90]
+SALES = ["143.5", "192.2", "204.7", "266", "318.2", "457", "333.8", "312.1", "386.4", "503.9"]
+ADVERTISING = [[1, c, 2 * c] for c in COST]
+SHORTEST = [F(-9776, 425), F(18971, 17000), F(18971, 8500)]
+
+
+def floats(values):
+    return [float(x) for x in values]
+
+
+def test_text_is_solved_as_the_decimals_it_spells():
+    assert lstsq(ADVERTISING, SALES).x == floats(SHORTEST)
+    assert lstsq([[2**60 + 1], [0]], [2**60 + 1, 1]).rss == 1
+
+
+def test_many_right_hand_sides():
+    result = lstsq([[1, 0], [1, 1], [1, 2]], [[1, 0], [2, 0], [4, 6]], exact=True)
+    assert result.x == Matrix([[F(5, 6), -1], [F(3, 2), 3]])
+    assert result.rss == [F(1, 6), 6] and result.residuals[:, 1] == [1, -2, 1]
+
+
+@pytest.mark.parametrize("options", [{}, {"digits": 30}])
+def test_zeros_and_ties_are_exact(options):
+    rng = random.Random(1)
+    A = [[rng.random() for _ in range(8)] for _ in range(12)]
+    assert lstsq(A, [row[2] for row in A], **options).x == [0, 0, 1, 0, 0, 0, 0, 0]
+    tie = 1 + F(1, 2**53)  # half way between two floats
+    b = [F(row[0]) * tie + F(row[1]) / 3 for row in A]
+    assert lstsq(A, b, exact=False).x[:3] == [1.0, 1 / 3, 0.0]
+
+
+@pytest.mark.parametrize("method", ["auto", "qr", "svd", "gd"])
+def test_rounding_noise_does_not_tie_in_an_innocent_column(method):
+    rng = random.Random(2)
+    u, v, b = ([rng.random() for _ in range(9)] for _ in range(3))
+    A = [[p * 1e-30, q, q / 3] for p, q in zip(u, v)]
+    want = oracle.lstsq([[row[0], row[1], F(row[1]) / 3] for row in A], b)
+    assert lstsq(A, b, method).x == pytest.approx(floats(want), rel=1e-9)
+
+
+def test_a_smooth_kernel_is_fitted_to_rounding():
+    points = [i / 39 for i in range(40)]
+    A = [[2.0 ** (-9 * (p - q) ** 2) for q in points] for p in points]
+    result = lstsq(A, [p**3 - p for p in points])
+    assert 14 <= result.rank <= 22 and result.rss < 1e-15
+
+
+def test_rtol_cuts_off_singular_values():
+    result = lstsq([[2, 0], [0, 1e-9]], [2, 1], rtol=1e-6)
+    assert (result.x, result.rank) == ([1, 0], 1)
+
+
+@pytest.mark.parametrize("method", ["auto", "normal", "qr", "svd", "gd"])
+@pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}])
+def test_ridge(method, options):
+    taller = ADVERTISING + [[3 * x for x in row] for row in oracle.identity(3)]
+    want = oracle.lstsq(taller, SALES + [0] * 3)
+    result = lstsq(ADVERTISING, SALES, method, ridge=9, **options)
+    assert floats(result.x) == pytest.approx(
+        floats(want), rel=0 if method == "auto" else 1e-9, abs=0
+    )
+
+
+def test_nonnegative_does_not_exploit_rounding():
+    column = [0.1, 0.7, 1.3, 0.2]
+    result = lstsq([[x, -x / 3] for x in column], [1, 0, 2, 5], nonnegative=True)
+    assert result.x == pytest.approx([3.7 / 2.23, 0], rel=1e-14)
+
+
+@pytest.mark.parametrize("method", ["conjugate", "steepest"])
+@pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}])
+def test_descent_from_zero_reaches_the_pseudoinverse(method, options):
+    descent = gradient_descent(ADVERTISING, SALES, method, **options)
+    assert oracle.distance([descent.x], [SHORTEST]) < 1e-9
+    assert len(descent.history) == descent.iterations + 1
+    assert float(descent.history[-1]) == pytest.approx(245142647 / 17000, rel=1e-12)
+
+
+def test_descent_keeps_the_null_part_of_its_start():
+    descent = gradient_descent(ADVERTISING, SALES, start=[5, -2, 1], exact=True)
+    assert descent.x == [x + shift for x, shift in zip(SHORTEST, [0, -2, 1])]
+
+
+def test_a_learning_rate_takes_the_textbook_step():
+    seen = []
+    descent = gradient_descent([[1, 0], [0, 2]], [1, 2], learning_rate=0.25, callback=seen.append)
+    assert seen[:3] == [[0, 0], [0.25, 1], [0.4375, 1]]
+    assert descent.x == pytest.approx([1, 1], rel=1e-10)
+
+
+def test_divergence_and_exhaustion_say_what_to_change():
+    with pytest.raises(ConvergenceError, match="diverges; lower learning_rate") as caught:
+        gradient_descent(ADVERTISING, SALES, learning_rate=0.01)
+    assert len(caught.value.x) == 3 and caught.value.history[-1] > caught.value.history[0]
+    with pytest.raises(ConvergenceError, match="after 50 steps.*max_iterations"):
+        gradient_descent(ADVERTISING, SALES, learning_rate=1e-6, max_iterations=50)
+
+
+@pytest.mark.parametrize("small", [1e-9, 1e-18, 1e-100])
+def test_a_small_gradient_is_not_convergence(small):
+    A, b = [[1, 0], [0, small]], [1, small]
+    with pytest.raises(ConvergenceError):
+        gradient_descent(A, b, learning_rate=1, max_iterations=200)
+    assert gradient_descent(A, b).x == pytest.approx([1, 1], rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"method": "lu"}, {"ridge": -1}, {"digits": 0}, {"digits": 5, "exact": True}, {"rtol": "x"}],
+)
+def test_bad_options(options):
+    with pytest.raises(InputError):
+        lstsq([[1]], [1], **options)
