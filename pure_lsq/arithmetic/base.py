@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import inf, isqrt
 from typing import Any
@@ -39,6 +39,10 @@ class Arithmetic(ABC):
     def irrational(self) -> Arithmetic:
         """The arithmetic that holds results such as √2."""
         return self
+
+    def iterate(self, algorithm: Callable[[Rows, Arithmetic], Rows], vectors: Rows) -> Rows:
+        """Run a long iteration on these vectors, in whatever numbers do that best."""
+        return algorithm(vectors, self)
 
     def nearest(self, value: Exact) -> Number:
         return self.ratio(value.numerator, value.denominator)

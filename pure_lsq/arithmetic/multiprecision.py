@@ -11,14 +11,18 @@ operations here work on the integer mantissas and round once.
 from __future__ import annotations
 
 import copyreg
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import localcontext
 from functools import cache
 from math import log10
 from typing import Any
 
 from ..extras import require
 from .base import Arithmetic
-from .numbers import Number, Vector
+from .decimals import GUARD_DIGITS, Decimals
+from .floats import FLOAT
+from .numbers import Number, Rows, Vector, are_ordinary
+from .scaled import scaled
 
 
 class Multiprecision(Arithmetic):
@@ -30,7 +34,7 @@ class Multiprecision(Arithmetic):
         # At least a float's precision: with less, "within rounding" would swallow real data.
         self.context.dps = max(digits, 15)
         self.bits = self.context.prec
-        self._round = mpmath.libmp.from_man_exp
+        self._round, self._make = mpmath.libmp.from_man_exp, self.context.make_mpf
         self.zero, self.one = self.context.zero, self.context.one
         self.eps = self.binary(1, 1 - self.bits)
         copyreg.pickle(self.context.mpf, self._pickle)  # a context's own class has no global name
@@ -44,7 +48,7 @@ class Multiprecision(Arithmetic):
 
     def binary(self, mantissa: int, exponent: int) -> Number:
         """The number nearest to mantissa·2^exponent."""
-        return self.context.make_mpf(self._round(mantissa, exponent, self.bits, "n"))
+        return self._make(self._round(mantissa, exponent, self.bits, "n"))
 
     def ratio(self, numerator: int, denominator: int) -> Number:
         if denominator & (denominator - 1) == 0:
@@ -54,9 +58,20 @@ class Multiprecision(Arithmetic):
         return self.binary(2 * quotient + bool(remainder), -shift - 1)  # no false tie, as in root
 
     def ready(self, values: Sequence[Any]) -> Vector | None:
-        ours = self.context.mpf
-        finite = all(type(x) is ours and x._mpf_[3] >= 0 for x in values)
-        return list(values) if finite else None
+        types = set(map(type, values))
+        if types <= {int, float} and FLOAT.ready(values):
+            return list(map(self.context.mpf, values))
+        if not all(hasattr(kind, "_mpf_") for kind in types) or not are_ordinary(values):
+            return None
+        if types == {self.context.mpf}:
+            return list(values)
+        return [self._make(x._mpf_) if x._mpf_[3] <= self.bits else self.number(x) for x in values]
+
+    def iterate(self, algorithm: Callable[[Rows, Arithmetic], Rows], vectors: Rows) -> Rows:
+        workspace = Decimals(self.context.dps + GUARD_DIGITS)
+        with localcontext(workspace.context):
+            results = algorithm([workspace.vector(scaled(v)) for v in vectors], workspace)
+        return [[self.ratio(*x.as_integer_ratio()) for x in vector] for vector in results]
 
     def sqrt(self, x: Number) -> Number:
         return self.context.sqrt(x)

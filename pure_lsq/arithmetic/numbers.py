@@ -65,7 +65,7 @@ def rational(value: Any) -> Exact:
     if isinstance(value, (str, Decimal)):
         return parse(str(value))
     if hasattr(value, "_mpf_"):
-        return Fraction(*mpf_ratio(value))
+        return _from_mpf(value)
     if hasattr(value, "__index__") and not hasattr(value, "__len__"):
         return index(value)
     if isinstance(value, Rational):
@@ -82,12 +82,18 @@ def rational(value: Any) -> Exact:
     raise InputError(f"{quote(value)} is not a number")
 
 
-def mpf_ratio(value: Any) -> tuple[int, int]:
+def _from_mpf(value: Any) -> Fraction:
     negative, mantissa, exponent, size = value._mpf_
     if not mantissa and exponent:
         raise InputError(f"{value} is not finite")
     limits.EXPONENT.check(int(abs(exponent + size)) * 3 // 10)
-    return times_power_of_two(int(-mantissa if negative else mantissa), 1, int(exponent))
+    return Fraction(*times_power_of_two(int(-mantissa if negative else mantissa), 1, int(exponent)))
+
+
+def are_ordinary(mpfs: Iterable[Any]) -> bool:
+    """A quick test that these mpmath numbers are finite, and well within the limit on exponents."""
+    most = 3 * limits.EXPONENT.most
+    return all(x._mpf_[3] >= 0 and -most < x._mpf_[2] + x._mpf_[3] < most for x in mpfs)
 
 
 def times_power_of_two(numerator: int, denominator: int, exponent: int) -> tuple[int, int]:

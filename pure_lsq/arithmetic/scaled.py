@@ -13,7 +13,8 @@ from math import frexp, gcd, lcm, ldexp
 from operator import mul
 from typing import Any, NamedTuple
 
-from .numbers import mpf_ratio, rational
+from .. import limits
+from .numbers import rational
 
 IntRows = list[list[int]]
 
@@ -57,7 +58,7 @@ def scaled(values: Sequence[Any]) -> Scaled:
         except OverflowError:  # their exponents span more than one float can
             pass
     if all(hasattr(kind, "_mpf_") for kind in types):
-        return from_ratios(list(map(mpf_ratio, values)))
+        return _scaled_mpfs(values)
     if not types <= {int, float, Fraction}:
         values = list(map(rational, values))
     return from_ratios([x.as_integer_ratio() for x in values])
@@ -76,6 +77,14 @@ def _scaled_floats(values: Sequence[float]) -> Scaled:
         return Scaled(list(map(int, values)), 1)
     shift = 53 - frexp(min(filter(None, map(abs, values))))[1]
     return Scaled(list(map(float.__trunc__, map(mul, values, repeat(ldexp(1, shift))))), 1 << shift)
+
+
+def _scaled_mpfs(values: Sequence[Any]) -> Scaled:
+    parts = [x._mpf_ for x in values]
+    exponents = [exponent for _, _, exponent, _ in parts]
+    low = min(0, *exponents)
+    limits.BINARY_SPAN.check(max(0, *exponents) - low)
+    return Scaled([int(-m if sign else m) << e - low for sign, m, e, _ in parts], 1 << -low)
 
 
 def common_scale(vectors: Sequence[Scaled]) -> tuple[IntRows, int]:

@@ -10,13 +10,12 @@ from __future__ import annotations
 from math import gcd, lcm
 from typing import NamedTuple
 
-from ..arithmetic.packing import product
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import others, pick, transpose
+from ..arithmetic.vectors import dot, others, pick, transpose
 from ..errors import SingularError
-from . import fraction_free, modular
+from . import fraction_free, lifting, modular
 from .elimination import permutation_sign
-from .lifting import Lifter, hadamard_bits
+from .lifting import hadamard_bits
 
 SMALL = 14  # rows or columns; up to here, fraction-free elimination is the faster
 
@@ -47,12 +46,13 @@ def _dependencies_modulo(A: IntRows, p: int) -> Dependencies | None:
             else Dependencies([], dict.fromkeys(range(len(A[0])), Scaled([], 1)))
         )
     top, bottom = pick(A, order[: len(pivots)]), pick(A, order[len(pivots) :])
-    lifter = Lifter([pick(row, pivots) for row in top], inverse, p)
-    relations = {j: lifter.solve([row[j] for row in top]) for j in others(pivots, len(A[0]))}
+    free = others(pivots, len(A[0]))
+    rhs = [[row[j] for row in top] for j in free]
+    relations = dict(zip(free, lifting.solve([pick(row, pivots) for row in top], inverse, p, rhs)))
     unused = [pick(row, pivots) for row in bottom]
     for j, (weights, d) in relations.items():
         uses_later_column = any(w for w, pivot in zip(weights, pivots) if pivot > j)
-        holds_below = product(unused, transpose([weights])) == [[d * row[j]] for row in bottom]
+        holds_below = all(dot(a, weights) == d * row[j] for a, row in zip(unused, bottom))
         if uses_later_column or not holds_below:
             return None
     return Dependencies(pivots, relations)

@@ -1,8 +1,9 @@
 """Exact solutions of Ax = b from one inverse modulo a prime, after Dixon.
 
-x₀ = A⁻¹b mod p is the last digit of x in base p. Then b - Ax₀ is divisible by p, and the quotient
-is the right-hand side for the next digit. Each digit costs two matrix-vector products on small
-numbers, and k digits give x modulo M = pᵏ.
+Let C be A⁻¹ modulo p, so that CA = I - pE for a matrix E of small integers. Multiplying Ax = b by
+C gives x = Cb + p·Ex. So Cb gives the last digit of x in base p, and each digit, through E, gives
+the next. A digit costs one matrix-vector product on small numbers, and k digits give x modulo
+M = pᵏ.
 
 A fraction with a short numerator and denominator is determined by its value modulo a long M, and
 Euclid's algorithm finds it. The candidate y/d satisfies Ay = db modulo M by construction. If both
@@ -13,34 +14,40 @@ from __future__ import annotations
 
 from math import isqrt
 
-from ..arithmetic.packing import Combiner
+from ..arithmetic.packing import Combiner, product
 from ..arithmetic.scaled import IntRows, Scaled
 from ..arithmetic.vectors import dot, transpose
 
 
-class Lifter:
-    """Solves Ax = b for any number of b, given A⁻¹ modulo p."""
+def solve(A: IntRows, C: IntRows, p: int, rhs: IntRows) -> list[Scaled]:
+    """The x with Ax = b for each b in `rhs`, given C = A⁻¹ modulo p."""
+    if not rhs:
+        return []
+    return list(map(_Lifter(A, C, p).solve, rhs, product(rhs, transpose(C))))
 
-    def __init__(self, A: IntRows, inverse: IntRows, p: int) -> None:
+
+class _Lifter:
+    def __init__(self, A: IntRows, C: IntRows, p: int) -> None:
         self.p = p
-        self.times_A = Combiner(transpose(A), p.bit_length())
-        self.times_inverse = Combiner(transpose(inverse), p.bit_length())
+        E = [
+            [((i == j) - v) // p for j, v in enumerate(row)] for i, row in enumerate(product(C, A))
+        ]
+        self.times_E = Combiner(transpose(E), p.bit_length())
         self.row_sum = max(sum(map(abs, row)) for row in A)
         self.determinant_bits = hadamard_bits(A)
         # Solutions share their denominator, and knowing it halves the digits that the next needs.
         self.denominator, self.digits = 1, 2
 
-    def solve(self, b: list[int]) -> Scaled:
+    def solve(self, b: list[int], Cb: list[int]) -> Scaled:
         p, largest = self.p, max(map(abs, b))
         sure_bits = 2 * (self.determinant_bits + (len(b) * largest * self.row_sum).bit_length()) + 4
         enough = sure_bits // (p.bit_length() - 1) + 1  # by Cramer's rule
-        x, modulus, count, residual = [0] * len(b), 1, 0, b
+        x, modulus, count, carry = [0] * len(b), 1, 0, Cb
         while count < enough:
             digits = []
             for _ in range(min(max(self.digits - count, count // 2, 1), enough - count)):
-                digit = [v % p for v in self.times_inverse([r % p for r in residual])]
-                residual = [(r - v) // p for r, v in zip(residual, self.times_A(digit))]
-                digits.append(digit)
+                digits.append([v % p for v in carry])
+                carry = [v // p + e for v, e in zip(carry, self.times_E(digits[-1]))]
             x = [low + modulus * high for low, high in zip(x, _from_digits(digits, p))]
             modulus, count = modulus * p ** len(digits), count + len(digits)
             y, d = _as_fractions(x, modulus, self.denominator)

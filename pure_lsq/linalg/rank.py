@@ -18,7 +18,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import sqrt
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic import Arithmetic, Rows
 from ..arithmetic.vectors import pick, transpose
 from .elimination import Elimination, eliminate
 from .triangular import upper

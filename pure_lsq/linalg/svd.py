@@ -13,6 +13,7 @@ scaled matrix keep their digits. A sweep costs 3n³/2 multiplications, and five 
 from __future__ import annotations
 
 from itertools import combinations
+from math import isqrt
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.vectors import scatter, transpose
@@ -24,20 +25,31 @@ MAX_SWEEPS = 60
 
 def svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
     """The columns of U, the singular values in descending order, and the columns of V."""
+
+    def as_one_list(columns: Rows, arithmetic: Arithmetic) -> Rows:
+        U, s, V = _svd(columns, arithmetic)
+        return [s, *U, *V]
+
+    s, *vectors = arithmetic.iterate(as_one_list, columns)
+    return vectors[: len(s)], s, vectors[len(s) :]
+
+
+def _svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
     m, n = len(columns[0]), len(columns)
     if m < n:
-        V, s, U = svd(transpose(columns), arithmetic)
+        V, s, U = _svd(transpose(columns), arithmetic)
         return U, s, V
     order, qr = sorted_qr(columns, arithmetic)
     s, directions = _orthogonalise(qr.R, arithmetic)
     V = directions if all(s) else _orthonormal(directions, arithmetic)
-    U = _orthonormal(arithmetic.product(V, transpose(qr.R)), arithmetic)
+    U = _orthonormal([[arithmetic.dot(row, v) for row in qr.R] for v in V], arithmetic)
     return [scatter(qr.apply_Q(u), order, m) for u in U], s, [scatter(v, qr.order, n) for v in V]
 
 
 def singular_values(columns: Rows, arithmetic: Arithmetic) -> Vector:
     tall = transpose(columns) if len(columns[0]) < len(columns) else columns
-    return _orthogonalise(sorted_qr(tall, arithmetic)[1].R, arithmetic)[0]
+    (s,) = arithmetic.iterate(lambda A, a: [_orthogonalise(sorted_qr(A, a)[1].R, a)[0]], tall)
+    return s
 
 
 class _Arrow:
@@ -61,7 +73,7 @@ class _Arrow:
 def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]:
     """Rotate pairs until all are perpendicular. Give the lengths, descending, and unit vectors."""
     arrows = [_Arrow(v, arithmetic) for v in vectors]
-    square = arithmetic.eps * (2 + len(vectors) ** 0.5)  # the cosine that rounding alone can leave
+    square = arithmetic.eps * (3 + isqrt(len(vectors)))  # the cosine that rounding alone can leave
     for _ in range(MAX_SWEEPS):
         turned = [_rotate(a, b, square, arithmetic) for a, b in combinations(arrows, 2)]
         arrows.sort(key=lambda a: a.length, reverse=True)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from itertools import chain
 from typing import Any
 
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
-from ..arithmetic.numbers import convert_each, rational
+from ..arithmetic.numbers import are_ordinary, convert_each, rational
 from ..errors import ShapeError, quote
+
+Place = Callable[[int], str]  # says where the k-th value stands
 
 
 def is_sequence(value: Any) -> bool:
@@ -30,7 +33,9 @@ def listed(values: Any, what: str) -> list[Any]:
 
 def rectangle(rows: Any, name: str = "the matrix", line: str = "row") -> tuple[Rows, int]:
     """The rows as lists, and their common length."""
-    table = [listed(row, f"{line} {i} of {name}") for i, row in enumerate(listed(rows, name))]
+    table = listed(rows, name)
+    if set(map(type, table)) != {list}:
+        table = [listed(row, f"{line} {i} of {name}") for i, row in enumerate(table)]
     width = len(table[0]) if table else (*getattr(rows, "shape", ()), 0, 0)[1]
     for i, row in enumerate(table):
         if len(row) != width:
@@ -40,30 +45,39 @@ def rectangle(rows: Any, name: str = "the matrix", line: str = "row") -> tuple[R
     return table, width
 
 
-def _place(i: int, name: str) -> Callable[[int], str]:
-    return lambda j: f"row {i}, column {j}" + (f" of {name}" if name else "")
-
-
 def converted(rows: Rows, arithmetic: Arithmetic) -> Rows:
     """The entries, rounded to the arithmetic."""
-    return [
-        arithmetic.ready(row) or convert_each(arithmetic.number, row, _place(i, ""))
-        for i, row in enumerate(rows)
-    ]
+    return _all_at_once(rows, lambda values, place: _converted(values, arithmetic, place), "")
 
 
 def as_given(rows: Rows, arithmetic: Arithmetic, name: str) -> Rows:
     """The entries at their exact values, for solvers that round only their answer."""
-    return [vector_as_given(row, arithmetic, _place(i, name)) for i, row in enumerate(rows)]
+    where = f" of {name}"
+    return _all_at_once(
+        rows, lambda values, place: vector_as_given(values, arithmetic, place), where
+    )
 
 
-def vector_as_given(values: Vector, arithmetic: Arithmetic, place: Callable[[int], str]) -> Vector:
-    if set(map(type, values)) <= {int, float} and FLOAT.ready(values) is not None:
-        return list(values)
+def _all_at_once(rows: Rows, convert: Callable[[Vector, Place], Vector], where: str) -> Rows:
+    width = len(rows[0]) if rows else 0
+    flat = convert(list(chain(*rows)), lambda k: f"row {k // width}, column {k % width}{where}")
+    return [flat[i * width : (i + 1) * width] for i in range(len(rows))]
+
+
+def _converted(values: Vector, arithmetic: Arithmetic, place: Place) -> Vector:
+    return arithmetic.ready(values) or convert_each(arithmetic.number, values, place)
+
+
+def vector_as_given(values: Vector, arithmetic: Arithmetic, place: Place) -> Vector:
+    types = set(map(type, values))
     if arithmetic is FLOAT:  # what a float cannot hold is refused here, with its place
-        convert_each(FLOAT.number, values, place)
-        return list(map(rational, values))
-    return arithmetic.ready(values) or convert_each(rational, values, place)
+        floats = _converted(values, FLOAT, place)
+        if all(issubclass(kind, float) for kind in types):
+            return floats
+    elif all(hasattr(kind, "_mpf_") for kind in types) and are_ordinary(values):
+        return list(values)
+    plain = types == {int} or (types <= {int, float} and FLOAT.ready(values))
+    return list(values) if plain else convert_each(rational, values, place)
 
 
 def as_rows(values: Any, name: str) -> tuple[list[Any], bool]:

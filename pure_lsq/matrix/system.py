@@ -18,16 +18,17 @@ class System:
     def __init__(
         self, A: Any, b: Any, exact: bool | None = None, digits: int | None = None
     ) -> None:
-        rows, width, own = _table(A, "A")
+        rows, width = _table(A, "A")
         b_rows, self.flat = (b, False) if isinstance(b, Algebra) else as_rows(b, "b")
-        b_rows, count, b_own = _table(b_rows, "b")
-        self.arithmetic = arithmetic = requested(exact, digits) or widest([own, b_own])
+        b_rows, count = _table(b_rows, "b")
+        arithmetic = requested(exact, digits) or widest([_own(A, rows), _own(b, b_rows)])
+        self.arithmetic = arithmetic
         if len(b_rows) != len(rows):
             size = f"{len(b_rows)} entries" if self.flat else f"shape {len(b_rows)}×{count}"
             raise ShapeError(
                 f"A has shape {len(rows)}×{width}, but b has {size}: they need as many rows"
             )
-        if isinstance(A, Algebra) and own is arithmetic:
+        if isinstance(A, Algebra) and A._arithmetic is arithmetic:
             self.A = A._problem
         else:
             self.A = Problem(as_given(rows, arithmetic, "A"), width, arithmetic)
@@ -42,8 +43,9 @@ class System:
         return matrix[:, 0] if self.flat else matrix
 
 
-def _table(rows: Any, name: str) -> tuple[Rows, int, Arithmetic]:
-    if isinstance(rows, Algebra):
-        return rows._rows, rows._width, rows._arithmetic
-    table, width = rectangle(rows, name)
-    return table, width, implied_by(table)
+def _table(rows: Any, name: str) -> tuple[Rows, int]:
+    return (rows._rows, rows._width) if isinstance(rows, Algebra) else rectangle(rows, name)
+
+
+def _own(operand: Any, rows: Rows) -> Arithmetic:
+    return operand._arithmetic if isinstance(operand, Algebra) else implied_by(rows)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from decimal import MAX_EMAX, Context, Decimal
+from decimal import Decimal
 from math import isfinite
 
 from ..arithmetic import Number
+from ..arithmetic.decimals import decimal_context
 from ..arithmetic.numbers import fraction_text, times_power_of_two
 
 
@@ -42,7 +43,7 @@ def brief(value: Number, significant: int = 7) -> str:
 
 
 def _decimal(ratio: tuple[int, int], significant: int) -> str:
-    context = Context(prec=significant, Emax=MAX_EMAX, Emin=-MAX_EMAX)
+    context = decimal_context(significant)
     value = context.divide(*map(Decimal, ratio)).normalize(context)
     if -5 < value.adjusted() < significant:
         return f"{value:f}"

@@ -13,7 +13,7 @@ from ..linalg import cholesky, fraction_free
 from ..linalg.elimination import Elimination
 from ..linalg.householder import Householder
 from .problem import Problem
-from .scaling import headroom, normalised, restored
+from .scaling import headroom, restored
 from .subspaces import dependencies
 
 WELL_CONDITIONED = 10**5  # up to here, solving with rounded factors loses few digits
