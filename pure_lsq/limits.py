@@ -19,7 +19,7 @@ class Limit(NamedTuple):
 
 NUMBER_LENGTH = Limit("the characters of a number", 100_000)
 EXPONENT = Limit("the size of a number's decimal exponent", 10_000)
-BINARY_SPAN = Limit("the range of binary exponents in a computed mpmath vector", 1_000_000)
+COMPUTED_BITS = Limit("the bits that a computed term or mpmath vector spans", 200_000)
 DIGITS = Limit("digits", 10_000)
 FORMULA_LENGTH = Limit("the characters of a formula", 20_000)
 NESTING = Limit("a formula's nesting", 50)

@@ -72,9 +72,9 @@ class Arithmetic(ABC):
     def finite(self, vector: Sequence[Number]) -> bool:
         return True
 
-    def root(self, square: Exact) -> Number:
-        """The number nearest to the square root of an exact value."""
-        top, bottom = square.numerator, square.denominator
+    def root(self, square: Exact, divisor: int = 1) -> Number:
+        """The number nearest to the square root of square / divisor."""
+        top, bottom = square.numerator, square.denominator * divisor
         shift = max(0, self.bits + 4 - (top.bit_length() - bottom.bit_length()) // 2)
         floor = isqrt((top << 2 * shift) // bottom)
         # An extra last bit records that something was cut off, so that no false tie arises.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, RangeError, quote
@@ -38,7 +39,7 @@ class Floats(Arithmetic):
 
     def ready(self, values: Sequence[Any]) -> Vector | None:
         types = set(map(type, values))
-        if not all(kind is int or issubclass(kind, float) for kind in types):
+        if not all(kind in (int, Fraction) or issubclass(kind, float) for kind in types):
             return None
         try:
             floats = list(values) if types == {float} else list(map(float, values))

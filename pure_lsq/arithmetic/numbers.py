@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
+from math import log10
 from numbers import Complex, Rational, Real
 from operator import index
 from typing import Any, TypeVar, Union
@@ -124,3 +125,8 @@ def fraction_text(value: Exact) -> str:
 def to_decimal(value: Exact) -> Decimal:
     """The value rounded to the precision of the current decimal context."""
     return Decimal(value.numerator) / value.denominator
+
+
+def magnitude(value: Exact) -> float:
+    """log₁₀ of a non-zero fraction of any size."""
+    return log10(abs(value.numerator)) - log10(value.denominator)

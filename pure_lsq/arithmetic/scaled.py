@@ -83,8 +83,13 @@ def _scaled_mpfs(values: Sequence[Any]) -> Scaled:
     parts = [x._mpf_ for x in values]
     exponents = [exponent for _, _, exponent, _ in parts]
     low = min(0, *exponents)
-    limits.BINARY_SPAN.check(max(0, *exponents) - low)
+    limits.COMPUTED_BITS.check(max(0, *exponents) - low)
     return Scaled([int(-m if sign else m) << e - low for sign, m, e, _ in parts], 1 << -low)
+
+
+def concatenated(vectors: Sequence[Scaled]) -> Scaled:
+    parts, denominator = common_scale(vectors)
+    return Scaled([n for part in parts for n in part], denominator)
 
 
 def common_scale(vectors: Sequence[Scaled]) -> tuple[IntRows, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
@@ -76,7 +77,7 @@ def vector_as_given(values: Vector, arithmetic: Arithmetic, place: Place) -> Vec
             return floats
     elif all(hasattr(kind, "_mpf_") for kind in types) and are_ordinary(values):
         return list(values)
-    plain = types == {int} or (types <= {int, float} and FLOAT.ready(values))
+    plain = types <= {int, Fraction} or (types <= {int, float} and FLOAT.ready(values))
     return list(values) if plain else convert_each(rational, values, place)
 
 

@@ -207,3 +207,14 @@ class Matrix(Algebra):
     def _require_square(self, operation: str, advice: str = "") -> None:
         if len(self) != self._width:
             raise ShapeError(f"{operation} needs a square matrix, but this is {self._size}{advice}")
+
+
+def penrose_conditions(A: Matrix, X: Matrix) -> list[tuple[str, Matrix, Matrix]]:
+    """The four equations that make X the pseudoinverse of A, each with its two sides."""
+    AX, XA = A @ X, X @ A
+    return [
+        ("AA⁺A = A", AX @ A, A),
+        ("A⁺AA⁺ = A⁺", XA @ X, X),
+        ("(AA⁺)ᵀ = AA⁺", AX.T, AX),
+        ("(A⁺A)ᵀ = A⁺A", XA.T, XA),
+    ]

@@ -45,6 +45,11 @@ class Solution:
         sums = [figure(Fraction(dot(r, r), d * d)) for r, d in self._residuals]
         return sums[0] if self._system.flat else sums
 
+    @property
+    def residual_norm(self) -> Any:
+        norms = [self._system.arithmetic.root(dot(r, r), d * d) for r, d in self._residuals]
+        return norms[0] if self._system.flat else norms
+
     def __repr__(self) -> str:
         return f"Solution(x={self.x!r}, rank={self.rank}, rss={self.rss!r})"
 

@@ -11,11 +11,13 @@ from .numbers import show
 
 
 def _plain(value: Any) -> Any:
-    """Fractions and mpmath numbers become strings, which keep every digit. JSON has no inf."""
+    """What JSON has no number for becomes a string: fractions, mpmath numbers and infinity."""
     if value is None or isinstance(value, (str, int)):
         return value
     if isinstance(value, float):
-        return value if isfinite(value) else None
+        return value if isfinite(value) else str(value)
+    if hasattr(value, "to_dict"):
+        return _plain(value.to_dict())
     if hasattr(value, "_asdict"):
         return _plain(value._asdict())
     if isinstance(value, Mapping):

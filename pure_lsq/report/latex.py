@@ -26,7 +26,15 @@ _MATH = {
     **{"ω": r"\omega ", "Δ": r"\Delta ", "Σ": r"\Sigma ", "Ω": r"\Omega ", "µ": r"\mu "},
     **{"·": r"\cdot ", "×": r"\times ", "±": r"\pm ", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne "},
     **{"←": r"\leftarrow ", "↔": r"\leftrightarrow ", "‖": r"\|", "−": "-", "≈": r"\approx "},
-    **{"°": r"{}^\circ ", "√": r"\surd ", "<": "<", ">": ">", "|": "|", "~": r"\sim "},
+    **{
+        "⇒": r"\Rightarrow ",
+        "°": r"{}^\circ ",
+        "√": r"\surd ",
+        "<": "<",
+        ">": ">",
+        "|": "|",
+        "~": r"\sim ",
+    },
 }
 _TEXT = {
     **{c: f"\\{c}" for c in "#$%&_{}"},

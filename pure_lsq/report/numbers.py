@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from decimal import Decimal
 from math import isfinite
 
@@ -49,3 +50,14 @@ def _decimal(ratio: tuple[int, int], significant: int) -> str:
         return f"{value:f}"
     mantissa, _, exponent = f"{value:e}".partition("e")
     return f"{mantissa}e{int(exponent):+03d}"
+
+
+def linear_sum(terms: Iterable[tuple[str, str]]) -> str:
+    """The sum of coefficient·name, for coefficients as text. A blank name is the constant."""
+    text = ""
+    for coefficient, name in terms:
+        size = coefficient.lstrip("-")
+        product = name if name and size == "1" else f"{size}·{name}" if name else size
+        sign = "-" if coefficient.startswith("-") else "+"
+        text += f" {sign} {product}" if text else sign.strip("+") + product
+    return text or "0"

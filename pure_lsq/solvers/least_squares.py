@@ -21,10 +21,7 @@ def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
     choose("method", method, METHODS)
     arithmetic = A.arithmetic
     if method == "normal" and len(A.basis) < A.width:
-        raise SingularError(
-            f"AᵀA is singular, as A has rank {len(A.basis)} with {A.width} columns; the methods "
-            '"auto", "qr", "svd" and "gd" give the solution of least norm'
-        )
+        raise normal_refusal(len(A.basis), A.width)
     if method != "auto" and not arithmetic.exact:
         return textbook.solve(A, rhs, method)
     # The direct methods differ only in how they round, so in fractions one serves for all.
@@ -33,6 +30,13 @@ def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
     if arithmetic.exact and A.height == A.width == len(A.basis):
         return square.solve(A, rhs)
     return list(map(arithmetic.vector, engine.solve(A, rhs)))
+
+
+def normal_refusal(rank: int, width: int) -> SingularError:
+    return SingularError(
+        f"AᵀA is singular, as A has rank {rank} with {width} columns; the methods "
+        '"auto", "qr", "svd" and "gd" give the solution of least norm'
+    )
 
 
 def solve_truncated(A: Problem, rhs: Rows, rtol: Number) -> tuple[Rows, int]:

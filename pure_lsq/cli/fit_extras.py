@@ -1,0 +1,162 @@
+"""What `pure-lsq fit` adds on request: further sections of the report, and files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..regression.diagnostics import BY_ROW
+from ..regression.prediction import new_data
+from ..regression.summary import figure_table, percent
+from ..report.data import write_csv
+from ..report.document import Block, Heading, Paragraph, Table
+from ..report.files import refuse_inputs, replacing
+from ..report.numbers import brief
+from ..tables.options import ReadOptions
+from .shared import assignments, inputs
+
+
+class Section(NamedTuple):
+    blocks: list[Block]
+    values: Mapping[str, Any]
+
+
+def check_options(args: Any, files: list[str]) -> None:
+    """Refuse before the work, not after it."""
+    read = inputs(files + args.predict)
+    if args.plot:
+        from ..report.plots import check_path
+
+        check_path(args.plot, read)
+    if args.residuals:
+        refuse_inputs(args.residuals, read)
+    if (
+        args.plot
+        and args.residuals
+        and os.path.realpath(args.plot) == os.path.realpath(args.residuals)
+    ):
+        raise InputError("--plot and --residuals must name different files")
+    if args.compare and not all(map(os.path.isfile, files)):
+        raise InputError("--compare reads the data twice, so it must be in a file")
+    for name in ("anova", "compare", "covariance", "diagnostics"):
+        if args.curve and getattr(args, name):
+            raise InputError(
+                f'--{name} is for linear models: fit the curve as one, as in "log(y) ~ x"'
+            )
+
+
+def sections(fit: Any, other: Any, args: Any) -> list[Section]:
+    found = []
+    for name, table in (
+        ("anova", args.anova and fit.anova()),
+        ("comparison", other and fit.anova(other)),
+    ):
+        if table:
+            found.append(Section(table.blocks(), {name: table.rows}))
+    if args.covariance:
+        rows = [[name, *map(brief, row.values())] for name, row in fit.covariance.items()]
+        found.append(
+            Section(
+                [Heading("Covariance"), Table(["term", *fit.coef], rows)],
+                {"covariance": fit.covariance},
+            )
+        )
+    if args.diagnostics:
+        figures = {
+            "Durbin-Watson": fit.durbin_watson,
+            **{f"variance inflation of {k}": v for k, v in fit.vif.items()},
+        }
+        found.append(
+            Section(
+                [Heading("Diagnostics"), figure_table(figures)],
+                {"durbin_watson": fit.durbin_watson, "vif": fit.vif},
+            )
+        )
+    if args.predict:
+        found.append(_predictions(fit, args))
+    if args.invert:
+        found.append(_calibrations(fit, args))
+    return found
+
+
+def _ends(level: float) -> list[str]:
+    return [f"{percent(level)} low", f"{percent(level)} high"]
+
+
+def _predictions(fit: Any, args: Any) -> Section:
+    labelled = []
+    for point in args.predict:
+        given: Any = (
+            point
+            if "=" not in point or os.path.isfile(point)
+            else assignments(point.split(","), "--predict")
+        )
+        data, single = new_data(getattr(fit, "linear", fit)._estimate, given, {})
+        options = (
+            ReadOptions(decimal=args.decimal, encoding=args.encoding)
+            if not single
+            else ReadOptions()
+        )
+        results = fit._predict(
+            data, options, args.interval, args.level, args.new_weights, args.new_sigma
+        )
+        labelled += [
+            (point if single else f"{point}, point {i}", r) for i, r in enumerate(results, 1)
+        ]
+    rows = [
+        [at, brief(r.fit, 10), brief(r.stderr, 5), brief(r.low), brief(r.high)]
+        for at, r in labelled
+    ]
+    blocks: list[Block] = [
+        Heading(f"Predictions, with {args.interval} intervals"),
+        Table(["at", "fit", "std error", *_ends(args.level)], rows),
+    ]
+    return Section(blocks, {"predictions": [{"at": at, **r._asdict()} for at, r in labelled]})
+
+
+def _calibrations(fit: Any, args: Any) -> Section:
+    found = [
+        (y, fit.invert(y, level=args.level, weights=args.new_weights, sigma=args.new_sigma))
+        for y in args.invert
+    ]
+    rows = [
+        [y, brief(c.x, 12), brief(c.stderr, 5), brief(c.low, 12), brief(c.high, 12)]
+        for y, c in found
+    ]
+    blocks: list[Block] = [
+        Heading("Calibration"),
+        Table(["reading", "x", "std error", *_ends(args.level)], rows),
+    ]
+    blocks += [
+        Paragraph(f"The x for {y} lies outside the data.") for y, c in found if c.extrapolated
+    ]
+    return Section(blocks, {"calibrations": [{"reading": y, **c._asdict()} for y, c in found]})
+
+
+def write_files(fit: Any, args: Any) -> None:
+    """Both files are drafted before either takes its place."""
+    with ExitStack() as stack:
+        if args.plot:
+            stack.enter_context(replacing(args.plot)).write(fit.plot(level=args.level).svg)
+        if args.residuals:
+            file = stack.enter_context(replacing(args.residuals))
+            write_csv(file, *(_curve_rows(fit) if args.curve else _fit_rows(fit)))
+
+
+def _curve_rows(curve: Any) -> tuple[list[str], Iterator[Any]]:
+    y = curve._arithmetic.vector(curve._data["y"])
+    return ["line", curve._names["y"], "fitted", "residuals"], zip(
+        curve.linear.rows, y, curve.fitted, curve.residuals
+    )
+
+
+def _fit_rows(fit: Any) -> tuple[list[str], Iterator[Any]]:
+    def rows() -> Iterator[Any]:
+        for batch in fit._batches():
+            y = batch.arithmetic.vector(batch.seen.values[-1])
+            yield from zip(batch.rows, y, *(getattr(batch, name) for name in BY_ROW))
+
+    return ["line", fit._estimate.model.formula.response.label, *BY_ROW], rows()

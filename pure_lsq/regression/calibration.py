@@ -1,0 +1,124 @@
+"""Calibration: the x at which the fitted curve takes a newly read value.
+
+Near that x the curve is a line of slope m. An error in the reading, or in the fitted curve, then
+moves x by that error over m. So var(x) = (var(reading) + var(curve at x)) / m²: the delta method.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..arithmetic import Number
+from ..arithmetic.scaled import common_scale, scaled
+from ..errors import ConvergenceError, InputError
+from ..report.numbers import show
+from .estimate import Estimate
+from .evaluation import Evaluator
+from .expressions import derivative
+from .prediction import Points
+
+_GRID = 256  # intervals of the data's range, on which the slope must keep its sign
+
+
+class Calibration(NamedTuple):
+    x: Number
+    stderr: Number
+    low: Number
+    high: Number
+    extrapolated: bool  # whether x lies outside the data
+
+
+class Curve:
+    """The fitted response as a function of a lone numeric predictor."""
+
+    def __init__(self, estimate: Estimate) -> None:
+        self.estimate = estimate
+        if len(estimate.model.predictors) != 1 or estimate.design.levels:
+            raise InputError("invert needs a model with one predictor, which must be numeric")
+        ((self.x, (self.low, self.high)),) = estimate.sums.ranges.items()
+
+    def points(self, xs: Sequence[Fraction], slope: bool = False) -> Points:
+        design = self.estimate.design
+        evaluate = Evaluator({self.x: scaled(xs)}, len(xs), self.estimate.arithmetic)
+        nodes = [design.terms[column.term].node for column in design.columns[: design.width]]
+        columns, d = common_scale([evaluate(derivative(n, self.x) if slope else n) for n in nodes])
+        return Points(
+            self.estimate, [(tuple(range(design.width)), list(row)) for row in zip(*columns)], d
+        )
+
+    def at(self, x: Fraction, slope: bool = False) -> Fraction:
+        return self.points([x], slope).fractions(with_variance=False)[0][0]
+
+    def grid(self, intervals: int = _GRID) -> list[Fraction]:
+        return [self.low + (self.high - self.low) * i / intervals for i in range(intervals + 1)]
+
+
+def solve(estimate: Estimate, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
+    """The x at which the fit is y, the slope and the variance over σ² there, and if x is exact."""
+    curve = Curve(estimate)
+    grid = curve.grid()
+    try:
+        slopes = curve.points(grid[1:-1], slope=True).values()
+        heights = curve.points(grid).values()
+    except InputError:
+        raise InputError("the fitted curve has a gap within the range of the data") from None
+    changes = slopes + [b - a for a, b in zip(heights, heights[1:])]
+    if not any(changes) or min(changes) < 0 < max(changes):
+        raise InputError(
+            "the fitted curve is not monotonic over the data, so a reading has no single x"
+        )
+    direction, is_line = (1 if max(changes) > 0 else -1), len(set(slopes)) == 1
+    if is_line:
+        x = curve.low + (y - curve.at(curve.low)) / curve.at(grid[1], slope=True)
+    if not is_line or (curve.at(x) != y and not curve.low <= x <= curve.high):
+        is_line = False
+        x = _bisect(
+            lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), estimate
+        )
+    points, slope = curve.points([x]), curve.at(x, slope=True)
+    if not slope or points.undetermined() is not None:
+        raise InputError(f"the data do not determine the x at which the fit is {show(y, 7)}")
+    return x, slope, points.fractions()[0][1], is_line
+
+
+def _bracket(curve: Curve, y: Fraction, direction: int) -> tuple[Fraction, Fraction]:
+    """Two x with y between their values, going past the data while the curve is monotonic."""
+    below, above = (direction * (curve.at(x) - y) for x in (curve.low, curve.high))
+    if below <= 0 <= above:
+        return curve.low, curve.high
+    here, way = (curve.low, -1) if below > 0 else (curve.high, 1)
+    step = way * (curve.high - curve.low) / 16
+    for _ in range(200):
+        try:
+            rises = direction * way * (curve.at(here + step) - curve.at(here)) > 0
+            onward = rises and direction * curve.at(here + step, slope=True) > 0
+        except InputError:  # outside the curve's domain
+            onward = False
+        if onward and direction * way * (curve.at(here + step) - y) >= 0:
+            return min(here, here + step), max(here, here + step)
+        here, step = (here + step, 2 * step) if onward else (here, step / 4)
+    raise InputError(f"the fitted curve does not reach {show(y, 7)} while it is monotonic")
+
+
+def _bisect(
+    excess: Callable[[Fraction], Fraction], low: Fraction, high: Fraction, estimate: Estimate
+) -> Fraction:
+    """The root of a rising function, by false position with halving of the stale end."""
+    bits = estimate.arithmetic.bits + 10
+    floor = (high - low) / 4**bits
+    ends, values, last = [low, high], [excess(low), excess(high)], None
+    for step in range(8 * bits):
+        width = ends[1] - ends[0]
+        if not all(values):
+            return ends[values.index(Fraction(0))]
+        if width <= max(abs(ends[0]) / 2**bits, floor):
+            return ends[0] + width / 2
+        share = values[0] / (values[0] - values[1]) if step % 3 else Fraction(1, 2)
+        x = ends[0] + width * Fraction(min(max(int(share * 2**40), 1), 2**40 - 1), 2**40)
+        value = excess(x)
+        side = int(value > 0)
+        values[1 - side] /= 2 if side == last else 1
+        ends[side], values[side], last = x, value, side
+    raise ConvergenceError("the search for x did not converge", ends)

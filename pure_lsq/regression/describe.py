@@ -1,0 +1,74 @@
+"""A fit in words: its equation, the relations among its terms, and what needs attention."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..arithmetic import Number
+from ..arithmetic.numbers import magnitude
+from ..report.numbers import linear_sum, show
+from .estimate import Estimate
+
+
+def _factor_names(estimate: Estimate) -> list[str]:
+    design = estimate.design
+    return [
+        name if column.term or column.levels else ""
+        for name, column in zip(design.names, design.columns)
+    ]
+
+
+def digits_needed(estimate: Estimate) -> list[int]:
+    """For each coefficient, the digits with which the equation still gives the fitted values."""
+    y, G = estimate.design.response, estimate.G
+    unseen = max(estimate.rss, estimate.spread(y) / 10**6) * estimate.scale / 10**4
+    effects = (b * b * G[j][j] for j, b in enumerate(estimate.coef.fractions()))
+    return [min(17, int(magnitude(e / unseen) / 2) + 2) if e and unseen else 1 for e in effects]
+
+
+def equation(estimate: Estimate, coefficients: Iterable[Number]) -> str:
+    shown = []
+    for b, needed in zip(coefficients, digits_needed(estimate)):
+        usual = 7 if abs(b) >= 1 else 6 if abs(b) >= 0.1 else 5
+        shown.append(show(b, max(usual, needed) if isinstance(b, float) else None))
+    right = linear_sum(zip(shown, _factor_names(estimate)))
+    return f"{estimate.model.formula.response.label} = {right}"
+
+
+def relations(estimate: Estimate) -> list[str]:
+    """Each dependent term in terms of the others, such as "c2 = 2·cost"."""
+    names, digits = _factor_names(estimate), None if estimate.arithmetic.exact else 12
+    found = []
+    for j, weights in estimate.equations.relations.items():
+        terms = [
+            (show(w, digits), names[k]) for k, w in zip(estimate.basis, weights.fractions()) if w
+        ]
+        found.append(f"{names[j] or 'Intercept'} = {linear_sum(terms)}")
+    return found
+
+
+def rank_note(estimate: Estimate) -> str | None:
+    if not estimate.equations.dependent:
+        return None
+    found = relations(estimate)
+    listed = "; ".join(found[:5]) + (f"; and {len(found) - 5} more" if len(found) > 5 else "")
+    return (
+        f"The model is singular, with rank {estimate.rank} of {estimate.design.width}. Its terms "
+        "are "
+        f"dependent: {listed}. Of the many equally good fits this is the one of least norm, and "
+        "the terms involved have no standard errors."
+    )
+
+
+def dropped_note(estimate: Estimate) -> str | None:
+    count, listed = estimate.sums.n_dropped, estimate.sums.dropped[:20]
+    if not count:
+        return None
+    by_origin: dict[str, list[str]] = {}
+    for origin, row in listed:
+        by_origin.setdefault(origin, []).append(str(row))
+    places = "; ".join(
+        f"{o}{'s' * (len(rows) > 1)} {', '.join(rows)}" for o, rows in by_origin.items()
+    )
+    more = f", and {count - len(listed):,} more" if count > len(listed) else ""
+    return f"Dropped {count:,} row{'s' * (count > 1)} with missing values: {places}{more}."

@@ -1,0 +1,148 @@
+"""Expressions on whole columns.
+
+Sums, products and whole powers are exact. A function such as log is irrational, and a column of
+quotients would need an enormous common denominator, so those are rounded, once, value by value.
+(Exact arithmetic keeps quotients exact.) No result depends on which rows share a batch.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+from itertools import repeat
+from operator import mul, neg
+from typing import Any
+
+from .. import limits
+from ..arithmetic import Arithmetic
+from ..arithmetic.multiprecision import Multiprecision, multiprecision
+from ..arithmetic.numbers import convert_each, times_power_of_two
+from ..arithmetic.packing import bit_size
+from ..arithmetic.scaled import Scaled, common_scale, from_ratios, scaled
+from ..errors import InputError
+from ..report.numbers import show
+from .expressions import Node, inputs
+
+GUARD_DIGITS = 15
+
+
+class Evaluator:
+    """`known` holds the inputs. `place(i, leaves)` says where row i of those inputs stands."""
+
+    def __init__(
+        self,
+        known: Mapping[Node, Scaled],
+        size: int,
+        arithmetic: Arithmetic,
+        place: Callable[[int, list[Node]], str] = lambda i, leaves: "the value",
+    ) -> None:
+        self.values, self.size, self.place = dict(known), size, place
+        self.exact = arithmetic.exact
+        self.mp = multiprecision(arithmetic.digits + GUARD_DIGITS) if arithmetic.digits else None
+        self.has_rounded = False
+
+    def __call__(self, node: Node) -> Scaled:
+        if node not in self.values:
+            self.values[node] = self._compute(node)
+        return self.values[node]
+
+    def _compute(self, node: Node) -> Scaled:
+        operator = node[0]
+        if operator == "number":
+            return Scaled([node[1].numerator] * self.size, node[1].denominator)
+        if operator == "^":
+            (ints, d), power = self(node[1]), node[2][1]
+            limits.COMPUTED_BITS.check(power * max(bit_size([ints]), d.bit_length()))
+            return Scaled(list(map(pow, ints, repeat(power))), d**power)
+        columns = list(map(self, node[1:]))
+        if operator == "*":
+            return reduce(_times, columns) if columns else Scaled([1] * self.size, 1)
+        if operator == "+":
+            ints_by_column, d = common_scale(columns)
+            return Scaled(list(map(sum, zip(*ints_by_column))), d)
+        if operator in ("-", "abs"):
+            ((ints, d),) = columns
+            return Scaled(list(map(neg if operator == "-" else abs, ints)), d)
+        leaves = inputs(node)
+        if operator == "/":
+            return self._quotient(*columns, by_constant=not inputs(node[2]), leaves=leaves)
+        return self._function(operator, columns, leaves)
+
+    def _quotient(self, *pair: Scaled, by_constant: bool, leaves: list[Node]) -> Scaled:
+        (top, d), (bottom, e) = pair
+        if 0 in bottom:
+            raise InputError(f"{self.place(bottom.index(0), leaves)}: division by zero")
+        ratios = [(a * e, b * d) if b > 0 else (-a * e, -b * d) for a, b in zip(top, bottom)]
+        if by_constant or self.exact:
+            return from_ratios(ratios).reduced()
+        self.has_rounded = True
+        if self.mp:
+            return scaled([self.mp.ratio(*ratio) for ratio in ratios])
+        return from_ratios([_to_53_bits(*ratio) for ratio in ratios])
+
+    def _function(self, name: str, columns: list[Scaled], leaves: list[Node]) -> Scaled:
+        self.has_rounded = True
+        denominators, mp = [column.denominator for column in columns], self.mp
+
+        def apply(row: tuple[int, ...]) -> Any:
+            try:
+                if mp:
+                    return _in_mpmath(name, list(map(mp.ratio, row, denominators)), mp)
+                return _in_floats(name, row, denominators)
+            except (ValueError, ZeroDivisionError, OverflowError) as error:
+                shown = ", ".join(show(Fraction(*ratio), 12) for ratio in zip(row, denominators))
+                cause = "is out of range" if isinstance(error, OverflowError) else "is undefined"
+                raise InputError(f"{name}({shown}) {cause}") from None
+
+        rows = zip(*(column.ints for column in columns))
+        return scaled(convert_each(apply, rows, lambda i: self.place(i, leaves)))
+
+
+def _times(u: Scaled, v: Scaled) -> Scaled:
+    return Scaled(list(map(mul, u.ints, v.ints)), u.denominator * v.denominator)
+
+
+def _to_53_bits(top: int, bottom: int) -> tuple[int, int]:
+    """A quotient rounded as a float is, but with no limit on its exponent."""
+    shift = top.bit_length() - bottom.bit_length()
+    near_one = top / (bottom << shift) if shift > 0 else (top << -shift) / bottom
+    return times_power_of_two(int(near_one * 2**54), 1, shift - 54)
+
+
+def _in_floats(name: str, row: tuple[int, ...], denominators: list[int]) -> float:
+    """The function at an exact point, which may lie between two floats.
+
+    Rounding the point first would cost digits wherever the function is steep, as log is near 1.
+    So we interpolate between the floats on either side.
+    """
+    function, top, bottom = getattr(math, name), row[0], denominators[0]
+    if name.startswith("log") and top > 0 and abs(top.bit_length() - bottom.bit_length()) > 1000:
+        shift = top.bit_length() - bottom.bit_length()  # no float holds the point; split it
+        if name != "log1p":
+            return float(
+                function(Fraction(top, bottom) / Fraction(2) ** shift) + shift * function(2)
+            )
+    x, rest = top / bottom, [n / d for n, d in zip(row[1:], denominators[1:])]
+    value, (p, q) = function(x, *rest), x.as_integer_ratio()
+    if (excess := top * q - p * bottom) and x:
+        neighbour = math.nextafter(x, math.inf if excess > 0 else -math.inf)
+        value += (function(neighbour, *rest) - value) * (excess / (bottom * q) / (neighbour - x))
+    return float(value)
+
+
+def _in_mpmath(name: str, arguments: list[Any], mp: Multiprecision) -> Any:
+    """Only functions that leave the context's precision alone are used, as threads share it."""
+    context, x = mp.context, arguments[0]
+    exponent = arguments[1] * context.ln(abs(x) or 1) if name == "pow" else x
+    if name in ("exp", "sinh", "cosh", "pow") and abs(exponent) > 2 * limits.EXPONENT.most:
+        raise OverflowError
+    if name.startswith("log"):
+        value = context.ln(context.fadd(1, x, exact=True) if name == "log1p" else x)
+        value /= context.ln(int(name[3:])) if name[3:].isdigit() else 1
+    else:
+        value = x ** arguments[1] if name == "pow" else getattr(context, name)(x)
+    if not hasattr(value, "_mpf_") or not context.isfinite(value):
+        raise ValueError
+    return value

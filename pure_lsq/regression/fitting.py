@@ -1,0 +1,226 @@
+"""`fit`, `polyfit` and `Moments`."""
+
+from __future__ import annotations
+
+import copy
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from ..arithmetic import requested
+from ..errors import InputError, MissingDataWarning, RankWarning, choose, quote, whole_number
+from ..tables.options import ReadOptions, read_options
+from ..tables.replay import Replay
+from ..tables.sources import Part, Wanted, as_cells, parts
+from . import describe
+from .estimate import Estimate
+from .formula import parse_formula
+from .observations import Model
+from .result import Fit
+from .streaming import accumulate, with_column
+from .sums import Sums
+
+METHODS = ("auto", "normal", "qr", "svd", "gd")
+
+
+class Moments:
+    """The exact sums that a fit needs, gathered from any number of pieces of data.
+
+    They add with `+` and they pickle, and any order or split of the rows gives the same bits.
+
+    >>> first = Moments("y ~ x").add({"x": [0, 1], "y": [1, 3]})
+    >>> (first + Moments("y ~ x").add([{"x": 2, "y": 8}])).fit().coef
+    {'Intercept': 0.5, 'x': 3.5}
+    """
+
+    def __init__(
+        self,
+        formula: str,
+        *,
+        weights: str | None = None,
+        sigma: str | None = None,
+        missing: str = "drop",
+        exact: bool | None = None,
+        digits: int | None = None,
+    ) -> None:
+        choose("missing", missing, ("drop", "error"))
+        if weights is not None and sigma is not None:
+            raise InputError("give weights= or sigma=, not both")
+        column = weights if sigma is None else sigma
+        if not isinstance(column, (str, type(None))):
+            raise InputError(
+                f"Moments take weights or sigma as a column's name, not {quote(column)}"
+            )
+        arithmetic, refuse = requested(exact, digits), missing == "error"
+        self._model = Model(
+            parse_formula(formula), column, sigma is not None, False, refuse, arithmetic
+        )
+        self._sums, self._has_columns = Sums(), False
+
+    @property
+    def n(self) -> int:
+        return self._sums.n
+
+    def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
+        """Take in more rows, and return these same moments. After an error they are unchanged."""
+        self._take(parts(data, read_options(options), self._wanted()), executor)
+        return self
+
+    def _wanted(self) -> Wanted:
+        formula, weights = self._model.formula, self._model.weights
+        names = [*formula.positions, *filter(None, [weights])]
+        return Wanted(names, everything=formula.has_dot or "pi" in formula.text)
+
+    def _take(
+        self, stream: Iterator[Part], executor: Any, progress: Callable[[int], Any] | None = None
+    ) -> None:
+        model, first = self._model, next(stream, None)
+        if first is None:
+            return
+        if not self._has_columns:  # only now is it known what a dot stands for
+            reserved = filter(None, [model.weights])
+            model = model._replace(formula=parse_formula(model.formula.text, first.names, reserved))
+        total = accumulate(model, chain([first], stream), executor, progress)
+        self._sums, self._model, self._has_columns = _joined(self._sums, total), model, True
+
+    def __add__(self, other: Moments) -> Moments:
+        if not isinstance(other, Moments):
+            return NotImplemented
+        both = self._has_columns and other._has_columns
+        mine, theirs = (
+            m._signature(with_terms=both or not m._model.formula.has_dot) for m in (self, other)
+        )
+        if mine != theirs:
+            raise InputError(
+                f"moments add only if their terms, weights and arithmetic agree, and those of "
+                f"{quote(self._model.formula.text)} and {quote(other._model.formula.text)} do not"
+            )
+        total = copy.copy(self if self._has_columns else other)
+        total._sums = _joined(self._sums, other._sums)
+        return total
+
+    def __radd__(self, other: int) -> Moments:
+        return copy.copy(self) if other == 0 else NotImplemented  # `sum` starts from 0
+
+    def _signature(self, with_terms: bool) -> Any:
+        model = self._model
+        terms = [term.node for term in model.terms] if with_terms else model.formula.response.node
+        return terms, model.formula.intercept, model.weight, model.arithmetic
+
+    def __repr__(self) -> str:
+        return f"Moments({self._model.formula.text!r}) of {self.n} rows"
+
+    def fit(
+        self,
+        *,
+        baseline: Mapping[str, Any] | None = None,
+        exact: bool | None = None,
+        digits: int | None = None,
+    ) -> Fit:
+        """The fit of all rows so far. It has every figure but those of single rows."""
+        return Fit(self._estimate(baseline, exact, digits))
+
+    def _estimate(
+        self,
+        baseline: Mapping[str, Any] | None,
+        exact: bool | None = None,
+        digits: int | None = None,
+    ) -> Estimate:
+        sums = self._sums
+        if not sums.n:
+            causes = {"missing values": sums.n_dropped, "zero weight": sums.n_weightless}
+            lost = "".join(f"; {count:,} had {cause}" for cause, count in causes.items() if count)
+            raise InputError(f"there are no rows to fit{lost}")
+        arithmetic = requested(exact, digits) or sums.arithmetic
+        if sums.rounded_in - {arithmetic}:
+            raise InputError(
+                "some terms were rounded in another arithmetic as their rows were added; "
+                "give exact= or digits= from the start"
+            )
+        estimate = Estimate(self._model, sums, arithmetic, baseline or {})
+        _warn(describe.dropped_note(estimate), MissingDataWarning)
+        _warn(describe.rank_note(estimate), RankWarning)
+        return estimate
+
+
+def _joined(*both: Sums) -> Sums:
+    total = Sums()
+    for sums in both:
+        total.absorb(sums)
+    return total
+
+
+def _warn(message: str | None, category: type[Warning]) -> None:
+    """Warn at the first caller outside this package."""
+    frame: Any = sys._getframe()
+    package, level = __name__.rsplit(".", 2)[0] + ".", 1
+    while message and frame.f_back and frame.f_globals.get("__name__", "").startswith(package):
+        frame, level = frame.f_back, level + 1
+    if message:
+        warnings.warn(message, category, stacklevel=level)
+
+
+def fit(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    sigma: Any = None,
+    missing: str = "drop",
+    baseline: Mapping[str, Any] | None = None,
+    method: str = "auto",
+    exact: bool | None = None,
+    digits: int | None = None,
+    executor: Any = None,
+    progress: Callable[[int], Any] | None = None,
+    keep_rows: bool = True,
+    _sigma_of_y: bool = False,
+    **options: Any,
+) -> Fit:
+    """Fit a linear model by least squares, in one pass of n·p²/2 steps and in constant memory.
+
+    `data` is a path, a list of paths, an open file, a dict of columns, an iterable of dicts, or a
+    data frame. `weights` (relative) or `sigma` (absolute) is a column's name or a sequence. Other
+    keywords go to the reader: delimiter, decimal, header, names, encoding, sheet.
+
+    >>> fit("y ~ x", {"x": [0, 1, 2], "y": ["1", "2", "4"]}, exact=True).coef
+    {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
+    """
+    choose("method", method, METHODS)
+    given = {"weights": weights, "sigma": sigma}
+    sequences = {
+        f"{k}=": list(as_cells(v, k))
+        for k, v in given.items()
+        if not isinstance(v, (str, type(None)))
+    }
+    names = {k: f"{k}=" if f"{k}=" in sequences else v for k, v in given.items()}
+    moments = Moments(formula, missing=missing, exact=exact, digits=digits, **names)
+    moments._model = moments._model._replace(sigma_of_y=moments._model.absolute and _sigma_of_y)
+    wanted = moments._wanted()
+    wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
+    read = partial(_read, read_options(options), wanted, sequences)
+    replay = Replay(data, read) if keep_rows else None
+    moments._take(replay.record(read(data)) if replay else read(data), executor, progress)
+    return Fit(moments._estimate(baseline), replay, method)
+
+
+def _read(
+    options: ReadOptions, wanted: Wanted, extra: Mapping[str, Sequence[Any]], data: Any
+) -> Iterator[Part]:
+    stream = parts(data, options, wanted)
+    for name, values in extra.items():
+        stream = with_column(stream, name, values)
+    return stream
+
+
+def polyfit(x: Any, y: Any, degree: int, **options: Any) -> Fit:
+    """Fit y = b₀ + b₁x + ... + b_d·x^d. The keywords are those of `fit`.
+
+    >>> polyfit([0, 1, 2, 3], [1, 2, 5, 10], 2).coef
+    {'Intercept': 1.0, 'x': 0.0, 'x^2': 1.0}
+    """
+    terms = f"poly(x, {degree})" if whole_number("the degree", degree, 0) else "1"
+    return fit(f"y ~ {terms}", {"x": x, "y": y}, **options)

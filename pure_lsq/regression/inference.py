@@ -1,0 +1,268 @@
+"""What a fit says about its own uncertainty.
+
+Suppose that the errors are independent and normal, with variance σ²/w. That is an assumption, and
+the data may refute it. Under it, least squares is maximum likelihood, the coefficients have the
+covariance σ²(XᵀWX)⁻¹, and rss/(n - rank) estimates σ². Each coefficient over its standard error
+then follows Student's t. With `sigma=`, σ² is known to be 1, and t becomes the normal z.
+
+Each figure is worked out in fractions and rounded once. One that the data leave undefined is
+None, and `undefined` gives the reason.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+from math import isqrt
+from typing import Any, NamedTuple
+
+from ..arithmetic import Arithmetic, Number
+from ..arithmetic.numbers import Exact, parse, rational
+from ..errors import InputError, quote
+from .distributions import Distribution, log, log_two_pi
+from .estimate import Estimate
+
+
+class Interval(NamedTuple):
+    low: Number
+    high: Number
+
+
+def fine_root(square: Fraction, arithmetic: Arithmetic) -> Fraction:
+    """A square root as a fraction, with bits to spare for a subtraction."""
+    top, bottom = square.numerator, square.denominator
+    shift = max(0, 2 * arithmetic.bits + 20 - (top.bit_length() - bottom.bit_length()) // 2)
+    return Fraction(isqrt((top << 2 * shift) // bottom), 1 << shift)
+
+
+def gaussian_log_likelihood(
+    n: int, rss: Fraction, log_density: Fraction | None, absolute: bool, arithmetic: Arithmetic
+) -> Fraction | None:
+    """At the best σ, which is √(rss/n), unless the weights are `absolute`."""
+    if log_density is None or not (rss or absolute):
+        return None
+    misfit = rss if absolute else n * (log(rss / n, arithmetic) + 1)
+    return log_density - (n * log_two_pi(arithmetic) + misfit) / 2
+
+
+class Likelihood:
+    """The log-likelihood and the criteria that penalise it, which count σ as a parameter."""
+
+    n: int
+    _arithmetic: Arithmetic
+    _parameters: int
+
+    @cached_property
+    def _log_likelihood(self) -> Fraction | None:
+        raise NotImplementedError
+
+    def _criterion(self, factor: int, penalty: Exact) -> Number:
+        if self._log_likelihood is None:
+            return None
+        value = factor * self._log_likelihood + penalty * self._parameters
+        return self._arithmetic.irrational.figure(value)
+
+    @property
+    def log_likelihood(self) -> Number:
+        return self._criterion(1, 0)
+
+    @property
+    def aic(self) -> Number:
+        return self._criterion(-2, 2)
+
+    @property
+    def bic(self) -> Number:
+        return self._criterion(-2, log(self.n, self._arithmetic))
+
+
+class Inference(Likelihood):
+    def __init__(self, estimate: Estimate) -> None:
+        self._estimate, self._arithmetic = estimate, estimate.arithmetic
+        self._absolute = estimate.model.absolute
+        self.formula = estimate.model.formula.text
+        self.n, self.rank, self.df_resid = estimate.sums.n, estimate.rank, estimate.df
+        self.coef = dict(zip(estimate.design.names, self._arithmetic.vector(estimate.coef)))
+        self._parameters = self.rank + (not self._absolute)
+        self._mean_square = estimate.rss / estimate.df if estimate.df else None
+        self._error_variance = Fraction(1) if self._absolute else self._mean_square
+        self._t_squared = Distribution(1, None if self._absolute else estimate.df)
+
+    def _figure(self, value: Exact | None) -> Number:
+        return None if value is None else self._arithmetic.figure(value)
+
+    def _root(self, square: Exact | None) -> Number:
+        return None if square is None else self._arithmetic.root(square)
+
+    def _tail(self, distribution: Distribution, x: Fraction | None) -> Number:
+        arithmetic = self._arithmetic
+        return (
+            None if x is None else arithmetic.irrational.nearest(distribution.tail(x, arithmetic))
+        )
+
+    def _margin(self, variance: Fraction, level: Any) -> Fraction:
+        """The half-width of an interval at this confidence level."""
+        share = parse(repr(float(level))) if isinstance(level, float) else rational(level)
+        if not 0 < share < 1:
+            raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {quote(level)}")
+        return fine_root(
+            variance * self._t_squared.quantile(1 - share, self._arithmetic), self._arithmetic
+        )
+
+    def _interval(self, centre: Fraction, variance: Fraction | None, level: Any) -> Interval:
+        if variance is None:
+            return Interval(None, None)
+        margin, figure = self._margin(variance, level), self._arithmetic.irrational.figure
+        return Interval(figure(centre - margin), figure(centre + margin))
+
+    def _covariance(self, i: int, j: int) -> Fraction | None:
+        if self._error_variance is None or not self._estimate.unidentified.isdisjoint((i, j)):
+            return None
+        return self._error_variance * self._estimate.inverse_entry(i, j)
+
+    @cached_property
+    def _moments(self) -> list[tuple[Fraction, Fraction | None]]:
+        """Each coefficient, and its variance."""
+        return [(b, self._covariance(j, j)) for j, b in enumerate(self._estimate.coef.fractions())]
+
+    def _by_term(self, figure: Callable[[Fraction, Any], Any]) -> dict[str, Any]:
+        return {name: figure(*pair) for name, pair in zip(self.coef, self._moments)}
+
+    @cached_property
+    def covariance(self) -> dict[str, dict[str, Number]]:
+        terms = list(enumerate(self.coef))
+        return {a: {b: self._figure(self._covariance(i, j)) for j, b in terms} for i, a in terms}
+
+    @cached_property
+    def stderr(self) -> dict[str, Number]:
+        return self._by_term(lambda _, variance: self._root(variance))
+
+    @cached_property
+    def t(self) -> dict[str, Number]:
+        return self._by_term(
+            lambda b, v: self._root(b * b / v) * (-1 if b < 0 else 1) + 0 if v else None
+        )
+
+    @cached_property
+    def p(self) -> dict[str, Number]:
+        """Two-sided: the chance of so large a t, if the true coefficient were 0."""
+        return self._by_term(lambda b, v: self._tail(self._t_squared, b * b / v if v else None))
+
+    def conf_int(self, level: Any = 0.95) -> dict[str, Interval]:
+        return self._by_term(lambda b, variance: self._interval(b, variance, level))
+
+    @property
+    def rss(self) -> Number:
+        return self._figure(self._estimate.rss)
+
+    @property
+    def sigma_squared(self) -> Number:
+        return self._figure(self._mean_square)
+
+    @property
+    def sigma(self) -> Number:
+        return self._root(self._mean_square)
+
+    @property
+    def centered(self) -> bool:
+        """Whether `tss` and R² are about the mean. If the columns span no constant, about 0."""
+        return self._estimate.spans_constant
+
+    @property
+    def df_model(self) -> int:
+        return self.rank - self.centered
+
+    @cached_property
+    def _tss(self) -> Fraction:
+        return self._estimate.spread(self._estimate.design.response)
+
+    @property
+    def tss(self) -> Number:
+        return self._figure(self._tss)
+
+    @cached_property
+    def _explained(self) -> Fraction:
+        return max(self._tss - self._estimate.rss, Fraction(0)) * bool(self.df_model)
+
+    @property
+    def r_squared(self) -> Number:
+        return self._figure(self._explained / self._tss if self._tss else None)
+
+    @property
+    def adj_r_squared(self) -> Number:
+        if not self._tss or self._mean_square is None:
+            return None
+        return self._figure(1 - self._mean_square * (self.n - self.centered) / self._tss)
+
+    @cached_property
+    def _f(self) -> Fraction | None:
+        return (
+            self._explained / self.df_model / self._mean_square
+            if self._mean_square and self.df_model
+            else None
+        )
+
+    @property
+    def f_statistic(self) -> Number:
+        return self._figure(self._f)
+
+    @property
+    def f_p(self) -> Number:
+        return self._tail(Distribution(self.df_model, self.df_resid), self._f)
+
+    @property
+    def chi2(self) -> Number:
+        """With `sigma=`: the sum of the squared residuals, each in units of its σ."""
+        return self.rss if self._absolute else None
+
+    @property
+    def chi2_p(self) -> Number:
+        defined = self._absolute and self.df_resid
+        return self._tail(Distribution(self.df_resid), self._estimate.rss if defined else None)
+
+    @cached_property
+    def _log_likelihood(self) -> Fraction | None:
+        estimate = self._estimate
+        return gaussian_log_likelihood(
+            self.n, estimate.rss, estimate.sums.log_density, self._absolute, self._arithmetic
+        )
+
+    @cached_property
+    def undefined(self) -> dict[str, str]:
+        """For each figure that is None, or has a None among its terms, the reason."""
+        estimate, scatter = self._estimate, ["f_statistic", "f_p"]
+        scatter += [] if self._absolute else ["t", "p", "log_likelihood", "aic", "bic"]
+        spread = ["sigma", "adj_r_squared", "chi2_p" if self._absolute else "stderr"]
+        causes = [
+            (
+                not self._tss,
+                ["r_squared", "adj_r_squared", *scatter],
+                "the response is constant, and has no variance to explain",
+            ),
+            (
+                not self.df_resid,
+                spread + scatter,
+                "there are no more rows than parameters, so none is left to estimate σ",
+            ),
+            (
+                not estimate.rss,
+                scatter,
+                "the fit is perfect, and leaves no scatter to test against",
+            ),
+            (
+                estimate.unidentified,
+                ["stderr", "t", "p"],
+                "the data cannot tell dependent terms apart",
+            ),
+            (not self.df_model, ["f_statistic", "f_p"], "the model has no term but a constant"),
+            (
+                estimate.sums.log_density is None,
+                ["log_likelihood", "aic", "bic"],
+                "the transform of the response is flat or vertical at some row",
+            ),
+        ]
+        reasons: dict[str, str] = {}
+        for holds, names, reason in causes:
+            for name in names if holds else ():
+                reasons.setdefault(name, reason)
+        return reasons

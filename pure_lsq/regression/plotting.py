@@ -1,0 +1,116 @@
+"""What the picture of a fit shows: the data with the fit, and below them the residuals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from heapq import heappush, heappushpop
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..report.plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series
+from .calibration import Curve
+from .inference import Interval
+from .summary import percent
+
+if TYPE_CHECKING:
+    from .curves import CurveFit
+    from .result import Fit
+
+Point = tuple[Any, Any, Any]  # x, y and the residual
+_OUTLIERS = 20  # the largest residuals survive any thinning
+
+
+def of_fit(fit: Fit, level: Any) -> Picture:
+    estimate, figure = fit._estimate, fit._arithmetic.figure
+    predictors, y_name = estimate.model.predictors, estimate.model.formula.response.label
+    x = predictors[0] if len(predictors) == 1 and not estimate.design.levels else None
+
+    def points() -> Iterator[Point]:
+        for batch in fit._batches():
+            across = fit._arithmetic.vector(batch.seen.numbers[x]) if x else batch.fitted
+            yield from zip(across, fit._arithmetic.vector(batch.seen.values[-1]), batch.residuals)
+
+    shown = _thinned(points(), fit.n)
+    if x is None:
+        ends = [(value, value) for value in (min(shown)[0], max(shown)[0])]
+        return _picture(
+            fit.formula,
+            "fitted",
+            y_name,
+            shown,
+            fit.n,
+            [Series("observed = fitted", ends, "line", RED)],
+        )
+    lines = _curve_and_band(
+        fit, level, lambda y, variance: (figure(y), fit._interval(y, variance, level))
+    )
+    return _picture(
+        fit.formula, x[1] if x[0] == "column" else f"seconds({x[1]})", y_name, shown, fit.n, lines
+    )
+
+
+def of_curve(curve: CurveFit, level: Any) -> Picture:
+    vector, names = curve._arithmetic.vector, curve._names
+    shown = _thinned(
+        zip(vector(curve._data["x"]), vector(curve._data["y"]), curve.residuals), curve.n
+    )
+    lines = _curve_and_band(
+        curve._line, level, lambda eta, v: (curve._back(eta), curve._interval(eta, v, level))
+    )
+    return _picture(
+        curve._shape.equation.format(a="a", b="b", **names),
+        names["x"],
+        names["y"],
+        shown,
+        curve.n,
+        lines,
+    )
+
+
+def _thinned(points: Iterable[Point], count: int) -> list[Point]:
+    """A random sample, since every k-th row could hide a pattern of period k."""
+    if count <= MOST_POINTS:
+        return list(points)
+    chance, kept = Random(0).random, {}
+    largest: list[tuple[Any, int, Point]] = []
+    for i, point in enumerate(points):
+        if chance() * count < MOST_POINTS:
+            kept[i] = point
+        (heappush if i < _OUTLIERS else heappushpop)(largest, (abs(point[2]), i, point))
+    return list({**kept, **{i: point for _, i, point in largest}}.values())
+
+
+def _curve_and_band(
+    line: Fit, level: Any, in_units: Callable[[Fraction, Fraction | None], tuple[Any, Interval]]
+) -> list[Series]:
+    curve, fitted, low, high = Curve(line._estimate), [], [], []
+    for x in curve.grid(160):
+        try:
+            points = curve.points([x])
+            ((value, spread),) = points.fractions()
+            y, ends = in_units(value, line._variance(spread, 0))
+            is_known = points.undetermined() is None
+        except InputError:  # outside the curve's domain
+            is_known = False
+        fitted.append((x, y if is_known else None))
+        low.append((x, ends.low if is_known else None))
+        high.append((x, ends.high if is_known else None))
+    band = Series(f"{percent(level)} confidence", [*low, (None, None), *high], "dashes", GREY)
+    return [band, Series("fit", fitted, "line", RED)]
+
+
+def _picture(
+    title: str, x_name: str, y_name: str, shown: list[Point], count: int, lines: list[Series]
+) -> Picture:
+    name = "data" if len(shown) == count else f"data, thinned to {len(shown):,} of {count:,}"
+    data = Series(name, [(x, y) for x, y, _ in shown])
+    zero = Series("0", [(min(shown)[0], 0), (max(shown)[0], 0)], "dashes", GREY)
+    residuals = Series("residual", [(x, e) for x, _, e in shown], colour=BLUE)
+    return Picture(
+        [
+            Chart(title, x_name, y_name, [data, *lines]),
+            Chart("", x_name, "residual", [residuals, zero], 260),
+        ]
+    )

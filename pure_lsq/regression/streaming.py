@@ -1,0 +1,62 @@
+"""Adding up the parts of the data, here or on an executor, in bounded memory."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from ..errors import ShapeError
+from ..tables.sources import Part
+from .observations import Model
+from .sums import Sums, sums_of
+
+IN_FLIGHT = 32  # parts handed to an executor and not yet added
+
+
+def accumulate(
+    model: Model,
+    parts: Iterable[Part],
+    executor: Any = None,
+    progress: Callable[[int], Any] | None = None,
+) -> Sums:
+    """The sums of all parts. `progress` is told the number of rows that each part adds."""
+    total = Sums()
+    results = (
+        _on_executor(executor, model, parts) if executor else (sums_of(model, p) for p in parts)
+    )
+    for sums in results:
+        total.absorb(sums)
+        if progress:
+            progress(sums.n + sums.n_dropped + sums.n_weightless)
+    return total
+
+
+def _on_executor(executor: Any, model: Model, parts: Iterable[Part]) -> Iterator[Sums]:
+    """Each part is one task with one result, so a task that is run again is still counted once.
+
+    Results are taken in order, so the first error in the data is the one reported.
+    """
+    waiting: deque[Any] = deque()
+    try:
+        for part in parts:
+            waiting.append(executor.submit(sums_of, model, part))
+            if len(waiting) >= IN_FLIGHT:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def with_column(parts: Iterable[Part], name: str, values: Sequence[Any]) -> Iterator[Part]:
+    """The parts with one more column, dealt out to them row by row."""
+    used = 0
+    for part in parts:
+        batch, j = part.load(), len(part.names)
+        cells, used = values[used : used + len(batch.rows)], used + len(batch.rows)
+        if len(cells) == len(batch.rows):
+            yield batch._replace(names=[*batch.names, name], cells={**batch.cells, j: cells})
+    if used != len(values):
+        raise ShapeError(f"the data has {used} rows, but {name} has {len(values)} values")

@@ -1,0 +1,47 @@
+"""A regression's coefficients by a textbook method in working precision, for comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..arithmetic import Rows, Vector
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import scatter
+from ..solvers import least_squares
+from ..solvers.problem import Problem
+from .diagnostics import RowFigures
+from .estimate import Estimate
+
+
+def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Rows, Vector, Vector]:
+    """X, y and the weights, written out in fractions."""
+    X: Rows = []
+    y: Vector = []
+    weights: Vector = []
+    for batch in batches:
+        for where, values in batch.points.rows:
+            fractions = Scaled(values, batch.points.denominator).fractions()
+            X.append(scatter(fractions, where, estimate.design.width))
+        y += batch.seen.values[-1].fractions()
+        weights += batch.weights.fractions()
+    return X, y, weights
+
+
+def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str) -> Vector:
+    """Solve √W·X b = √W·y on the fit's independent columns, then take the shortest equivalent."""
+    arithmetic, equations = estimate.arithmetic, estimate.equations
+    if method == "normal" and equations.dependent:
+        raise least_squares.normal_refusal(estimate.rank, estimate.design.width)
+    if arithmetic.exact:  # with no rounding, every method ends at the same point
+        return arithmetic.vector(estimate.coef)
+    rows, responses, weights = design_matrix(estimate, batches)
+    roots = list(map(arithmetic.root, weights))
+    X = [
+        [root * arithmetic.nearest(row[j]) for j in estimate.basis]
+        for row, root in zip(rows, roots)
+    ]
+    y = [root * arithmetic.nearest(response) for response, root in zip(responses, roots)]
+    problem = Problem(X, estimate.rank, arithmetic)
+    problem.basis = list(range(estimate.rank))  # the regression has already decided the rank
+    (x,) = least_squares.solve(problem, [y], method)
+    return arithmetic.vector(equations.shortest_like([scaled(x)])[0]) if equations.dependent else x

@@ -1,0 +1,1 @@
+"""Data in: delimited text, xlsx, Matrix Market and columns in memory. Numbers stay exact."""

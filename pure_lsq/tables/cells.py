@@ -1,0 +1,110 @@
+"""What one cell holds: nothing, a number as people write it, or a label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..arithmetic.numbers import Exact, looks_like_number, parse, rational
+from ..errors import InputError, quote
+
+MISSING = frozenset(["", ".", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "nat", "none", "null"])
+
+_GAPS = " '’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
+    mark: re.compile(
+        rf"[+-]?[1-9][0-9]{{0,2}}([{other}{_GAPS}])[0-9]{{3}}(\1[0-9]{{3}})*([{mark}][0-9]*)?"
+    )
+    for mark, other in (".,", ",.")
+}
+# A number with a sign, a unit or a slip attached, a spreadsheet's error, or an infinity.
+_NEARLY_A_NUMBER = re.compile(
+    r"(?:[^\w\s]{1,3}\s?)?[.,]?\d[\d\s.,']*(?:[eE][+-]?\d+)?(?:[^\d\s.,']\S{0,4})?"
+    r"|#[A-Z/0]+[!?]|[+-]?(?i:inf|infinity|∞)"
+)
+_DATE = re.compile(
+    r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3,9})\1\d{1,4}(?!\d)|\d\d?:\d\d|\d{4}-\d\d$"
+    r"|(?i:(?:\w+,? )?(?:\d\d?\.?[ -])?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}"
+    r"\.?[ -](?:\d\d?,? )?\d{2,4}\b)"
+)
+
+
+def is_missing(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().lower() in MISSING
+    if isinstance(cell, (int, float)):
+        return cell != cell
+    return cell is None or quote(cell).lower() in MISSING or _is_nan(cell)
+
+
+def _is_nan(cell: Any) -> bool:
+    try:
+        return bool(cell != cell)
+    except (ArithmeticError, TypeError, ValueError):  # a signalling NaN, or no scalar at all
+        return False
+
+
+def _spelled_plainly(text: str, mark: str) -> str | None:
+    """The text without grouping and with a decimal point, if it is a number under this mark."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if grouped := _GROUPED[mark].fullmatch(text):
+        text = text.replace(grouped[1], "")
+    elif mark == "," and "." in text:
+        return None
+    text = text.replace(mark, ".")
+    return text if looks_like_number(text) else None
+
+
+def is_number(text: str) -> bool:
+    return bool(_spelled_plainly(text, ".") or _spelled_plainly(text, ","))
+
+
+def is_nearly_a_number(text: str) -> bool:
+    return len(text) < 100 and bool(_NEARLY_A_NUMBER.fullmatch(text.strip()))
+
+
+def is_date(cell: Any) -> bool:
+    return bool(_DATE.match(cell.strip())) if isinstance(cell, str) else hasattr(cell, "isoformat")
+
+
+def is_label(cell: Any) -> bool:
+    """Is this text that nobody could have meant for a number or a date?"""
+    return isinstance(cell, str) and not (
+        is_number(cell) or is_nearly_a_number(cell) or is_date(cell)
+    )
+
+
+def evident_mark(cells: Iterable[Any]) -> str | None:
+    """The decimal mark of the first number that can be read in one way only."""
+    for cell in cells:
+        if isinstance(cell, str) and ("." in cell or "," in cell):
+            marks = [mark for mark in ".," if _spelled_plainly(cell, mark)]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def number(cell: Any, mark: str | None) -> Exact:
+    """The cell's exact value. With no decimal `mark` known, text must have just one reading."""
+    if not isinstance(cell, str):
+        return rational(cell)
+    readings = {_spelled_plainly(cell, m) for m in mark or ".,"}
+    found = sorted(reading for reading in readings if reading)
+    if len(found) > 1:
+        raise InputError(
+            f"{quote(cell)} could be {found[0]} or {found[1]}; name the decimal mark with "
+            '--decimal (decimal="." or decimal=",")'
+        )
+    if not found and is_number(cell):
+        raise InputError(
+            f"{quote(cell)} is not a number where the decimal mark (--decimal) is {mark!r}"
+        )
+    return parse(found[0] if found else cell)
+
+
+def label(cell: Any) -> str:
+    """The level that a cell names."""
+    if isinstance(cell, float) and cell.is_integer():  # a column of codes with a gap turns float
+        return str(int(cell))
+    return str(cell).strip()

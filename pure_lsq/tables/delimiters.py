@@ -1,0 +1,46 @@
+"""Which character separates the cells of a file."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ..errors import InputError
+from .cells import is_number
+from .records import records
+
+_JUDGED = 30  # rows, from the end of the sample: titles are at the start
+
+
+def find_delimiter(sample: str) -> str:
+    """The first candidate that cuts numbers out of about as many rows as any does.
+
+    A comma comes late in the order, because it may be the decimal mark.
+    """
+    tables = {d: _rows(sample, d) for d in "\t;|, " if d in sample or d == " "}
+    scores = {d: sum(map(_has_figures, rows[-_JUDGED:])) for d, rows in tables.items()}
+    best = max(scores.values())
+    if not best:  # there are no numbers, or there is one column
+        return next((d for d in "\t;," if d in tables and _is_even(tables[d])), ",")
+    good = [d for d in tables if scores[d] >= 0.6 * best]
+    if " " in good and good[0] == "\t" and _is_even(tables[" "]) and not _is_even(tables["\t"]):
+        return " "  # lined up by eye, with as many tabs as it took
+    words = (cell for row in tables[" "] for cell in row)
+    if good == [",", " "] and all(is_number(word) for word in words if "," in word):
+        return " "
+    return good[0]
+
+
+def _rows(sample: str, delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(InputError):  # a wrong delimiter may leave a quote open
+        rows += (r.cells for r in records(sample, delimiter, 1) if not r.has_comment_sign)
+    return rows
+
+
+def _has_figures(row: list[str]) -> bool:
+    return len(row) > 1 and any(map(is_number, row))
+
+
+def _is_even(rows: list[list[str]]) -> bool:
+    widths = set(map(len, rows[-_JUDGED:]))
+    return len(widths) == 1 and widths != {1}

@@ -1,0 +1,33 @@
+"""The options that settle what a file leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import InputError, choose, quote, whole_number
+
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class ReadOptions(NamedTuple):
+    delimiter: str | None = None  # one character; " " stands for any run of blanks
+    decimal: str | None = None  # "." or ","
+    header: int | None = None  # the line that holds the names, or 0 for none
+    names: Sequence[str] = ()  # for the first columns, in place of their own
+    encoding: str | None = None
+    sheet: str | int | None = None  # a name, or a position from 1
+
+
+def read_options(given: Mapping[str, Any]) -> ReadOptions:
+    for name in given:
+        choose("a keyword for reading", name, ReadOptions._fields)
+    options = ReadOptions(**given)
+    delimiter = _NAMED.get(options.delimiter or "", options.delimiter)
+    if delimiter is not None and (len(str(delimiter)) != 1 or delimiter in '"\r\n\0'):
+        raise InputError(f"delimiter must be one character, tab or space, not {quote(delimiter)}")
+    choose("decimal", options.decimal, (None, ".", ","))
+    if options.header is not None:
+        whole_number("header, the line of the column names,", options.header, 0)
+    names = options.names.split(",") if isinstance(options.names, str) else options.names or ()
+    return options._replace(delimiter=delimiter, names=[str(name).strip() for name in names])

@@ -1,0 +1,100 @@
+"""Whole files at once: `read_table` and `read_matrix`."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
+
+from ..arithmetic import EXACT, Number, Rows, Vector
+from ..arithmetic.vectors import transpose
+from ..errors import InputError, quote
+from ..matrix.matrix import Matrix
+from . import matrix_market
+from .cells import is_number
+from .columns import Batch
+from .delimited import text_blocks
+from .files import opened
+from .options import ReadOptions, read_options
+from .records import read_block
+from .sources import Wanted, parts
+
+
+def read_table(source: Any, **options: Any) -> dict[str, list[str]]:
+    """A file's columns by name, as the text in their cells: what `fit` sees.
+
+    >>> read_table(io.StringIO("Run 7\\nT;emf\\n50;1,16\\n55;1,30\\n"))
+    {'T': ['50', '55'], 'emf': ['1,16', '1,30']}
+    """
+    table: dict[str, list[str]] = {}
+    for part in parts(source, read_options(options), Wanted()):
+        batch = part.load()
+        for name in filter(None, batch.names):
+            table.setdefault(name, []).extend(batch.column(name).cells)
+    return table
+
+
+def read_matrix(
+    source: Any, *, exact: bool | None = None, digits: int | None = None, **options: Any
+) -> Matrix:
+    """A matrix from a Matrix Market file, or from a grid of numbers in text or xlsx.
+
+    >>> read_matrix(io.StringIO("1 2/3\\n0.5 4\\n"), exact=True)
+    Matrix([['1', '2/3'], ['1/2', '4']], exact=True)
+    """
+    rows, width = _read_grid(source, read_options(options), _grid)
+    if not rows:
+        return Matrix.zeros(0, width, exact=exact, digits=digits)
+    return Matrix(rows, exact=bool(exact), digits=digits)
+
+
+def read_claim(source: Any, options: ReadOptions) -> Vector | dict[str, Number]:
+    """Another tool's solution: a row or a column of numbers, perhaps with their names."""
+    rows, width = _read_grid(source, options, _claim)
+    if width == 2 and all(isinstance(name, str) for name, _ in rows):
+        return dict(rows)
+    if 1 not in (len(rows), width):
+        raise InputError(
+            f"a claimed solution is one row or one column, but this is {len(rows)}×{width}"
+        )
+    return list(chain(*rows))
+
+
+def _read_grid(
+    source: Any, options: ReadOptions, convert: Callable[[Batch], Rows]
+) -> tuple[Rows, int]:
+    with opened(source, options) as file:
+        text = "".join(iter(lambda: read_block(file.text), ""))
+        start = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE} \t\r\n")
+        if start[:14].lower() == matrix_market.BANNER:
+            return matrix_market.read(io.StringIO(start, newline=""))
+        blocks = text_blocks(io.StringIO(text, newline=""), file.name, file.options, None, ())
+        rows = list(chain.from_iterable(convert(block.load()) for block in blocks))
+        if not rows:
+            raise InputError("there are no rows of numbers in it")
+        return rows, len(rows[0])
+
+
+def _claim(batch: Batch) -> Rows:
+    """A missing value stays 0, which is what R's NA means for a coefficient."""
+    columns = [batch.at(j) for j in range(len(batch.names))]
+    first = columns[0]
+    has_names = len(columns) == 2 and not any(map(is_number, first.cells))
+    numbers = [c.numbers(EXACT)[0].fractions() for c in columns[has_names:] if c.name]
+    lines: Rows = [first.labels()[0]] if has_names else []
+    return transpose(lines + numbers)
+
+
+def _grid(batch: Batch) -> Rows:
+    """A column under a blank name holds row labels, or nothing."""
+    columns = []
+    for column in (batch.at(j) for j, name in enumerate(batch.names) if name):
+        values, missing = column.numbers(EXACT)
+        if missing:
+            cell = quote(column.cells[missing[0]])
+            raise InputError(
+                f"{column.place(missing[0])}: a matrix needs a number here, not {cell}"
+            )
+        columns.append(values.ints if values.denominator == 1 else values.fractions())
+    return transpose(columns)

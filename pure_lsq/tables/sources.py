@@ -1,0 +1,120 @@
+"""Every kind of data, as a stream of batches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, count, islice
+from typing import Any, NamedTuple, Union, cast
+
+from ..errors import InputError, ShapeError, quote
+from .columns import Batch, Categories, wanted_positions
+from .delimited import TextBlock, text_blocks
+from .files import is_path, opened
+from .options import ReadOptions
+
+BATCH_ROWS = 8192
+Part = Union[Batch, TextBlock]  # `load()` makes a Batch of either
+
+
+class Wanted(NamedTuple):
+    """The names that will be asked for, and whether any other column may be."""
+
+    names: Sequence[str] = ()
+    everything: bool = True
+
+    @property
+    def only(self) -> Sequence[str] | None:
+        return None if self.everything else self.names
+
+
+def paths_of(data: Any) -> list[Any]:
+    """The data's paths, if it consists of paths."""
+    if isinstance(data, (list, tuple)) and all(map(is_path, data)):
+        return list(data)
+    return [data] if is_path(data) else []
+
+
+def is_columns(data: Any) -> bool:
+    return isinstance(data, Mapping) or hasattr(data, "columns")
+
+
+def parts(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Part]:
+    if is_columns(data):
+        yield from _from_columns(data, options, wanted)
+    elif is_path(data) or hasattr(data, "read"):
+        with opened(data, options) as file:
+            yield from text_blocks(file.text, file.name, file.options, wanted.only, wanted.names)
+    elif isinstance(data, Iterable):
+        items = iter(data)
+        head = list(islice(items, 1))
+        if head and (is_path(head[0]) or hasattr(head[0], "read")):
+            for source in chain(head, items):
+                yield from parts(source, options, wanted)
+        elif head and isinstance(head[0], (Batch, TextBlock)):  # a stream that was peeked into
+            yield from chain(head, items)
+        else:
+            yield from _from_records(chain(head, items), options, wanted)
+    else:
+        raise InputError(f"data must be a path, a file, columns or records, not {quote(data)}")
+
+
+def as_cells(values: Any, name: str) -> Sequence[Any]:
+    """A column of any library's, as plain Python values."""
+    if isinstance(values, (str, bytes, Mapping, Set)) or not isinstance(values, Iterable):
+        raise InputError(f"column {quote(name)} must be a sequence, not {quote(values)}")
+    kind = str(getattr(values, "dtype", "")).lower()
+    if kind.startswith("datetime64") and not hasattr(values, "to_list"):
+        values = cast(Any, values).astype(
+            str
+        )  # numpy's tolist would turn nanoseconds into bare integers
+    if hasattr(values, "to_list"):
+        values = values.to_list()
+    elif hasattr(values, "tolist"):
+        values = values.tolist()
+    cells = values if isinstance(values, (list, tuple, range)) else list(values)
+    return Categories(cells) if kind.startswith(("categor", "enum")) else cells
+
+
+def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
+    keys = list(data if isinstance(data, Mapping) else data.columns)
+    names = [*options.names, *map(str, keys[len(options.names) :])][: len(keys)]
+    columns = {
+        j: as_cells(data.iloc[:, j] if hasattr(data, "iloc") else data[keys[j]], names[j])
+        for j in wanted_positions(names, wanted.only)
+    }
+    lengths = {len(cells): names[j] for j, cells in columns.items()}
+    if len(lengths) > 1:
+        sizes = ", ".join(f"{quote(name)} has {length}" for length, name in lengths.items())
+        raise ShapeError(f"the columns differ in their number of rows: {sizes}")
+    rows = range(max(lengths, default=0))
+    for start in rows[::BATCH_ROWS] or [0]:
+        part = slice(start, start + BATCH_ROWS)
+        cells = {
+            j: Categories(c[part]) if isinstance(c, Categories) else c[part]
+            for j, c in columns.items()
+        }
+        yield Batch(names, cells, rows[part], "row", dict.fromkeys(cells, options.decimal or "."))
+
+
+def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
+    """A key that a record lacks is a missing value."""
+    keys: dict[Any, None] = {}
+    for start in count(0, BATCH_ROWS):
+        # Copies, since a source may hand out the same dict again with new contents.
+        chunk = [_record(item, i) for i, item in enumerate(islice(items, BATCH_ROWS), start)]
+        if not chunk:
+            return
+        keys.update(dict.fromkeys(chain.from_iterable(chunk)))
+        names, order = list(map(str, keys)), list(keys)
+        positions = wanted_positions(names, wanted.only)
+        cells: dict[int, Sequence[Any]] = {
+            j: [record.get(order[j]) for record in chunk] for j in positions
+        }
+        rows = range(start, start + len(chunk))
+        yield Batch(names, cells, rows, "row", dict.fromkeys(cells, options.decimal or "."))
+
+
+def _record(item: Any, row: int) -> dict[Any, Any]:
+    if not hasattr(item, "keys"):
+        raise InputError(f"row {row} must be a dict of names and values, not {quote(item)}")
+    return dict(item)

@@ -1,0 +1,57 @@
+"""Dates and times as exact seconds since 1970-01-01, or since midnight for a time alone."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone
+from fractions import Fraction
+from typing import Any
+
+from ..arithmetic.numbers import Exact, parse
+from ..errors import InputError, quote
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+# Written out, since `fromisoformat` reads different things on different Pythons, and drops digits.
+_ISO = re.compile(
+    r"(?:(\d{4})-(\d\d)(?:-(\d\d))?|(\d{4})(\d\d)(\d\d))?"
+    r"(?:(?:[T ]|^(?=\d\d?:))(\d\d?)(?::?(\d\d)(?::?(\d\d)([.,]\d+)?)?)?"
+    r" ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?",
+    re.ASCII,
+)
+
+
+def seconds(cell: Any, form: str | None) -> Exact:
+    """Read ISO 8601, or a `strptime` format. A time with no zone counts as UTC."""
+    if isinstance(cell, timedelta):
+        return Fraction(cell // timedelta(microseconds=1), 10**6)
+    if isinstance(cell, (date, time)):
+        return _from_iso(cell.isoformat())
+    text = str(cell).strip()
+    if form is None:
+        return _from_iso(text)
+    try:
+        moment = datetime.strptime(text, form)
+    except (ValueError, re.error):
+        raise InputError(f"{quote(cell)} does not match the format {quote(form)}") from None
+    return _from_iso(moment.isoformat())
+
+
+def _from_iso(text: str) -> Exact:
+    if text and (match := _ISO.fullmatch(text)):
+        year, month, day = (
+            int(a or b or c)
+            for a, b, c in zip(match.group(1, 2, 3), match.group(4, 5, 6), (1970, 1, 1))
+        )
+        hour, minute, second, zone_hours, zone_minutes = (
+            int(g or 0) for g in match.group(7, 8, 9, 12, 13)
+        )
+        with suppress(ValueError):
+            elapsed = datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc) - _EPOCH
+            zone = (3600 * zone_hours + 60 * zone_minutes) * (-1 if match[11] == "-" else 1)
+            return (
+                elapsed // timedelta(seconds=1) - zone + parse((match[10] or "0").replace(",", "."))
+            )
+    raise InputError(
+        f'{quote(text)} is not an ISO 8601 date or time; give its format, as in days(t, "%d/%m/%Y")'
+    )
