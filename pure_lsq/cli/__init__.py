@@ -17,6 +17,9 @@ FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if hasattr(sys.stdout, "reconfigure"):  # a file gets UTF-8; an old terminal, what it can show
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         status = _run(parse_arguments(sys.argv[1:] if argv is None else list(argv)))
         sys.stdout.flush()
@@ -46,10 +49,6 @@ def _run(args: Any) -> int:
     if args.format == "json" or not sys.stdout.isatty():  # on a terminal the report says it
         for warning in caught:
             _tell("warning", str(warning.message))
-    if hasattr(sys.stdout, "reconfigure"):  # a file gets UTF-8; an old terminal, what it can show
-        sys.stdout.reconfigure(
-            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
-        )
     print(text)
     if outcome.failure:
         _tell("check failed", outcome.failure)

@@ -14,6 +14,7 @@ from ..errors import InputError, MissingExtraError, quote
 from ..extras import require
 from ..report.document import Block
 from ..tables.columns import quoted_name
+from ..tables.delimited import TextBlock
 from ..tables.options import ReadOptions, read_options
 from ..tables.sources import Wanted, parts
 
@@ -70,13 +71,19 @@ def files_and_formula(words: Sequence[str]) -> tuple[list[str], str | None]:
 
 
 def data_and_formula(files: Sequence[str], formula: str | None, args: Any) -> tuple[Any, str]:
-    """With no formula, a table of two columns has the second fitted on the first."""
+    """With no formula, a table with two columns of numbers has the second fitted on the first."""
     data = list(map(source, files))
     if formula is not None:
         return data, formula
     stream = parts(data, read_options(reading(args)), Wanted())
     first = next(stream)
     names = [quoted_name(name) for name in first.names if name]
+    if len(names) > 2 and isinstance(first, TextBlock) and len(first.layout.numeric) == 2:
+        names = [
+            quoted_name(first.names[j])
+            for j in first.layout.numeric
+            if first.names[j:] and first.names[j]
+        ]
     if len(names) != 2:
         raise InputError(
             f'give a formula, such as "{(names or ["y"])[-1]} ~ .", since there are not just two '

@@ -85,12 +85,8 @@ def _row(estimate: Estimate, term: str, df: int, squares: Fraction, tested: bool
 
 
 def _without_trace(squares: Fraction, estimate: Estimate) -> Fraction:
-    """0 for a sum so small that it is only the error of the rounded inverse."""
     total = Fraction(estimate.G[-1][-1], estimate.scale)
-    is_trace = (
-        not estimate.arithmetic.exact and squares * 4 ** (estimate.arithmetic.bits + 50) < total
-    )
-    return Fraction(0) if is_trace else squares
+    return Fraction(0) if estimate.is_trace(squares, total) else squares
 
 
 def sequential(estimate: Estimate) -> Anova:

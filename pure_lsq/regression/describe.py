@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from ..arithmetic import Number
 from ..arithmetic.numbers import magnitude
@@ -72,3 +73,13 @@ def dropped_note(estimate: Estimate) -> str | None:
     )
     more = f", and {count - len(listed):,} more" if count > len(listed) else ""
     return f"Dropped {count:,} row{'s' * (count > 1)} with missing values: {places}{more}."
+
+
+def lookalike_note(estimate: Estimate) -> str | None:
+    for leaf, levels in estimate.design.levels.items():
+        first: dict[str, str] = {}
+        for level in levels:
+            twin = first.setdefault(normalize("NFKC", level).casefold().rstrip("."), level)
+            if twin != level and len(level) > 1:
+                return f"{leaf[1]} has the levels {twin} and {level}, which are fitted separately."
+    return None

@@ -116,7 +116,7 @@ class Design:
         return monomial(numeric_part(self.terms[self.columns[j].term], self.levels))
 
     def rows(self, seen: Observations) -> tuple[Iterator[tuple[tuple[int, ...], list[int]]], int]:
-        """Each row of X, as the columns that may be non-zero and their values; and a denominator."""
+        """Each row of X, as its possibly non-zero columns and their values; and a denominator."""
         count = len(self.terms) - 1
         values, denominator = common_scale(seen.values[:count])
         keys = zip(*(levels or repeat((), len(seen.rows)) for levels in seen.levels[:count]))

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
+from operator import mul, sub
 
 from ..arithmetic import Number, Vector
 from ..arithmetic.scaled import Scaled, common_scale, scaled
@@ -60,16 +61,17 @@ class RowFigures:
     @cached_property
     def exact_residuals(self) -> Scaled:
         (y, fitted), d = common_scale([self.seen.values[-1], self.exact_fitted])
-        # A rounded solution leaves a trace of this size where the true residual is 0.
-        trace = 0 if self.arithmetic.exact else max(map(abs, y)) >> 2 * self.arithmetic.bits
-        return Scaled([a - b if abs(a - b) > trace else 0 for a, b in zip(y, fitted)], d)
+        size, is_trace = max(map(abs, y)) ** 2, self.estimate.is_trace
+        return Scaled([0 if is_trace(e * e, size) else e for e in map(sub, y, fitted)], d)
 
     @cached_property
     def _leverage(self) -> Scaled:
         one = self.points.variance_denominator * self.weights.denominator
-        trace = 0 if self.arithmetic.exact else one >> self.arithmetic.bits + 50
-        h = (w * q for w, q in zip(self.weights.ints, self.points.variances()))
-        return Scaled([value if one - value > trace else one for value in h], one)
+        size, is_trace = one * one, self.estimate.is_trace
+        h = map(mul, self.weights.ints, self.points.variances())
+        return Scaled(
+            [one if 2 * v > one and is_trace((one - v) ** 2, size) else v for v in h], one
+        )
 
     @cached_property
     def _shares(self) -> list[tuple[int, int, int]]:

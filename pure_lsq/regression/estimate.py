@@ -2,7 +2,8 @@
 
 The rank rule is the matrices': a column is dependent when the others give it to within rounding.
 But the entries of X are not rounded one by one. It is the *data* that were rounded, and t, t² and
-t³ move together when t moves. If an atom t changes by a small fraction ε, a combination Σ cⱼ·Xⱼ
+t³ move together when t moves. Call t, or log(x), an *atom*: the columns are products of their
+powers. If an atom t changes by a small fraction ε, a combination Σ cⱼ·Xⱼ
 changes by ε·Σ kⱼcⱼ·Xⱼ, where kⱼ is the power of t in column j. The Gram matrix gives the size of
 that. For a cubic in Unix timestamps it is far below what the cubic term adds, so the rank is 4.
 
@@ -17,9 +18,11 @@ from functools import cached_property
 from typing import Any
 
 from ..arithmetic import FLOAT, Arithmetic
+from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
 from ..arithmetic.vectors import block, dot, pick, scatter
 from ..linalg import integer
+from ..linalg.fixed_point import GUARD
 from ..linalg.gram_inverse import ExactInverse, squared_distance, times
 from ..linalg.normal_equations import NormalEquations, solve_with
 from .design import Design
@@ -136,7 +139,11 @@ class Estimate:
         ]
 
     def inverse_entry(self, i: int, j: int) -> Fraction:
-        places = self._place_in_basis
-        return Fraction(
-            self.scale * self.inverse.entry(places[i], places[j]), self.inverse.denominator
-        )
+        i, j, entry = self._place_in_basis[i], self._place_in_basis[j], self.inverse.entry
+        is_trace = i != j and self.is_trace(entry(i, j) ** 2, entry(i, i) * entry(j, j))
+        return Fraction(0 if is_trace else self.scale * entry(i, j), self.inverse.denominator)
+
+    def is_trace(self, square: Exact, beside: Exact) -> bool:
+        """Is this so small beside that, that it is only the rounded inverse's way of saying 0?"""
+        is_rounded = not isinstance(self.inverse, ExactInverse)
+        return is_rounded and square * 4 ** (self.arithmetic.bits + GUARD - 10) < beside

@@ -11,7 +11,15 @@ from itertools import chain
 from typing import Any
 
 from ..arithmetic import requested
-from ..errors import InputError, MissingDataWarning, RankWarning, choose, quote, whole_number
+from ..errors import (
+    InputError,
+    MissingDataWarning,
+    PureLsqWarning,
+    RankWarning,
+    choose,
+    quote,
+    whole_number,
+)
 from ..tables.options import ReadOptions, read_options
 from ..tables.replay import Replay
 from ..tables.sources import Part, Wanted, as_cells, parts
@@ -143,6 +151,7 @@ class Moments:
         estimate = Estimate(self._model, sums, arithmetic, baseline or {})
         _warn(describe.dropped_note(estimate), MissingDataWarning)
         _warn(describe.rank_note(estimate), RankWarning)
+        _warn(describe.lookalike_note(estimate), PureLsqWarning)
         return estimate
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from ..arithmetic import Arithmetic, implied_by
@@ -95,7 +96,8 @@ class Observations:
         self.weightless = len(weightless)
         if missing or weightless:
             self._keep(others(missing | weightless, len(self.rows)))
-        self.evaluate = Evaluator(self.numbers, len(self.rows), self.arithmetic, self._place)
+        place = partial(_place, self.origin, self.rows)
+        self.evaluate = Evaluator(self.numbers, len(self.rows), self.arithmetic, place)
         self.values = [self.evaluate(numeric_part(term, self.labels)) for term in terms]
         self.levels = [self._levels(term) for term in terms]
         self.weights = self.evaluate(weight) if weight else None
@@ -146,9 +148,10 @@ class Observations:
         factors = factors_of(term, self.labels)
         return list(zip(*(self.labels[factor] for factor in factors))) if factors else None
 
-    def _place(self, i: int, leaves: list[Node]) -> str:
-        names = " and ".join(quote(leaf[1]) for leaf in leaves)
-        return f"{self.origin} {self.rows[i]}" + (f", column {names}" if names else "")
+
+def _place(origin: str, rows: Sequence[int], i: int, leaves: list[Node]) -> str:
+    names = " and ".join(quote(leaf[1]) for leaf in leaves)
+    return f"{origin} {rows[i]}" + (f", column {names}" if names else "")
 
 
 def _as_known(labels: list[str], levels: list[str], column: Column) -> list[str]:

@@ -106,7 +106,7 @@ def _picture(
 ) -> Picture:
     name = "data" if len(shown) == count else f"data, thinned to {len(shown):,} of {count:,}"
     data = Series(name, [(x, y) for x, y, _ in shown])
-    zero = Series("0", [(min(shown)[0], 0), (max(shown)[0], 0)], "dashes", GREY)
+    zero = Series("fit", [(min(shown)[0], 0), (max(shown)[0], 0)], "line", RED)
     residuals = Series("residual", [(x, e) for x, _, e in shown], colour=BLUE)
     return Picture(
         [

@@ -105,7 +105,11 @@ def of_curve(curve: CurveFit, level: Any) -> list[Block]:
 def notes(fit: Fit) -> list[str]:
     """What needs attention."""
     estimate = fit._estimate
-    found = [describe.dropped_note(estimate), describe.rank_note(estimate)]
+    found = [
+        describe.dropped_note(estimate),
+        describe.rank_note(estimate),
+        describe.lookalike_note(estimate),
+    ]
     if count := estimate.sums.n_weightless:
         found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
     by_reason: dict[str, list[str]] = {}

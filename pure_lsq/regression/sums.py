@@ -74,8 +74,9 @@ class Sums:
         for leaf, levels in self.levels.items():
             if (leaf, False) in self.first_cells:
                 raise InputError(
-                    f"{self.first_cells[leaf, True]} is not a number; correct it, or if the column "
-                    f"holds categories, write C({quoted_name(leaf[1])})"
+                    f"{self.first_cells[leaf, True]} is not a number; correct it, or if these are "
+                    "a "
+                    f"formula's categories, write C({quoted_name(leaf[1])})"
                 )
             try:
                 limits.LEVELS.check(len(levels))

@@ -16,6 +16,7 @@ from .files import refuse_inputs, replacing
 WIDTH = 720
 MOST_POINTS = 2000
 BLUE, RED, GREY = "#2b6cb0", "#c53030", "#718096"
+_LETTERING = {"font-family": "Menlo, Consolas, monospace", "font-size": "13", "fill": "#333"}
 
 
 class Series(NamedTuple):
@@ -44,9 +45,8 @@ class Picture:
             ET.SubElement(root, "g", transform=f"translate(0 {top})").append(_draw(chart))
             top += chart.height
         for text in root.iter("text"):
-            text.set("font-family", "Menlo, Consolas, monospace")
-            text.set("font-size", "13")
-            text.set("fill", "#333")
+            stated = {name: value for name, value in text.items() if value}  # "" is invalid SVG
+            text.attrib = {**stated, **_LETTERING}
         self.svg = ET.tostring(root, encoding="unicode")
 
     def saved(self, path: Any, inputs: Iterable[Any] = ()) -> Picture:
@@ -84,8 +84,8 @@ class _Axis:
     def position(self, value: float | Decimal) -> float:
         return round(float((Decimal(value) - self.low) / self.span), 4)
 
-    def options(self, name: str) -> dict[str, Any]:
-        labels = list(self.labels.values())
+    def options(self, name: str, width: int = 0) -> dict[str, Any]:
+        labels = [label.rjust(width) for label in self.labels.values()]
         return {
             "ticks": list(self.labels),
             "tick_formatter": lambda _, i, __: labels[i],
@@ -109,15 +109,17 @@ def _draw(chart: Chart) -> Any:
     leather = require("leather", "plot", "plotting")
     points = [[(_finite(x), _finite(y)) for x, y in series.points] for series in chart.series]
     shown = [(x, y) for part in points for x, y in part if x is not None and y is not None]
+    if not shown:
+        raise InputError("there is nothing to plot within the range of floats")
     across = _Axis((x for x, _ in shown), 8)
     if max(map(len, across.labels.values()), default=0) > 8:
         across = _Axis((x for x, _ in shown), 4)
-    up = _Axis((y for _, y in shown), chart.height // 55)
+    up = _Axis((y for _, y in shown), chart.height // 42)
     drawing = leather.Chart(_fitted(chart.title, 72))
     drawing.add_x_scale(0, 1)
     drawing.add_y_scale(0, 1)
     drawing.add_x_axis(**across.options(chart.x_name))
-    drawing.add_y_axis(**up.options(chart.y_name))
+    drawing.add_y_axis(**up.options(chart.y_name, 6))  # one width lines the charts up
     for series, part in zip(chart.series, points):
         data = [
             (None, None) if x is None or y is None else (across.position(x), up.position(y))
@@ -141,8 +143,6 @@ def _draw(chart: Chart) -> Any:
                 width=width,
                 stroke_dasharray=dashes,
             )
-    if not shown:
-        raise InputError("there is nothing to plot within the range of floats")
     return drawing.to_svg_group(WIDTH, chart.height)
 
 

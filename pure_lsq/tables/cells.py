@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..errors import InputError, quote
 MISSING = frozenset(["", ".", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "nat", "none", "null"])
 
 _GAPS = " '’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，＋－−–", "0123456789.,+---")
 _GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
     mark: re.compile(
         rf"[+-]?[1-9][0-9]{{0,2}}([{other}{_GAPS}])[0-9]{{3}}(\1[0-9]{{3}})*([{mark}][0-9]*)?"
@@ -47,7 +49,7 @@ def _is_nan(cell: Any) -> bool:
 
 def _spelled_plainly(text: str, mark: str) -> str | None:
     """The text without grouping and with a decimal point, if it is a number under this mark."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    text = text.strip() if text.isascii() else text.strip().translate(_TYPOGRAPHY)
     if grouped := _GROUPED[mark].fullmatch(text):
         text = text.replace(grouped[1], "")
     elif mark == "," and "." in text:
@@ -107,4 +109,10 @@ def label(cell: Any) -> str:
     """The level that a cell names."""
     if isinstance(cell, float) and cell.is_integer():  # a column of codes with a gap turns float
         return str(int(cell))
-    return str(cell).strip()
+    return tidy(str(cell))
+
+
+def tidy(text: str) -> str:
+    """The text in one spelling of its spaces and accents."""
+    text = " ".join(text.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

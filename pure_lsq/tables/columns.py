@@ -9,13 +9,13 @@ from ..arithmetic import FLOAT, Arithmetic
 from ..arithmetic.numbers import Exact, convert_each
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, quote
-from .cells import evident_mark, is_date, is_label, is_missing, label, number
+from .cells import evident_mark, is_date, is_label, is_missing, label, number, tidy
 from .decimal_text import plain_decimals
 
 
 def folded(name: str) -> str:
     """A name without its case and padding."""
-    return " ".join(name.split()).casefold()
+    return tidy(name).casefold()
 
 
 def wanted_positions(names: Sequence[str], wanted: Iterable[str] | None) -> list[int]:
@@ -54,7 +54,8 @@ class Column(NamedTuple):
     def labels(self) -> tuple[list[str], list[int]]:
         """The levels, and the positions of the missing cells."""
         if set(map(type, self.cells)) == {str} and not any(map(is_missing, set(self.cells))):
-            return list(map(str.strip, self.cells)), []
+            levels = {cell: label(cell) for cell in set(self.cells)}
+            return list(map(levels.__getitem__, self.cells)), []
         return list(map(label, self.cells)), self.missing()
 
     def numbers(self, arithmetic: Arithmetic) -> tuple[Scaled, list[int]]:
@@ -88,7 +89,7 @@ class Column(NamedTuple):
             if is_date(cell):
                 advice = f"in a formula, days({name}) or seconds({name}) reads a date or time"
             elif isinstance(cell, str) and str(error).endswith("a number"):
-                advice = f"correct it, or if the column holds categories, write C({name})"
+                advice = f"correct it, or if these are a formula's categories, write C({name})"
             else:
                 raise
             raise InputError(f"{quote(cell)} is not a number; {advice}") from None

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TextIO
 
 from .. import limits
-from ..errors import InputError
-from .cells import is_number
+from ..errors import InputError, quote
 from .columns import Batch, wanted_positions
 from .layout import Layout, find_layout
 from .options import ReadOptions
 from .records import Record, count_lines, open_quote, read_block, records
 
 _SAMPLE = 500  # lines
+_TOTAL = re.compile(
+    r"""(?<=[\r\n])[ \t,;"]{0,9}((?:grand )?totals?|sum|mean|average):?"?(?=[\t,;]| +[-\d])""", re.I
+)
 
 
 class TextBlock(NamedTuple):
@@ -74,11 +77,9 @@ class TextBlock(NamedTuple):
 
     def _is_labelled_row(self, cells: list[str]) -> bool:
         """Is this data under a label such as #1, and not a comment?"""
-        numeric = self.layout.numeric
-        is_full = (
-            len(cells) >= len(self.names) and 0 not in numeric and cells[0].lstrip()[1:2] != " "
-        )
-        return is_full and any(is_number(cells[j]) for j in numeric if j < len(cells))
+        pattern = r"\s*#\S.*" if self.layout.has_hash_labels else r"\s*#\d+\s*"
+        is_full = len(cells) >= len(self.names) and 0 not in self.layout.numeric
+        return is_full and bool(re.fullmatch(pattern, cells[0]))
 
 
 def _split_plain(text: str, delimiter: str, count: int) -> list[Sequence[str]] | None:
@@ -108,22 +109,61 @@ def text_blocks(
     hints: Sequence[str],
 ) -> Iterator[TextBlock]:
     """The file's data in blocks, of which there is at least one."""
-    text = read_block(file).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
-    if "\0" in text:
-        raise InputError("it is not plain text; if it is UTF-16, give --encoding (encoding=)")
+    stretches = _stretches(file)
+    text, is_last = next(stretches)
+    text = text.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
     lines = list(islice(io.StringIO(text, newline=""), _SAMPLE + (options.header or 0)))
-    layout = find_layout("".join(lines), options, hints)
+    sample = "".join(lines)
+    if is_last and sample == text:
+        sample = _without_footer(sample, options.footer or 0)
+    layout = find_layout(sample, options, hints)
     positions, line = wanted_positions(layout.names, wanted), layout.first_line
     text = text[sum(map(len, lines[: line - 1])) :]
     while True:
         while (start := open_quote(text, layout.delimiter)) is not None:
-            more = read_block(file)
-            if not more or len(text) - start > limits.LINE_LENGTH.most:
-                raise InputError(
-                    f"a quote opens on line {line + count_lines(text[:start])} and is never closed"
-                )
+            if is_last or len(text) - start > limits.LINE_LENGTH.most:
+                opening = line + count_lines(text[:start])
+                raise InputError(f"a quote opens on line {opening} and is never closed")
+            more, is_last = next(stretches)
             text += more
+        if is_last:
+            break
         yield TextBlock(text, line, layout, source, positions)
         line += count_lines(text)
-        if not (text := read_block(file)):
-            return
+        text, is_last = next(stretches)
+    if options.footer is None:
+        _refuse_totals(text, line)
+    yield TextBlock(_without_footer(text, options.footer or 0), line, layout, source, positions)
+
+
+def _stretches(file: TextIO) -> Iterator[tuple[str, bool]]:
+    """Whole lines, and whether they are the last. A short stretch joins the one before it."""
+    text = ""
+    while following := read_block(file):
+        if 4 * following.count("\0") > len(following) and not text:
+            raise InputError("it is not plain text; if it is UTF-16, give --encoding (encoding=)")
+        following = following.replace("\0", " ")  # fixed-width exports pad with NUL
+        if text and 8 * len(following) > len(text):
+            yield text, False
+            text = ""
+        text += following
+    yield text, True
+
+
+def _without_footer(text: str, count: int) -> str:
+    lines = list(io.StringIO(text.rstrip(), newline="")) if count else [text]
+    return "".join(lines[: max(0, len(lines) - count)])
+
+
+def _refuse_totals(text: str, first_line: int) -> None:
+    """A spreadsheet's row of totals holds numbers, and would pass for one more observation."""
+    ending = text.rstrip()[-1000:]
+    for match in list(_TOTAL.finditer(ending))[-1:]:
+        start = len(text.rstrip()) - len(ending) + match.start()
+        lines_left = count_lines(ending[match.start() :]) + 1
+        if lines_left <= 5 and text.count(match[1]) == 1:
+            raise InputError(
+                f"line {first_line + count_lines(text[:start])} is labelled {quote(match[1])}, and "
+                f"looks like a summary; --footer {lines_left} (footer=) leaves it out, and "
+                "--footer 0 takes it as data"
+            )

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ..errors import InputError
 from .cells import is_number
-from .records import records
+from .records import Record, records, without_comments
 
 _JUDGED = 30  # rows, from the end of the sample: titles are at the start
 
@@ -31,10 +31,10 @@ def find_delimiter(sample: str) -> str:
 
 
 def _rows(sample: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
+    rows: list[Record] = []
     with suppress(InputError):  # a wrong delimiter may leave a quote open
-        rows += (r.cells for r in records(sample, delimiter, 1) if not r.has_comment_sign)
-    return rows
+        rows += records(sample, delimiter, 1)
+    return [row.cells for row in without_comments(rows)]
 
 
 def _has_figures(row: list[str]) -> bool:

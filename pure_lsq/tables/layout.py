@@ -13,11 +13,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ..errors import InputError
-from .cells import evident_mark, is_date, is_missing, is_nearly_a_number, is_number
+from .cells import evident_mark, is_date, is_missing, is_nearly_a_number, is_number, tidy
 from .columns import folded
 from .delimiters import find_delimiter
 from .options import ReadOptions
-from .records import Record, records
+from .records import Record, records, without_comments
 
 _UNIT = re.compile(
     r"[\[(].*[\])]|.*[°%/µμΩ].*|-|deg.*|[pnumckMG]?(?:[smgVAWJNKLlFC]|Hz|Pa|bar|mol|[oO]hms?|eV)\^?\d?"
@@ -31,13 +31,14 @@ class Layout(NamedTuple):
     marks: dict[int, str | None]
     numeric: list[int]
     first_line: int  # of the data
+    has_hash_labels: bool
 
 
 def find_layout(sample: str, options: ReadOptions, wanted: Sequence[str]) -> Layout:
     declared = re.match(r'"?sep=(.)"?\1*\s*?[\r\n]', sample, re.I)
     delimiter = options.delimiter or (declared[1] if declared else find_delimiter(sample))
     rows = [row for row in records(sample, delimiter, 1) if not (declared and row.line == 1)]
-    body = [row for row in rows if not row.has_comment_sign] or rows
+    body = without_comments(rows)
     if not body:
         raise InputError("there is no data in it")
     table = _Sample(body, [_uncommented(r, delimiter) for r in rows if r.has_comment_sign])
@@ -50,12 +51,12 @@ def find_layout(sample: str, options: ReadOptions, wanted: Sequence[str]) -> Lay
     first_line = table.start_of_data(header) if options.header != 0 else rows[0].line
     data = [row.cells for row in body if row.line >= first_line]
     if header:
-        names = [" ".join(name.split()) for name in header.cells]
+        names = list(map(tidy, header.cells))
     else:
         names = [f"V{j + 1}" for j in range(max(map(_filled_width, data), default=0))]
     names[: len(options.names)] = options.names
     marks = _decimal_marks(data, len(names), delimiter, options.decimal)
-    return Layout(delimiter, names, marks, table.numeric, first_line)
+    return Layout(delimiter, names, marks, table.numeric, first_line, body[-1].has_comment_sign)
 
 
 def _uncommented(row: Record, delimiter: str) -> Record:

@@ -14,6 +14,7 @@ class ReadOptions(NamedTuple):
     delimiter: str | None = None  # one character; " " stands for any run of blanks
     decimal: str | None = None  # "." or ","
     header: int | None = None  # the line that holds the names, or 0 for none
+    footer: int | None = None  # how many lines at the end are not data
     names: Sequence[str] = ()  # for the first columns, in place of their own
     encoding: str | None = None
     sheet: str | int | None = None  # a name, or a position from 1
@@ -29,5 +30,7 @@ def read_options(given: Mapping[str, Any]) -> ReadOptions:
     choose("decimal", options.decimal, (None, ".", ","))
     if options.header is not None:
         whole_number("header, the line of the column names,", options.header, 0)
+    if options.footer is not None:
+        whole_number("footer", options.footer, 0)
     names = options.names.split(",") if isinstance(options.names, str) else options.names or ()
     return options._replace(delimiter=delimiter, names=[str(name).strip() for name in names])

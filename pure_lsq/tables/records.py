@@ -10,6 +10,7 @@ from typing import NamedTuple, TextIO
 
 from .. import limits
 from ..errors import InputError
+from .cells import is_number
 
 BLOCK_SIZE = 1 << 18  # characters; small enough to stay in the processor's cache
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
@@ -22,7 +23,9 @@ class Record(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not "".join(self.cells).strip(" \t\r\n\x1a\N{NO-BREAK SPACE}")
+        """A Markdown fence, or the mark with which DOS ended a file, counts as nothing."""
+        text = "".join(self.cells).strip()
+        return text in ("", "\x1a") or (len(self.cells) == 1 and text.startswith("```"))
 
     @property
     def has_comment_sign(self) -> bool:
@@ -75,3 +78,11 @@ def open_quote(text: str, delimiter: str) -> int | None:
         rf'^# .*|(?:^|(?<=[{re.escape(delimiter)}\r])) *"[^"]*(?:""[^"]*)*("?)', re.M
     )
     return next((match.start() for match in field.finditer(text) if match[1] == ""), None)
+
+
+def without_comments(rows: list[Record]) -> list[Record]:
+    """If only rows that start with # hold numbers, those are data with labels such as #a1."""
+    plain = [row for row in rows if not row.has_comment_sign]
+    if any(is_number(cell) for row in reversed(plain) for cell in row.cells):
+        return plain
+    return [row for row in rows if row.cells[0].lstrip()[:2].strip() != "#"] or rows

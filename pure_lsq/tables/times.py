@@ -14,7 +14,7 @@ from ..errors import InputError, quote
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 # Written out, since `fromisoformat` reads different things on different Pythons, and drops digits.
 _ISO = re.compile(
-    r"(?:(\d{4})-(\d\d)(?:-(\d\d))?|(\d{4})(\d\d)(\d\d))?"
+    r"(?:(\d{4})[-/](\d\d)(?:[-/](\d\d))?|(\d{4})(\d\d)(\d\d))?"
     r"(?:(?:[T ]|^(?=\d\d?:))(\d\d?)(?::?(\d\d)(?::?(\d\d)([.,]\d+)?)?)?"
     r" ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?",
     re.ASCII,

@@ -62,7 +62,8 @@ class ExactProblem:
     def backward_error(self, x: Scaled) -> float:
         """Karlson and Waldén's estimate, which is within a small factor of the least change.
 
-        It is ‖(AᵀA + η²I)^-½ Aᵀr‖ / (s·‖A‖), where s² = ‖x‖² + ‖b‖²/‖A‖² and η = ‖r‖/s.
+        The change is measured as √(‖ΔA‖²/‖A‖² + ‖Δb‖²/‖b‖²), in Frobenius norms. The estimate
+        is ‖(AᵀA + η²I)^-½ Aᵀr‖ / (s·‖A‖), where s² = ‖x‖² + ‖b‖²/‖A‖² and η = ‖r‖/s.
         """
         g, size = self.downhill(x), sum(row[j] for j, row in enumerate(self.G))
         if not any(g.ints):
@@ -120,7 +121,7 @@ class Verification(Report):
         if not is_unique:
             (correction,) = problem.equations.solutions([problem.downhill(scaled(self.claimed))])
             nearest = [x + c for x, c in zip(self.claimed, correction.fractions())]
-            worst = min(problem.digits(self.claimed, nearest))
+            worst = min(problem.digits(nearest, self.claimed))  # a claimed 0 is a dropped column
             if worst > self.min_digits + WRONG_BELOW and worst > 2 * WRONG_BELOW:
                 accuracy = "" if worst == inf else f", to {written(worst)} digits"
                 return (
@@ -162,7 +163,7 @@ class Verification(Report):
     def blocks(self) -> list[Block]:
         header, counts = ["entry", "claimed", "exact", "digits"], [self.digits]
         notes = []
-        if self.storage_digits and self.solver_digits:
+        if self.storage_digits and self.solver_digits and min(self.storage_digits) < 15.5:
             header, counts = (
                 [*header, "storage", "solver"],
                 [*counts, self.storage_digits, self.solver_digits],

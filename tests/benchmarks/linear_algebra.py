@@ -1,0 +1,335 @@
+"""Matrix cases: the headline table, and every operation on sizes and inputs of many kinds."""
+
+import os
+import random
+from fractions import Fraction
+
+os.environ["SYMPY_GROUND_TYPES"] = "python"  # plain Python against plain Python
+os.environ["MPMATH_NOGMPY"] = "1"
+
+import flint
+import mpmath
+import numpy as np
+import sympy
+from mpmath import fp
+from sympy.polys.matrices import DomainMatrix
+
+from pure_lsq import Matrix, gradient_descent, lstsq, verify
+from pure_lsq.arithmetic.vectors import dot
+from tests import oracle
+
+from .timing import Case
+
+
+def gauss():
+    return random.gauss(0, 1)
+
+
+def small():
+    return random.randint(-99, 99)
+
+
+def draw(entry, *shapes):
+    """A maker of random matrices, for (m, n), and vectors, for n."""
+
+    def one(shape):
+        if isinstance(shape, int):
+            return [entry() for _ in range(shape)]
+        return [one(shape[1]) for _ in range(shape[0])]
+
+    return lambda: list(map(one, shapes))
+
+
+def planted(m, n, rank):
+    return lambda: [oracle.planted(random, m, n, rank), [small() for _ in range(m)]]
+
+
+def floor(multiply_adds, length):
+    u, v = draw(gauss, length, length)()
+    return lambda *_: [dot(u, v) for _ in range(int(multiply_adds / length))]
+
+
+def exact(rows):
+    return Matrix(rows, exact=True)
+
+
+def domain(rows):
+    rows = rows if isinstance(rows[0], list) else [[x] for x in rows]
+    shape = len(rows), len(rows[0])
+    if isinstance(rows[0][0], int):
+        return DomainMatrix([[sympy.ZZ(x) for x in row] for row in rows], shape, sympy.ZZ)
+    entries = [[sympy.QQ(x.numerator, x.denominator) for x in row] for row in rows]
+    return DomainMatrix(entries, shape, sympy.QQ)
+
+
+def divided(numerators, denominator):
+    return lambda: [[sympy.QQ(x) / denominator for x in row] for row in numerators.to_list()]
+
+
+def domain_solve(A, b):
+    A, b = domain(A).unify(domain(b))
+    return divided(*A.solve_den(b)) if A.domain.is_ZZ else A.lu_solve(b)
+
+
+def domain_lstsq(A, b):
+    A, b = domain(A).unify(domain(b))
+    return divided(*(A.transpose() * A).solve_den(A.transpose() * b))
+
+
+def rounded_cases(label, digits, n, tall, thin):
+    """Every operation in floats (no digits) or in mpmath, by name."""
+    peer = mpmath.MPContext() if digits else fp
+    if digits:
+        peer.dps = digits
+    M, name = peer.matrix, "mpmath `mp`" if digits else "mpmath `fp`"
+    entry = (lambda: peer.mpf(gauss()) / 3) if digits else gauss
+    tolerance = 10.0 ** (8 - min(digits or 16, 300))
+
+    def ours(rows):
+        return Matrix(rows, digits=digits)
+
+    def case(title, shapes, mine, theirs, work=None, compiled=None):
+        make = shapes if callable(shapes) else draw(entry, *shapes)
+        extra = (work and floor(*work), compiled) if not digits else ()
+        return Case(f"{label} {title}", make, mine, name, theirs, tolerance, *extra)
+
+    def definite():
+        A = Matrix(draw(gauss, (n, n))()[0])
+        return [ours(A.T @ A + Matrix.identity(n)).tolist()]
+
+    def diagonal(R):
+        return [abs(R[i, i]) for i in range(thin[1])]
+
+    def by_svd(A):
+        U, s, Vt = peer.svd_r(M(A))
+        return Vt.T * peer.diag([1 / value for value in s]) * U.T
+
+    def least_squares(method):
+        return lambda A, b: lstsq(A, b, method, digits=digits).x
+
+    def qr_solve(A, b):
+        return peer.qr_solve(M(A), M(b))[0]
+
+    def shortest(A, b):
+        return M(A).T * peer.lu_solve(M(A) * M(A).T, M(b))
+
+    square, (m, k), la = (n, n), tall, np.linalg
+    size, tall_size, thin_size = (f"{a}×{b}" for a, b in (square, tall, thin))
+    cases = {
+        "product": case(
+            f"product {size}",
+            [square, square],
+            lambda A, B: (ours(A) @ ours(B)).tolist(),
+            lambda A, B: M(A) * M(B),
+            (n**3, n),
+            lambda A, B: np.array(A) @ np.array(B),
+        ),
+        "solve": case(
+            f"solve {size}",
+            [square, n],
+            lambda A, b: ours(A).solve(b),
+            lambda A, b: peer.lu_solve(M(A), M(b)),
+            (n**3 / 3, max(1, n // 3)),
+            la.solve,
+        ),
+        "lstsq": case(
+            f"lstsq {tall_size}",
+            [tall, m],
+            least_squares("auto"),
+            qr_solve,
+            (m * k * (k + 3) / 2, m),
+            lambda A, b: la.lstsq(A, b, rcond=None),
+        ),
+        "svd": case(
+            f"SVD {thin_size}",
+            [thin],
+            lambda A: ours(A).svd().s,
+            lambda A: peer.svd_r(M(A))[1],
+            (3 * thin[0] * thin[1] ** 2 + 12 * thin[1] ** 3, thin[1]),
+            lambda A: la.svd(A, full_matrices=False),
+        ),
+        "sum": case(
+            f"sum {size}",
+            [square, square],
+            lambda A, B: ours(A) + ours(B),
+            lambda A, B: M(A) + M(B),
+        ),
+        "norm": case(
+            f"norm {size}", [square], lambda A: ours(A).norm(), lambda A: peer.mnorm(M(A), "f")
+        ),
+        "power": case(f"fifth power {size}", [square], lambda A: ours(A) ** 5, lambda A: M(A) ** 5),
+        "det": case(f"det {size}", [square], lambda A: ours(A).det(), lambda A: peer.det(M(A))),
+        "inv": case(
+            f"inverse {size}", [square], lambda A: ours(A).inv(), lambda A: peer.inverse(M(A))
+        ),
+        "cond": case(
+            f"cond {size}", [square], lambda A: ours(A).cond(1), lambda A: peer.cond(M(A))
+        ),
+        "cholesky": case(
+            f"Cholesky {size}",
+            definite,
+            lambda A: ours(A).cholesky().L,
+            lambda A: peer.cholesky(M(A)),
+        ),
+        "qr": case(
+            f"QR {thin_size}",
+            [thin],
+            lambda A: diagonal(ours(A).qr().R),
+            lambda A: diagonal(peer.qr(M(A), mode="skinny")[1]),
+        ),
+        "pinv": case(f"pinv {thin_size}", [thin], lambda A: ours(A).pinv(), by_svd),
+        "rank": case(
+            f"rank {thin_size}, deficient",
+            lambda: planted(*thin, thin[1] * 2 // 3)()[:1],
+            lambda A: ours(A).rank(),
+            lambda A: sum(s > 1e-8 for s in peer.svd_r(M(A), compute_uv=False)),
+        ),
+        "wide": case(f"lstsq {k}×{m}", [(k, m), k], least_squares("auto"), shortest),
+        "many": case(
+            f"solve {size}, {n} right-hand sides",
+            [square, square],
+            lambda A, B: ours(A).solve(B),
+            lambda A, B: peer.inverse(M(A)) * M(B),
+        ),
+    }
+    for method in ("normal", "qr", "svd", "gd"):
+        textbook = case(
+            f'lstsq {tall_size}, "{method}"', [tall, m], least_squares(method), qr_solve
+        )
+        cases[f"by {method}"] = textbook._replace(tolerance=tolerance**0.6)
+    return cases
+
+
+def exact_cases(label, entry, n, tall):
+    """Every operation in fractions, by name."""
+
+    def case(title, shapes, mine, theirs, compiled=None):
+        peer = "sympy `DomainMatrix`"
+        return Case(
+            f"exact {title}{label}", draw(entry, *shapes), mine, peer, theirs, 0, None, compiled
+        )
+
+    def inverse(A):
+        return divided(*domain(A).inv_den()) if domain(A).domain.is_ZZ else domain(A).inv()
+
+    Z, square, size = flint.fmpz_mat, (n, n), f"{n}×{n}"
+    return {
+        "product": case(
+            f"product {size}",
+            [square, square],
+            lambda A, B: exact(A) @ exact(B),
+            lambda A, B: domain(A) * domain(B),
+            lambda A, B: Z(A) * Z(B),
+        ),
+        "solve": case(
+            f"solve {size}",
+            [square, n],
+            lambda A, b: exact(A).solve(b),
+            domain_solve,
+            lambda A, b: Z(A).solve(Z(n, 1, b)),
+        ),
+        "det": case(
+            f"det {size}",
+            [square],
+            lambda A: exact(A).det(),
+            lambda A: domain(A).det(),
+            lambda A: Z(A).det(),
+        ),
+        "rank": case(
+            f"rank {size}",
+            [square],
+            lambda A: exact(A).rank(),
+            lambda A: domain(A).rank(),
+            lambda A: Z(A).rank(),
+        ),
+        "inv": case(
+            f"inverse {size}", [square], lambda A: exact(A).inv(), inverse, lambda A: Z(A).inv()
+        ),
+        "lstsq": case(
+            "lstsq {}×{}".format(*tall),
+            [tall, tall[0]],
+            lambda A, b: lstsq(A, b, exact=True).x,
+            domain_lstsq,
+            lambda A, b: (Z(A).transpose() * Z(A)).solve(Z(A).transpose() * Z(len(b), 1, b)),
+        ),
+        "rref": case(
+            f"rref {n}×{2 * n}",
+            [(n, 2 * n)],
+            lambda A: exact(A).rref(),
+            lambda A: domain(A).rref()[0],
+        ),
+        "lu": case(
+            f"LU {size}",
+            [square],
+            lambda A: exact(A).lu().U,
+            lambda A: domain(A).to_field().lu()[1],
+        ),
+    }
+
+
+def exact_pinv(m, n, rank):
+    return Case(
+        f"exact pinv {m}×{n}, rank {rank}",
+        planted(m, n, rank),
+        lambda A, _: exact(A).pinv(),
+        "sympy `Matrix.pinv`",
+        lambda A, _: sympy.Matrix(A).pinv(),
+        0,
+    )
+
+
+def headline():
+    floats = rounded_cases("float", None, 100, (500, 20), (60, 40))
+    fifty = rounded_cases("50 digits,", 50, 40, (200, 10), (30, 20))
+    large, smaller = (exact_cases("", small, n, (500, 20)) for n in (200, 100))
+    four = ("product", "solve", "lstsq", "svd")
+    yield from (floats[key] for key in four)
+    yield from (large[key] for key in ("product", "solve", "det", "rank"))
+    yield from (smaller["inv"], smaller["lstsq"], exact_pinv(60, 40, 25))
+    yield from (fifty[key] for key in four)
+
+
+def width():
+    def fraction():
+        return Fraction(small(), random.randint(1, 30))
+
+    def long():
+        return random.randint(-(10**20), 10**20)
+
+    for n, tall, thin in [
+        (3, (6, 2), (4, 3)),
+        (15, (50, 5), (15, 10)),
+        (150, (5000, 10), (150, 50)),
+    ]:
+        cases = rounded_cases("float", None, n, tall, thin).values()
+        yield from (case._replace(floor=None, compiled=None) for case in cases)
+    yield from rounded_cases("50 digits,", 50, 3, (6, 2), (4, 3)).values()
+    yield from rounded_cases("50 digits,", 50, 30, (100, 8), (30, 15)).values()
+    yield from rounded_cases("500 digits,", 500, 15, (50, 5), (15, 10)).values()
+    for label, entry, n, tall in [
+        ("", small, 3, (6, 2)),
+        ("", small, 12, (50, 5)),
+        ("", small, 60, (5000, 10)),
+        (", 20 digits", long, 30, (200, 15)),
+        (", mixed denominators", fraction, 30, (200, 15)),
+    ]:
+        yield from (c._replace(compiled=None) for c in exact_cases(label, entry, n, tall).values())
+    hilbert = exact_cases(", Hilbert", small, 60, (1, 1))
+    for key, count in (("solve", 2), ("det", 1), ("inv", 1)):
+        data = [oracle.hilbert(60), [Fraction(1)] * 60][:count]
+        yield hilbert[key]._replace(make=data.copy, compiled=None)
+    deficient = exact_cases(", rank 30", small, 60, (1, 1))["rank"]
+    yield deficient._replace(make=lambda: planted(60, 60, 30)()[:1], compiled=None)
+    yield from (exact_pinv(4, 3, 2), exact_pinv(15, 10, 6))
+    for m, n in ((20, 6), (200, 60)):
+        yield Case(f"float lstsq {m}×{n}, rank {n // 2}", planted(m, n, n // 2), lstsq)
+        yield Case(f"float descent {m}×{n}, rank {n // 2}", planted(m, n, n // 2), gradient_descent)
+        yield Case(
+            f"float null space {n}×{m}", draw(gauss, (n, m)), lambda A: Matrix(A).null_space()
+        )
+        problem = draw(gauss, (m, n), m)
+        yield Case(f"float ridge {m}×{n}", problem, lambda A, b: lstsq(A, b, ridge=1))
+        yield Case(
+            f"float non-negative {m}×{n}", problem, lambda A, b: lstsq(A, b, nonnegative=True)
+        )
+        yield Case(f"verify {m}×{n}", draw(gauss, (m, n), m, n), verify)

@@ -1,0 +1,61 @@
+"""Fuzz targets for the three parsers. Nothing but our own errors may come out of them."""
+
+import io
+import warnings
+from contextlib import suppress
+
+from pure_lsq import PureLsqError, fit, read_matrix, read_table
+
+DATA = {
+    "y": [1, 2.5, 3, 7, 4],
+    "x": ["0.5", "1", "-2", "0", "3"],
+    "z": [1, 2, 3, 4, 6],
+    "g": ["a", "b", "a", "b", None],
+    "t": ["2024-01-01", "2024-01-03", "2024-02-01", "2025-01-01T10:00", "12:00"],
+}
+
+
+def report(formula, data, **options):
+    with warnings.catch_warnings(), suppress(PureLsqError):
+        warnings.simplefilter("ignore")
+        f = fit(formula, data, **options)
+        f.summary(), f.anova().latex(), f.cooks_distance, f.predict(1), f.invert(2)
+
+
+def formula(data):
+    options = [{}, {"exact": True}, {"digits": 20}][len(data) % 3]
+    report(data.decode("utf-8", "replace"), DATA, **options)
+
+
+def table(data):
+    with suppress(PureLsqError):
+        read_table(io.BytesIO(data))
+    with suppress(PureLsqError):
+        read_matrix(io.BytesIO(data))
+    report("y ~ .", io.BytesIO(data))
+    report("y ~ days(t)", io.BytesIO(data))
+
+
+def matrix_market(data):
+    with suppress(PureLsqError):
+        read_matrix(io.BytesIO(b"%%MatrixMarket matrix " + data))
+
+
+SEEDS = {
+    formula: [
+        "log(y) ~ x*g + poly(z, 2) - 1",
+        'y ~ 0 + C(z):x + I((x - 1)^2/3) + days(t, "%Y") + seconds(t)',
+        "1/y ~ (x + z):g + `z`**-0.5 + sqrt(abs(x)) + . - t",
+        "y ~ exp(-z) + sin(pi*z)/2",
+    ],
+    table: [
+        'Title\n\nx,y,g\n(s),(m),\n1,2.5,"a,b"\n# note\n2,NA,c\r\n3,1e3,c\n4,2/3,c,\n',
+        "sep=;\nt;y\n2024-01-01;1.234,5\n2024-01-02T10:00Z;-2,5\nTotal;3\n",
+        "# x y\n 1  2\n3\t4\n5 7\n",
+    ],
+    matrix_market: [
+        "coordinate real symmetric\n% note\n3 3 2\n2 1 1.5\n3 3 -2e3\n",
+        "array integer skew-symmetric\n3 3\n1\n2\n3\n",
+        "coordinate pattern general\n2 3 1\n1 2\n",
+    ],
+}

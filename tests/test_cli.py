@@ -1,0 +1,243 @@
+import csv
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+from fractions import Fraction as F
+
+import pytest
+from conftest import ROOT
+
+from pure_lsq import fit, gradient_descent
+from pure_lsq.cli import main, shared
+
+THERMOCOUPLE = str(ROOT / "docs/examples/thermocouple.csv")
+COMMAND = [sys.executable, "-m", "pure_lsq"]
+HOSTILE = '=1+1 <b>&$x$_%\\input{a}|*[l](u)* \x1b[31m°é中"'
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*argv, status=0):
+        assert main(list(map(str, argv))) == status
+        out, err = capsys.readouterr()
+        assert status != 2 or (not out and err.startswith("pure-lsq: error: "))
+        return err if status == 2 else out
+
+    return run
+
+
+@pytest.fixture
+def as_json(run):
+    return lambda *argv, **kw: json.loads(
+        run(*argv, "--format", "json", **kw), parse_constant=(1).__truediv__
+    )
+
+
+@pytest.fixture
+def system(write):
+    return write("1 0\n1 1\n1 2\n", "A.txt"), write("1\n2\n4\n", "b.txt")
+
+
+@pytest.fixture
+def hostile(write):
+    name = HOSTILE.replace('"', '""')
+    return write(f'"{name}2","{name}"\n1,2\n2,3\n3,5\n4,6.5\n')
+
+
+def test_fit_in_each_arithmetic(run, as_json):
+    assert run("fit", THERMOCOUPLE).startswith("emf = -1.913214 + 0.060643·T\n")
+    assert as_json("fit", THERMOCOUPLE, "--exact", "emf ~ T")["coef"]["T"] == "849/14000"
+    assert (
+        as_json("fit", THERMOCOUPLE, "--digits", 25)["coef"]["T"] == "0.06064285714285714285714286"
+    )
+    figures, f = as_json("fit", THERMOCOUPLE), fit("emf ~ T", THERMOCOUPLE)
+    assert all(getattr(f, key) == value for key, value in figures.items() if key != "conf_int")
+
+
+def test_fit_reaches_the_whole_regression(run, as_json, tmp_path, write):
+    f, out = fit("emf ~ T", THERMOCOUPLE), tmp_path / "residuals.csv"
+    options = ["--anova", "--compare", "emf ~ 1", "--covariance", "--diagnostics", "--level", 0.9]
+    options += [
+        "--predict",
+        "T=62",
+        "--predict",
+        -5,
+        "--predict",
+        write("T\n1\n2\n"),
+        "--invert",
+        2,
+    ]
+    found = as_json("fit", THERMOCOUPLE, *options, "--residuals", out)
+    assert [p["fit"] for p in found["predictions"]] == f.predict([62, -5, 1, 2])
+    assert found["calibrations"][0]["low"] == f.invert(2, level=0.9).low
+    assert found["anova"][0]["p"] == found["comparison"][0]["p"] == f.f_p
+    rows = list(csv.DictReader(out.read_text().splitlines()))
+    assert [float(row["cooks_distance"]) for row in rows] == f.cooks_distance
+    assert max(map(len, run("fit", THERMOCOUPLE, *options[:-4]).splitlines())) <= 80
+    curve = ["fit", ROOT / "docs/examples/advertising.csv", "--curve", "exp", "--refine"]
+    found = as_json(*curve, "--predict", 0, "--invert", 300, "--residuals", out)
+    assert round(found["params"]["a"], 3) == 101.881 == round(found["predictions"][0]["fit"], 3)
+
+
+@pytest.mark.parametrize("method", ["auto", "normal", "qr", "svd", "gd", "steepest"])
+def test_solve(as_json, system, method):
+    assert as_json("solve", *system, "--method", method)["x"] == pytest.approx(
+        [5 / 6, 1.5], rel=1e-10
+    )
+    assert as_json("solve", *system, "--method", method, "--digits", 30)["x"][0].startswith(
+        "0.8333333333333333333"
+    )
+
+
+def test_matrix_commands(run, as_json, system, write):
+    A = write("4 2\n2 10\n", "S.txt")
+    assert as_json("solve", A, write("6 12\n", "row.txt"), "--method", "lu", "--exact")["x"] == [
+        "1",
+        "1",
+    ]
+    assert as_json("solve", *system, "--exact")["rss"] == "1/6"
+    assert as_json("pinv", system[0], "--exact")["pinv"][1] == ["-1/2", "0", "1/2"]
+    assert as_json("cholesky", A)["L"] == [[2, 0], [1, 3]] and as_json("det", A) == {"det": 36}
+    assert as_json("cond", write("1 1\n1 1\n")) == {"cond": "inf"}
+    for command in "inv rank rref null-space lu qr svd".split():
+        assert run(command, A).strip() and as_json(command, A)
+    assert "singular" in run("inv", write("1 1\n1 1\n"), status=2)
+
+
+def test_verify_sets_the_exit_status(run, as_json, system, write):
+    x = write("0.83333\n1.5\n", "x.txt")
+    assert "5.3 correct digits" in run("verify", *system, x, "--min-digits", 5)
+    assert as_json("verify", *system, x, "--min-digits", 6, status=1)["digits"][1] == "inf"
+    coef = write('"","x"\n"(Intercept)",-1.9132142857\n"T",0.0606428571\n')
+    assert as_json("verify", "--fit", "emf ~ T", THERMOCOUPLE, coef)["exact"][1] == "849/14000"
+    assert "exactly" in run("verify", "--pinv", system[0], write("5/6 1/3 -1/6\n-1/2 0 1/2\n"))
+
+
+def test_explain_is_exact_by_default(run, as_json, system):
+    assert as_json("explain", "lstsq", *system)["result"] == ["5/6", "3/2"]
+    assert as_json("explain", "descent", *system, "--float")["result"] == pytest.approx(
+        [5 / 6, 1.5]
+    )
+    assert as_json("explain", "qr", system[0])["steps"][1]["v"][0] == 1
+    assert "849/14000" in run("explain", "fit", THERMOCOUPLE)
+    assert "--limit" in run("explain", "pinv", system[0], "--limit", 2, status=2)
+
+
+def test_errors(run, tmp_path):
+    assert "cannot read" in run("fit", tmp_path / "absent.csv", "y ~ x", status=2)
+    assert "did you mean emf" in run("fit", THERMOCOUPLE, "emv ~ T", status=2)
+    assert "level" in run("fit", THERMOCOUPLE, "--level", 95, status=2)
+
+
+def test_output_files_are_whole_and_never_an_input(run, write, tmp_path):
+    data, old = write("x,y\n1,2\n2,3\n3,5\n"), write("keep", "old.csv")
+    os.link(data, tmp_path / "alias.csv")
+    assert "is an input" in run("fit", data, "--residuals", tmp_path / "alias.csv", status=2)
+    run("fit", data, "--residuals", old, "--predict", "x=oops", status=2)
+    run("fit", data, "--residuals", old, "--plot", tmp_path / "no" / "f.svg", status=2)
+    assert old.read_text() == "keep" and data.read_text().startswith("x,y")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alias.csv", "data.csv", "old.csv"]
+
+
+def test_names_stay_text(run, as_json, hostile, tmp_path):
+    assert list(as_json("fit", hostile)["coef"]) == ["Intercept", HOSTILE + "2"]
+    assert "\x1b" not in run("fit", hostile) + run("fit", hostile, "y ~ x", status=2)
+    markdown = run("fit", hostile, "--format", "markdown", "--residuals", tmp_path / "out.csv")
+    assert not re.search(r"[<>*$\[`]", re.sub(r"\\.", "", markdown))
+    assert next(csv.reader((tmp_path / "out.csv").read_text("utf-8").splitlines()))[1].startswith(
+        "'="
+    )
+    page = ET.fromstring(fit(f"`{HOSTILE}` ~ .", hostile)._repr_html_())
+    assert not list(page.iter("b")) and "<b>&$x$" in "".join(page.itertext())
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(run, hostile, system, tmp_path):
+    commands = [["fit", hostile, "--anova", "--exact"], ["fit", THERMOCOUPLE, "--sigma", "T"]]
+    commands += [["explain", topic, *system] for topic in ("elimination", "lstsq", "descent")]
+    commands += [["explain", "qr", system[0]], ["explain", "pinv", system[0]], ["svd", system[0]]]
+    pages = [run(*command, "--format", "latex").split("\\begin{document}") for command in commands]
+    body = "".join(page[1].replace("\\end{document}", "") for page in pages)
+    assert "\\input{" not in body
+    (tmp_path / "all.tex").write_text(
+        f"{pages[0][0]}\\begin{{document}}{body}\\end{{document}}", "utf-8"
+    )
+    tex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all.tex"]
+    done = subprocess.run(tex, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+
+
+def test_plots(run, hostile, system, tmp_path):
+    pytest.importorskip("leather")
+
+    def text(svg):
+        return " ".join(ET.fromstring(svg).itertext())
+
+    run("fit", hostile, "--plot", out := tmp_path / "plot.svg")
+    assert "<b>&$x$" in text(out.read_text("utf-8")) and "95% confidence" in text(
+        out.read_text("utf-8")
+    )
+    run("fit", THERMOCOUPLE, "--curve", "power", "--plot", out)
+    assert out.read_text("utf-8").count("<circle") == 14
+    run("solve", *system, "--method", "gd", "--plot", out)
+    assert "Loss by step" in text(out.read_text("utf-8"))
+    n = range(5000)
+    large = fit(
+        "y ~ x + z", {"x": n, "z": [k % 7 for k in n], "y": [k * k % 11 * 1e300 for k in n]}
+    )
+    assert re.search(
+        r"thinned to [\d,]+ of 5,000.*observed = fitted", text(large.plot()._repr_svg_())
+    )
+    assert "<path" in gradient_descent([[1]], [F(1, 3)]).plot().svg
+
+
+def test_a_progress_bar_appears_on_a_terminal(capsys, monkeypatch):
+    pytest.importorskip("tqdm")
+    monkeypatch.setattr(shared, "_PATIENCE", -1)
+    main(["fit", THERMOCOUPLE])
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(["fit", THERMOCOUPLE])
+    assert "rows" in capsys.readouterr().err
+
+
+def test_standard_input_jobs_and_help():
+    def output(*argv, **options):
+        return subprocess.run(
+            [*COMMAND, *argv], cwd=ROOT, capture_output=True, check=True, **options
+        ).stdout
+
+    with open(THERMOCOUPLE, "rb") as file:
+        assert output("fit", "-", "--jobs", "2", stdin=file) == output("fit", THERMOCOUPLE)
+    assert b"examples:" in output("fit", "--help") and output("--version").startswith(
+        b"pure-lsq 0."
+    )
+    assert b"cholesky" in output("--help", env={**os.environ, "PYTHONIOENCODING": "ascii"})
+
+
+@posix
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_quiet_on_a_closed_pipe_and_on_ctrl_c(jobs):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "fit", "-"], cwd=ROOT, **pipes) as child:
+        child.stdout.close()
+        child.stdin.write(b"1,2\n2,3\n3,5\n")
+        child.stdin.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 141)
+    restore = {
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        "start_new_session": True,
+    }
+    with subprocess.Popen(
+        [*COMMAND, "fit", "-", "--jobs", jobs], cwd=ROOT, **pipes, **restore
+    ) as child:
+        child.stdin.write(b"1,2\n2,3\n" * 200_000)  # returns only once the child is reading
+        child.stdin.flush()
+        os.killpg(child.pid, signal.SIGINT)
+        assert (child.communicate(), child.wait()) == ((b"", b""), 130)
