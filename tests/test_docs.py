@@ -41,7 +41,10 @@ def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    for language, block in re.findall(r"^```(\w*)\n(.*?)^```$", text, re.M | re.S):
+    blocks = re.findall(r"^(?:<!-- optional (\w+) -->\n)?```(\w*)\n(.*?)^```$", text, re.M | re.S)
+    for library, language, block in blocks:
+        if library:  # such a block comes last on its page
+            pytest.importorskip(library)
         assert language in ("pycon", "console", "sh", "text"), "an example that nothing runs"
         if language == "console":
             run_console(block)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -40,7 +41,7 @@ def _on_executor(executor: Any, model: Model, parts: Iterable[Part]) -> Iterator
     waiting: deque[Any] = deque()
     try:
         for part in parts:
-            waiting.append(executor.submit(sums_of, model, part))
+            waiting.append(executor.submit(_task, model, part, os.urandom(16)))
             if len(waiting) >= IN_FLIGHT:
                 yield waiting.popleft().result()
         while waiting:
@@ -48,6 +49,11 @@ def _on_executor(executor: Any, model: Model, parts: Iterable[Part]) -> Iterator
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _task(model: Model, part: Part, name: bytes) -> Sums:
+    """Dask names a task by its arguments. A unique one keeps a cancel from hitting a retry."""
+    return sums_of(model, part)
 
 
 def with_column(parts: Iterable[Part], name: str, values: Sequence[Any]) -> Iterator[Part]:

@@ -17,6 +17,7 @@ _PREAMBLE = r"""\documentclass{article}
   \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}
 \renewcommand{\arraystretch}{1.25}
 \setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\raggedright
+\setcounter{LTchunksize}{500}% so that one run of LaTeX lines the columns up
 \begin{document}"""
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
@@ -68,7 +69,8 @@ def _character(match: re.Match[str]) -> str:
 
 def _escape(text: str) -> str:
     # Long numbers get places at which a line may break.
-    pieces = re.split(r"(?<=\d{10})(?=\d{10})", printable(text))
+    is_long = re.search(r"\d{18}", text)
+    pieces = re.split(r"(?<=\d{3})(?=\d{3})", printable(text)) if is_long else [printable(text)]
     escaped = (re.sub(f"{_SCRIPTS.pattern}|[^A-Za-z0-9 ]", _character, p) for p in pieces)
     return re.sub(r"(?<![\w}])-\{\}(?=\d)", "$-$", r"\allowbreak{}".join(escaped))
 
@@ -94,11 +96,13 @@ def mathematics(equation: Equation) -> str:
 
 def _table(table: Table) -> str:
     long = [max(map(len, column)) > _LONGEST_FIGURE for column in zip(table.header, *table.rows)]
-    share = (0.9 - 0.11 * long.count(False)) / max(1, long.count(True))
-    broken = rf"p{{{max(share, 0.1):.2f}\linewidth}}"
+    share = (1 - 0.03 * len(long) - 0.2 * (not long[0]) - 0.08 * long[1:].count(False)) / max(
+        1, long.count(True)
+    )
+    broken = rf"p{{{max(share, 0.08):.2f}\linewidth}}"
     columns = "".join(broken if wide else "r" if j else "l" for j, wide in enumerate(long))
     header, *rows = [" & ".join(map(_escape, row)) + r" \\" for row in [table.header, *table.rows]]
-    top = [header, r"\hline\endhead"] if any(table.header) else []
+    top = [header, r"\hline"] if any(table.header) else []
     return "\n".join([rf"\begin{{longtable}}[l]{{{columns}}}", *top, *rows, r"\end{longtable}"])
 
 

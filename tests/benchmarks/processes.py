@@ -32,7 +32,7 @@ OURS = [sys.executable, "-m", "pure_lsq"]
 
 
 def measure(commands, folder, repeats):
-    """For each command: its best time, the peak megabytes of its largest process, and its output."""
+    """For each command: its best time, its largest process's peak megabytes, and its output."""
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     environment["PYTHONPYCACHEPREFIX"] = str(folder / "compiled")  # as after an installation
     results = [(math.inf, 0, "")] * len(commands)
