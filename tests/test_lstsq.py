@@ -119,3 +119,31 @@ def test_a_small_gradient_is_not_convergence(small):
 def test_bad_options(options):
     with pytest.raises(InputError):
         lstsq([[1]], [1], **options)
+
+
+@pytest.mark.parametrize("method", ["normal", "qr", "svd", "gd"])
+def test_a_column_that_spans_the_range_of_floats(method):
+    assert lstsq([[1e200], [1e-280]], [3e200, 0], method).x == pytest.approx([3], rel=1e-14)
+
+
+@pytest.mark.parametrize("zeros", [[], [0]])
+def test_descent_is_judged_in_the_users_units(zeros):
+    A = [[0, 3.71e27, *zeros], [-2e13, 0, *zeros], [0, 0, *zeros]]
+    assert lstsq(A, [7.42e27, -4e12, 1], "gd").x == pytest.approx([0.2, 2, *zeros], rel=1e-10)
+
+
+def test_a_distant_start_does_not_hide_a_small_answer():
+    try:
+        (x,) = gradient_descent([[2.0**400], [1]], [0, 1], start=[1], digits=50).x
+    except ConvergenceError:
+        return
+    assert float(x) == pytest.approx(2.0**-800, rel=1e-10, abs=0)
+
+
+def test_descent_states_a_tolerance_below_floats():
+    assert "within 1e-400 of" in gradient_descent([[2]], [1], tolerance="1e-400", digits=500).reason
+
+
+def test_a_callback_must_be_callable():
+    with pytest.raises(InputError, match="callback"):
+        gradient_descent([[1]], [1], callback=3)

@@ -229,3 +229,54 @@ def test_threads_at_different_digits_do_not_disturb_each_other():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, [20, 200, 20, 90])) == list(map(work, [20, 200, 20, 90]))
     assert mpmath.mp.dps == 15
+
+
+def test_factors_of_extreme_matrices_solve_to_full_precision():
+    A, b = Matrix([[3, 1], [4, 2]]) * 2.0**-1060, [5 * 2.0**-1060, 8 * 2.0**-1060]
+    for x in (A.qr().solve(b), A.svd().solve(b), lstsq(A, b, rtol=1e-6).x):
+        assert x == pytest.approx([1, 2], rel=1e-14)
+    A, b = Matrix([[1e300, 0], [1e-300, 1e-300]]), [1e300, 0]
+    assert A.solve(b) == A.lu().solve(b) == lstsq(A, b, "qr").x == [1, -1]
+    assert Matrix([[1.5e308, 1.5e308]] * 2).rank(rtol=1e-9) == 1
+
+
+@pytest.mark.parametrize("small", [1e-70, 1e-200])
+def test_underflow_is_not_dependence(small):
+    rows = [[{i: 1, i + 1: small}.get(j, 0) for j in range(7)] for i in range(5)]
+    assert Matrix([*rows, [0, 0, 0, 0, 0, 1, 1], [1, 0, 0, 0, 0, 0, 0]]).rank() == 7
+
+
+def test_a_small_entry_in_a_huge_row_does_not_lower_the_rank():
+    A = Matrix([[-9, 1e-8, 11, 6], [-10, -1, 6, 4], [-2, 17, -2, 8], [-12, 16, 4, 12 + 1e-6]])
+    for k in range(0, 100, 7):
+        assert (Matrix.diagonal([10.0**k, 1, 3, 7]) @ A).rank() == 4
+
+
+def test_pivots_do_not_need_the_weights_to_fit_in_floats():
+    assert Matrix([[1e-300, 1e300]]).pivot_columns() == [0]
+
+
+def test_orthogonal_columns_of_a_matrix_with_graded_rows():
+    rows = Matrix.diagonal([1e60, 1e30, 1]) @ [[3, 1, 4], [1, 5, 9], [2, 6, 5]]
+    for got, want in zip(rows.orthogonalize(), Matrix(rows, exact=True).orthogonalize()):
+        assert got == Matrix(want, exact=False)
+
+
+def test_an_exact_norm_does_not_vanish():
+    with pytest.raises(RangeError):
+        Matrix([[F(1, 10**400)] * 2]).norm()
+
+
+def test_sympy_fractions_stay_exact():
+    sympy = pytest.importorskip("sympy")
+    assert Matrix(sympy.Matrix([[1, 3]]) / 3).tolist() == [[F(1, 3), 1]]
+
+
+def test_bad_scalars_and_indices_are_named():
+    A = Matrix([[1]])
+    with pytest.raises(InputError, match="the scalar: None is not a number"):
+        A * None
+    with pytest.raises(InputError, match="rtol: 'x' is not a number"):
+        A.rank(rtol="x")
+    with pytest.raises(IndexError, match="3 indices"):
+        A[0, 0, 0]

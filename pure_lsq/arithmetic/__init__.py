@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from itertools import chain
+from numbers import Integral, Rational
 
 from .. import limits
 from ..errors import InputError, whole_number
@@ -44,7 +44,12 @@ def implied_by(rows: Sequence[Sequence[object]]) -> Arithmetic:
     if any(hasattr(kind, "_mpf_") for kind in types):
         digits = max(digits_of(x) for row in rows for x in row if hasattr(x, "_mpf_"))
         return multiprecision(digits)
-    return EXACT if any(issubclass(kind, (Fraction, Decimal)) for kind in types) else FLOAT
+    return EXACT if any(map(_holds_fractions, types)) else FLOAT
+
+
+def _holds_fractions(kind: type) -> bool:
+    """Fraction, Decimal, and other libraries' rationals, such as sympy's."""
+    return issubclass(kind, (Rational, Decimal)) and not issubclass(kind, Integral)
 
 
 def widest(arithmetics: Iterable[Arithmetic]) -> Arithmetic:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from math import inf, isqrt
 from typing import Any
@@ -13,6 +13,8 @@ from . import packing
 from .numbers import Exact, Number, Rows, Vector, rational
 from .scaled import Scaled, scaled
 from .vectors import dot, transpose
+
+Algorithm = Callable[..., Rows]
 
 
 class Arithmetic(ABC):
@@ -33,16 +35,27 @@ class Arithmetic(ABC):
 
     @abstractmethod
     def unit(self, x: Number) -> Number:
-        """A power of two near |x|, or 1 for zero. Dividing by it rescales without rounding."""
+        """A power of the base near |x|, or 1 for zero. Dividing by it rescales without rounding."""
 
     @property
     def irrational(self) -> Arithmetic:
         """The arithmetic that holds results such as √2."""
         return self
 
-    def iterate(self, algorithm: Callable[[Rows, Arithmetic], Rows], vectors: Rows) -> Rows:
-        """Run a long iteration on these vectors, in whatever numbers do that best."""
-        return algorithm(vectors, self)
+    def is_moderate(self, vectors: Iterable[Sequence[Number]]) -> bool:
+        """Are these vectors' lengths far from overflow and underflow, or else zero?"""
+        return True
+
+    def unbounded(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
+        """algorithm(*matrices, arithmetic), in numbers whose range it cannot leave.
+
+        The results may be of any type and size: the caller rounds them.
+        """
+        return algorithm(*matrices, self)
+
+    def iterate(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
+        """As `unbounded`, for a long iteration, in whatever numbers do that best."""
+        return self.unbounded(algorithm, *matrices)
 
     def nearest(self, value: Exact) -> Number:
         return self.ratio(value.numerator, value.denominator)
@@ -61,6 +74,10 @@ class Arithmetic(ABC):
     def ready(self, values: Sequence[Any]) -> Vector | None:
         """The values as our numbers, if that is quick and certain; else None."""
         return None
+
+    def rounded(self, values: Sequence[Any]) -> Vector:
+        """The numbers nearest to values that are known to be good."""
+        return self.ready(values) or [self.nearest(rational(x)) for x in values]
 
     def vector(self, values: Scaled) -> Vector:
         return [self.ratio(n, values.denominator) for n in values.ints]
@@ -88,12 +105,9 @@ class Arithmetic(ABC):
         return self.sqrt(self.dot(u, u))
 
     def normalised(self, u: Sequence[Number]) -> tuple[Vector, Number]:
-        """The vector at a size near 1, and the power of two that it was divided by."""
-        unit = self.unit(self._size(u))
+        """The vector at a size near 1, and the `unit` that it was divided by."""
+        unit = self.unit(max(map(abs, u), default=self.zero))
         return [x / unit for x in u], unit
-
-    def _size(self, u: Sequence[Number]) -> Number:
-        return max(map(abs, u), default=self.zero)
 
     def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
         """y - c·x"""

@@ -1,7 +1,8 @@
-"""The standard library's decimal numbers, as a workspace for long multiprecision iterations.
+"""The standard library's decimal numbers, as a workspace for the other arithmetics.
 
-A Decimal operation runs in C, ten times faster than an mpf's. And a few guard digits absorb the
-iteration's rounding errors, so that the digits handed back are right.
+For mpmath it is a faster one: a Decimal operation runs in C, ten times faster than an mpf's. For
+floats it is a roomier one, in which nothing overflows or underflows. A few guard digits absorb
+the rounding errors, so that the digits handed back are right.
 """
 
 from __future__ import annotations
@@ -14,11 +15,14 @@ from decimal import (
     DivisionByZero,
     InvalidOperation,
     Overflow,
+    localcontext,
 )
-from math import isqrt
+from fractions import Fraction
+from math import isqrt, log2
 
-from .base import Arithmetic
-from .numbers import Number
+from .base import Algorithm, Arithmetic
+from .numbers import Number, Rows
+from .scaled import scaled
 
 GUARD_DIGITS = 7
 
@@ -35,7 +39,8 @@ class Decimals(Arithmetic):
     zero, one = Decimal(0), Decimal(1)
 
     def __init__(self, digits: int) -> None:
-        self.context = decimal_context(digits)
+        self.context, self.digits = decimal_context(digits), digits
+        self.bits = int((digits - GUARD_DIGITS) * log2(10))  # those that are handed back
         self.eps = Decimal((0, (1,), 1 - digits))
 
     def ratio(self, numerator: int, denominator: int) -> Decimal:
@@ -47,4 +52,12 @@ class Decimals(Arithmetic):
         return Decimal(isqrt(int(x.scaleb(2 * shift)))).scaleb(-shift)
 
     def unit(self, x: Number) -> Decimal:
-        return self.one
+        return self.one.scaleb(x.adjusted()) if x else self.one
+
+
+def on_decimals(algorithm: Algorithm, matrices: tuple[Rows, ...], digits: int) -> Rows:
+    """The algorithm's results as Fractions, from a run with `digits` and the guard digits."""
+    workspace = Decimals(digits + GUARD_DIGITS)
+    with localcontext(workspace.context):
+        converted = ([workspace.vector(scaled(v)) for v in vectors] for vectors in matrices)
+        return [list(map(Fraction, vector)) for vector in algorithm(*converted, workspace)]

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError, RangeError, quote
-from .base import Arithmetic
+from .base import Algorithm, Arithmetic
+from .decimals import on_decimals
 from .numbers import Number, Rows, Vector
 from .vectors import dot
+
+_MODERATE = 2.0**240  # a product of four such numbers is still a float
 
 
 class Floats(Arithmetic):
@@ -50,17 +55,20 @@ class Floats(Arithmetic):
     def finite(self, vector: Sequence[Number]) -> bool:
         return math.isfinite(sum(vector)) or all(map(math.isfinite, vector))
 
+    def is_moderate(self, vectors: Iterable[Sequence[Number]]) -> bool:
+        return all(1 / _MODERATE < size < _MODERATE for size in map(self.norm, vectors) if size)
+
+    def unbounded(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
+        if all(self.is_moderate(M) and self.is_moderate(zip(*M)) for M in matrices):
+            with suppress(RangeError):
+                return algorithm(*matrices, self)
+        return on_decimals(algorithm, matrices, sys.float_info.dig)
+
     def sqrt(self, x: Number) -> float:
         return math.sqrt(x)
 
     def unit(self, x: Number) -> float:
         return math.ldexp(0.5, math.frexp(x)[1]) if x else 1.0
-
-    def _size(self, u: Sequence[Number]) -> Number:
-        sizes = list(filter(None, map(abs, u))) or [0.0]
-        largest, smallest = max(sizes), min(sizes)
-        # Where the largest at 1 would make the smallest vanish, it stays higher.
-        return min(largest, max(smallest * 2.0**960, largest * 2.0**-1000))
 
     def norm(self, u: Sequence[Number]) -> float:
         return math.hypot(*u)  # squares nothing, so neither overflows nor underflows

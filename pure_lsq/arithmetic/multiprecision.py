@@ -11,18 +11,16 @@ operations here work on the integer mantissas and round once.
 from __future__ import annotations
 
 import copyreg
-from collections.abc import Callable, Sequence
-from decimal import localcontext
+from collections.abc import Sequence
 from functools import cache
 from math import log10
 from typing import Any
 
 from ..extras import require
-from .base import Arithmetic
-from .decimals import GUARD_DIGITS, Decimals
+from .base import Algorithm, Arithmetic
+from .decimals import on_decimals
 from .floats import FLOAT
 from .numbers import Number, Rows, Vector, are_ordinary
-from .scaled import scaled
 
 
 class Multiprecision(Arithmetic):
@@ -67,11 +65,8 @@ class Multiprecision(Arithmetic):
             return list(values)
         return [self._make(x._mpf_) if x._mpf_[3] <= self.bits else self.number(x) for x in values]
 
-    def iterate(self, algorithm: Callable[[Rows, Arithmetic], Rows], vectors: Rows) -> Rows:
-        workspace = Decimals(self.context.dps + GUARD_DIGITS)
-        with localcontext(workspace.context):
-            results = algorithm([workspace.vector(scaled(v)) for v in vectors], workspace)
-        return [[self.ratio(*x.as_integer_ratio()) for x in vector] for vector in results]
+    def iterate(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
+        return on_decimals(algorithm, matrices, self.context.dps)
 
     def sqrt(self, x: Number) -> Number:
         return self.context.sqrt(x)

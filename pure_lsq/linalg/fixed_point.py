@@ -1,14 +1,14 @@
 """Correctly rounded solutions of Gx = c, from an approximate inverse and a proof.
 
 Scale G by powers of two to H, whose diagonal is near 1. Factor H ≈ LLᵀ and invert W ≈ L⁻¹ on
-integers that stand for multiples of 2⁻ᴾ. Each entry of LLᵀ - H and of LW - I is then below 3·2⁻ᴾ.
-So if K = ΣWᵢⱼ² satisfies 12nK·2⁻ᴾ ≤ 1, it follows that ‖H⁻¹‖ ≤ 2K. We raise P until that holds
-with a working precision and `GUARD` bits to spare.
+integers that stand for multiples of 2⁻ᴾ. Each entry of LLᵀ - H is then below 3·2⁻ᴾ, and each of
+LW - I below 2⁻ᴾ. Let K ≥ ΣWᵢⱼ² satisfy 12nK·2⁻ᴾ ≤ 1. Then ‖L⁻¹‖² ≤ 1.2K, and passing from LLᵀ to H
+leaves ‖H⁻¹‖ ≤ 2K. We raise P until that holds with a working precision and `GUARD` bits to spare.
 
-For any guess x, the residual r = c - Gx is exact, as G and c are integers. The true solution is
-within 2K‖r‖ of x. If both ends of that interval round to the same number, that number is the
-answer. If not, the correction WᵀWr gains another hundred bits. An answer that sits exactly on the
-boundary between two roundings never settles, and is solved exactly instead.
+For any guess x, the residual r = c - Gx is exact, as G and c are integers. In the scale of H,
+the true solution is within 2K‖r‖ of x. If both ends of that interval round to the same number, that
+is the answer. If not, the correction WᵀWr gains another hundred bits. An answer that sits exactly
+on the boundary between two roundings never settles, and is solved exactly instead.
 """
 
 from __future__ import annotations

@@ -15,26 +15,45 @@ shows it with one extra solve.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import chain
 from math import sqrt
+from operator import mul
 
-from ..arithmetic import Arithmetic, Rows
+from ..arithmetic import Arithmetic, Number, Rows
 from ..arithmetic.vectors import pick, transpose
+from ..errors import RangeError
 from .elimination import Elimination, eliminate
 from .triangular import upper
+
+EVENING_ROUNDS = 40
 
 
 def independent_columns(A: Rows, arithmetic: Arithmetic) -> list[int]:
     """A largest set of independent columns, chosen to be far from dependent."""
     if not A or not A[0]:
         return []
+    (found,) = arithmetic.unbounded(partial(_search, arithmetic.tolerance), A)
+    return sorted(map(int, found))
+
+
+def _search(tolerance: Fraction, A: Rows, arithmetic: Arithmetic) -> Rows:
     wide = len(A) < len(A[0])
     B = balance(A, arithmetic)
     tall = transpose(B) if wide else B
     factors = eliminate(tall, arithmetic)
     if is_reliable(tall, factors):
-        return sorted(factors.order[: len(A)]) if wide else factors.pivots
-    return sorted(_complete_pivoting(B, arithmetic))
+        return [factors.order[: len(A)] if wide else factors.pivots]
+    _require_range(chain(*A), arithmetic)
+    return [_complete_pivoting(_evened(B, arithmetic), arithmetic.nearest(tolerance), arithmetic)]
+
+
+def _require_range(factors: Iterable[Number], arithmetic: Arithmetic) -> None:
+    """A product that underflowed would pass for a dependency. `unbounded` then starts again."""
+    if not arithmetic.is_moderate(zip(factors)):
+        raise RangeError
 
 
 def leftmost_columns(A: Rows, rank: int, arithmetic: Arithmetic) -> list[int]:
@@ -61,7 +80,7 @@ def is_reliable(A: Rows, factors: Elimination) -> bool:
     if len(factors.pivots) < n:
         return False
     # Each column gets a fair share of Ax, with weights that no real matrix is related to.
-    weights = [arithmetic.one * (sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)]
+    weights = arithmetic.rounded([(sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)])
     sizes = [max(map(abs, column)) for column in zip(*A)]
     x = [w / size for w, size in zip(weights, sizes)]
     found = factors.solve([arithmetic.dot(row, x) for row in A])
@@ -76,7 +95,27 @@ def balance(A: Rows, arithmetic: Arithmetic) -> Rows:
     return A
 
 
-def _complete_pivoting(A: Rows, arithmetic: Arithmetic) -> list[int]:
+def _evened(A: Rows, arithmetic: Arithmetic) -> Rows:
+    """A rescaled so that its rows have equal sums of sizes, and so have its columns (Sinkhorn).
+
+    One small entry in a huge row misleads `balance`, and poor pivots then inflate the noise bound.
+    """
+    rows = [list(map(abs, row)) for row in A]
+    columns, one = transpose(rows), arithmetic.one
+    c = [one] * len(columns)
+    for _ in range(EVENING_ROUNDS):
+        r = [one / (arithmetic.dot(row, c) or one) for row in rows]
+        shares = [old * arithmetic.dot(column, r) for old, column in zip(c, columns)]
+        c = [old / (share or one) for old, share in zip(c, shares)]
+        if 4 * max(shares) <= 5 * min(filter(None, shares), default=one):
+            break
+    if max(c) <= 16 * min(c):  # it was even enough
+        return A
+    units = list(map(arithmetic.unit, c))
+    return [arithmetic.normalised(list(map(mul, row, units)))[0] for row in A]
+
+
+def _complete_pivoting(A: Rows, tolerance: Number, arithmetic: Arithmetic) -> list[int]:
     """Eliminate on the largest remaining entry, until only noise is left. Give the columns used."""
     S, columns = [list(row) for row in A], list(range(len(A[0])))
     left: Rows = [[] for _ in S]  # l, for each remaining row
@@ -84,7 +123,6 @@ def _complete_pivoting(A: Rows, arithmetic: Arithmetic) -> list[int]:
     L: Rows = []
     U_columns: Rows = []
     used = []
-    tolerance = arithmetic.nearest(arithmetic.tolerance)
 
     def clear_noise(rows: Sequence[int], places: Sequence[int]) -> None:
         ls = _amplified(L, pick(left, rows), arithmetic)
@@ -115,6 +153,7 @@ def _complete_pivoting(A: Rows, arithmetic: Arithmetic) -> list[int]:
             left[k].append(row.pop(j) / pivot)
             if left[k][-1]:
                 S[k] = arithmetic.minus_multiple(row, left[k][-1], pivot_row)
+        _require_range(pivot_row + [multipliers[-1] for multipliers in left], arithmetic)
     return used
 
 

@@ -30,7 +30,7 @@ def svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
         U, s, V = _svd(columns, arithmetic)
         return [s, *U, *V]
 
-    s, *vectors = arithmetic.iterate(as_one_list, columns)
+    s, *vectors = map(arithmetic.rounded, arithmetic.iterate(as_one_list, columns))
     return vectors[: len(s)], s, vectors[len(s) :]
 
 
@@ -47,6 +47,7 @@ def _svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
 
 
 def singular_values(columns: Rows, arithmetic: Arithmetic) -> Vector:
+    """Unrounded, as `iterate` gives them: their ratios count even where floats cannot hold them."""
     tall = transpose(columns) if len(columns[0]) < len(columns) else columns
     (s,) = arithmetic.iterate(lambda A, a: [_orthogonalise(sorted_qr(A, a)[1].R, a)[0]], tall)
     return s

@@ -14,7 +14,7 @@ from ..errors import InputError, RangeError, ShapeError, quote, whole_number
 from ..report.document import Equation, Grid, render
 from ..report.numbers import brief, show
 from ..solvers.problem import Problem
-from .entries import as_rows, converted, is_sequence, listed, rectangle
+from .entries import as_rows, converted, is_sequence, listed, one_number, rectangle
 
 Self = TypeVar("Self", bound="Algebra")
 _SHOWN = 20  # rows or columns; of more, printing shows the two ends
@@ -102,6 +102,8 @@ class Algebra:
 
     def __getitem__(self, key: Any) -> Any:
         """A[i, j] is a number. A[i, :] and A[:, j] are lists. Two slices give a matrix."""
+        if isinstance(key, tuple) and len(key) != 2:
+            raise IndexError(f"a matrix takes a row and a column, not {len(key)} indices")
         i, j = key if isinstance(key, tuple) else (key, slice(None))
         public = self._arithmetic.public
         for k, size, line in ((i, len(self), "row"), (j, self._width, "column")):
@@ -246,10 +248,12 @@ class Algebra:
     def _scaled(self: Self, operation: Callable[..., Any], scalar: Any) -> Self:
         if is_sequence(scalar):
             raise InputError("* and / take a number; the matrix product is A @ B")
+        if not one_number("the scalar", scalar) and operation is truediv:
+            raise InputError(f"cannot divide a matrix by {quote(scalar)}")
         A, single = self._together([self._operand([scalar])[0]])
         c = single[0, 0] if operation is truediv else single._rows[0][0]  # int / int is a float
-        if operation is truediv and not c:
-            raise InputError(f"cannot divide a matrix by {quote(scalar)}")
+        if operation is truediv and not c:  # too small for a float
+            raise RangeError
         return self._of(
             [[operation(x, c) for x in row] for row in A._rows], A._width, A._arithmetic
         )

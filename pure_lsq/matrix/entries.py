@@ -8,16 +8,16 @@ from itertools import chain
 from typing import Any
 
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
-from ..arithmetic.numbers import are_ordinary, convert_each, rational
-from ..errors import ShapeError, quote
+from ..arithmetic.numbers import Exact, are_ordinary, convert_each, rational
+from ..errors import InputError, ShapeError, quote
 
 Place = Callable[[int], str]  # says where the k-th value stands
 
 
 def is_sequence(value: Any) -> bool:
-    if isinstance(value, (str, bytes, Mapping, Set)) or not isinstance(value, Iterable):
+    if isinstance(value, (str, bytes, Mapping, Set)) or getattr(value, "ndim", 1) == 0:
         return False
-    return getattr(value, "ndim", 1) != 0
+    return isinstance(value, Iterable) or hasattr(value, "tolist")  # as sympy's matrices have
 
 
 def listed(values: Any, what: str) -> list[Any]:
@@ -81,8 +81,19 @@ def vector_as_given(values: Vector, arithmetic: Arithmetic, place: Place) -> Vec
     return list(values) if plain else convert_each(rational, values, place)
 
 
-def as_rows(values: Any, name: str) -> tuple[list[Any], bool]:
+def as_rows(values: Any, name: str) -> tuple[Any, bool]:
     """Rows, and whether they were made from a flat sequence, taken as a column."""
     items = listed(values, name)
-    flat = not items or not is_sequence(items[0])
-    return [[item] for item in items] if flat else items, flat
+    flat = not is_sequence(items[0]) if items else len(getattr(values, "shape", ())) < 2
+    return [[item] for item in items] if flat else items or values, flat
+
+
+def one_number(name: str, value: Any) -> Exact:
+    return convert_each(rational, [value], lambda _: name)[0]
+
+
+def at_least_zero(name: str, value: Any) -> Exact:
+    number = one_number(name, value)
+    if number < 0:
+        raise InputError(f"{name} must not be negative, but is {quote(value)}")
+    return number

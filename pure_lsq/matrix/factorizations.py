@@ -9,7 +9,6 @@ from ..arithmetic import Rows
 from ..arithmetic.vectors import identity, pick
 from ..linalg import cholesky
 from ..solvers import factors, least_squares, spectrum, square
-from ..solvers.problem import rounded
 from ..solvers.scaling import restored
 from .system import System
 
@@ -36,8 +35,9 @@ class Factorization:
     def solve(self, b: Any) -> Any:
         """The x with Ax = b. From QR and the SVD, the least-squares solution of least norm."""
         system = System(self._matrix, b)
-        if self._serves(system):
-            found = self._solve([rounded(b, self._arithmetic) for b in system.rhs])
+        rhs = list(map(system.arithmetic.rounded, system.rhs))
+        if self._serves(system) and self._A.is_moderate and self._arithmetic.is_moderate(rhs):
+            found = self._solve(rhs)
             if all(map(self._arithmetic.finite, found)):
                 return system.shaped(found, self._A.width, type(self._matrix))
         return system.shaped(self._solve_otherwise(system), self._A.width, type(self._matrix))
@@ -94,9 +94,9 @@ class QR(Factorization):
         super().__init__(matrix)
         (m, n), arithmetic = matrix.shape, self._arithmetic
         self.names = ("Q", "R", "P") if pivoting else ("Q", "R")
-        self._qr, self._factor = factors.householder(self._A, pivoting)
+        self._qr, factor = factors.householder(self._A, pivoting)
         size = m if full else min(m, n)
-        R = [restored(row, self._factor, arithmetic) for row in self._qr.R]
+        R = [restored(row, factor, arithmetic) for row in self._qr.R]
         Q = self._qr.Q_columns(size) if n else identity(size, arithmetic.one)
         self.Q = matrix._of_columns(Q, m, arithmetic)
         self.R = self._wrap(R + [[arithmetic.zero] * n] * (size - len(R)), n)
@@ -106,7 +106,7 @@ class QR(Factorization):
         return super()._serves(system) and factors.is_well_conditioned(self._qr.R)
 
     def _solve(self, rhs: Rows) -> Rows:
-        return [[x / self._factor for x in self._qr.solve(b)] for b in rhs]
+        return list(map(self._qr.solve, rhs))
 
 
 class SVD(Factorization):

@@ -10,6 +10,7 @@ from ..arithmetic.vectors import identity
 from ..errors import InputError, RangeError, ShapeError, quote
 from ..solvers import factors, least_squares, spectrum, square, subspaces
 from .algebra import Algebra
+from .entries import at_least_zero
 from .factorizations import LU, QR, SVD, Cholesky
 from .system import System
 
@@ -65,7 +66,7 @@ class Matrix(Algebra):
         """
         if rtol is None:
             return len(self._problem.basis)
-        return spectrum.count_above(spectrum.decompose(self._problem, vectors=False)[1], rtol)
+        return spectrum.rank_above(self._problem, at_least_zero("rtol", rtol))
 
     def rref(self) -> Matrix:
         """The reduced row echelon form, in about mn² steps.
@@ -78,7 +79,7 @@ class Matrix(Algebra):
 
     def pivot_columns(self) -> list[int]:
         """The leftmost independent columns: those in which `rref` has its leading ones."""
-        return subspaces.dependencies(self._problem)[0]
+        return subspaces.pivot_columns(self._problem)
 
     def null_space(self) -> Matrix:
         """The N with AN = 0 whose columns are a basis, read from `rref`, one for each free column.
@@ -100,7 +101,8 @@ class Matrix(Algebra):
         if rtol is None:
             columns = least_squares.pseudoinverse(self._problem)
         else:
-            columns, _ = least_squares.solve_truncated(self._problem, identity(len(self)), rtol)
+            cutoff = at_least_zero("rtol", rtol)
+            columns, _ = spectrum.solve_truncated(self._problem, identity(len(self)), cutoff)
         return self._of_columns(columns, self._width, self._arithmetic)
 
     def norm(self, kind: Any = "fro") -> Number:

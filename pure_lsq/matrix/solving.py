@@ -8,13 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from ..arithmetic import Rows, Vector
-from ..arithmetic.numbers import Exact, convert_each, rational
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError, choose, quote, whole_number
-from ..solvers import least_squares
+from ..solvers import least_squares, spectrum
 from ..solvers.descent import Descent, descend
-from .entries import listed, vector_as_given
+from .entries import at_least_zero, listed, vector_as_given
 from .matrix import Matrix
 from .system import System
 
@@ -76,13 +75,14 @@ def lstsq(
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
     choose("method", method, least_squares.METHODS)
-    system, ridge = System(A, b, exact, digits), _at_least_zero("ridge", ridge)
+    system, ridge = System(A, b, exact, digits), at_least_zero("ridge", ridge)
     if rtol is not None:
         if ridge or nonnegative or method not in ("auto", "svd"):
             raise InputError(
                 "rtol= cuts off singular values, and goes with no other method or option"
             )
-        return Solution(system, *least_squares.solve_truncated(system.A, system.rhs, rtol))
+        cutoff = at_least_zero("rtol", rtol)
+        return Solution(system, *spectrum.solve_truncated(system.A, system.rhs, cutoff))
     if ridge or nonnegative:
         x = least_squares.solve_constrained(system.A, system.rhs, method, ridge, nonnegative)
     else:
@@ -128,18 +128,13 @@ def gradient_descent(
     if learning_rate is not None:
         if method == "conjugate":
             raise InputError('a learning_rate goes with method="steepest"')
-        if not _at_least_zero("learning_rate", learning_rate):
+        if not at_least_zero("learning_rate", learning_rate):
             raise InputError("learning_rate must be above 0")
     if tolerance is not None:
-        tolerance = _at_least_zero("tolerance", tolerance)
+        tolerance = at_least_zero("tolerance", tolerance)
     if max_iterations is not None:
         whole_number("max_iterations", max_iterations, 0)
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback must be a function, not {quote(callback)}")
     options = (start, learning_rate, tolerance, max_iterations, callback)
     return descend(system.A, system.rhs[0], method == "conjugate", *options)
-
-
-def _at_least_zero(name: str, value: Any) -> Exact:
-    (number,) = convert_each(rational, [value], lambda _: name)
-    if number < 0:
-        raise InputError(f"{name} must not be negative, but is {quote(value)}")
-    return number

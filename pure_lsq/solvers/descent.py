@@ -8,15 +8,18 @@ proposes to stop, and the iterate is accepted only if the exact engine finds no 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from decimal import localcontext
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..arithmetic import Number, Vector
-from ..arithmetic.numbers import rational
+from ..arithmetic import Arithmetic, Number, Vector
+from ..arithmetic.decimals import decimal_context
+from ..arithmetic.numbers import Exact, rational, to_decimal
+from ..arithmetic.scaled import Scaled, scaled
 from ..errors import ConvergenceError
 from ..linalg.descent import Iterate, iterates
 from . import engine
-from .problem import Problem, rounded
+from .problem import Problem
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -45,17 +48,16 @@ def descend(
     conjugate: bool = True,
     start: Vector | None = None,
     learning_rate: Number | None = None,
-    tolerance: Number | None = None,
+    tolerance: Exact | None = None,
     max_iterations: int | None = None,
     callback: Callable[[Vector], Any] | None = None,
 ) -> Descent:
     arithmetic = A.arithmetic
-    start = rounded(start or [0] * A.width, arithmetic)
-    if tolerance is None:
-        ends_exactly = arithmetic.exact and conjugate
-        tolerance = 0 if ends_exactly else Fraction(1, 2 ** (arithmetic.bits * 2 // 3))
+    start = arithmetic.rounded(start or [0] * A.width)
+    tolerance = _default_tolerance(arithmetic, conjugate) if tolerance is None else tolerance
     if max_iterations is None:
         max_iterations = 1000 + 50 * A.width if conjugate else 100_000
+    goal = _Goal(A, b, start, tolerance)
     run = _Run(A, b, start, conjugate, arithmetic.number(tolerance))
     history: Vector = []
     for step, now in enumerate(run.iterates(learning_rate)):
@@ -63,20 +65,66 @@ def descend(
         history.append(now.loss * run.b_unit * run.b_unit)
         if callback:
             callback(x)
-        if (step == max_iterations or run.is_flat(now)) and run.has_arrived(x):
+        if (step == max_iterations or run.is_flat(now)) and goal.is_near(x):
             break
         trouble = run.trouble(now, step == max_iterations, learning_rate is not None)
         if trouble:
             raise ConvergenceError(f"after {step:,} steps, {trouble}", x, history)
-    if not run.has_arrived(x):
+    if not goal.is_near(x):
         raise ConvergenceError(f"after {step:,} steps, descent has stalled; {_ADVICE}", x, history)
     exact = arithmetic.exact and not any(now.downhill)
-    reason = "the gradient is exactly zero" if exact else _CLOSE.format(float(tolerance))
+    reason = "the gradient is exactly zero" if exact else _CLOSE.format(_power_text(tolerance))
     return Descent(arithmetic.public(x), step, arithmetic.public(history), reason)
 
 
 _ADVICE = "centre and rescale the columns, raise digits=, or solve directly with lstsq"
-_CLOSE = "the gradient is negligible, and x is within {:.0e} of the solution, relative to its size"
+_CLOSE = "the gradient is negligible, and x is within {} of the solution, relative to its size"
+
+
+def require_arrival(A: Problem, b: Vector, x: Vector) -> None:
+    """Refuse an x that descent from zero would not accept."""
+    if not _Goal(A, b, [0] * A.width, _default_tolerance(A.arithmetic, True)).is_near(x):
+        raise ConvergenceError(f"descent has not found every entry of x; {_ADVICE}", x)
+
+
+def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
+    ends_exactly = arithmetic.exact and conjugate
+    return 0 if ends_exactly else Fraction(1, 2 ** (arithmetic.bits * 2 // 3))
+
+
+def _power_text(value: Exact) -> str:
+    """One digit and a power of ten, at any size."""
+    with localcontext(decimal_context(1)):
+        return f"{to_decimal(value):.0e}"
+
+
+class _Goal:
+    """Where descent must end: at A⁺b, plus the part of its start that lies in the null space."""
+
+    def __init__(self, A: Problem, b: Vector, start: Vector, tolerance: Exact) -> None:
+        start = scaled(start).fractions()
+        x = engine.solve(A, [b])[0].fractions()
+        if any(start) and len(A.basis) < A.width:
+            (seen,) = engine.solve(A, [A.times(start).fractions()])
+            x = [v + s - part for v, s, part in zip(x, start, seen.fractions())]
+        self.x: Vector = list(map(rational, A.arithmetic.rounded(x)))
+        self.arithmetic, self.tolerance = A.arithmetic, tolerance
+        sizes = [_peak(column) for column in A.scaled_columns]
+        terms = [size * max(abs(s), abs(v)) for size, s, v in zip(sizes, start, self.x)]
+        reach = max([_peak(scaled(b)), *terms])
+        largest = max(map(abs, self.x), default=0)
+        # An entry that is small is judged both beside the largest and by its effect on Ax.
+        self.floors = [min(filter(None, (largest, s and reach / s)), default=0) for s in sizes]
+
+    def is_near(self, x: Vector) -> bool:
+        return self.arithmetic.finite(x) and all(
+            abs(rational(value) - goal) <= self.tolerance * max(abs(goal), floor)
+            for value, goal, floor in zip(x, self.x, self.floors)
+        )
+
+
+def _peak(vector: Scaled) -> Fraction:
+    return Fraction(max(map(abs, vector.ints), default=0), vector.denominator)
 
 
 class _Run:
@@ -87,12 +135,8 @@ class _Run:
     ) -> None:
         self.arithmetic = arithmetic = A.arithmetic
         self.start, self.conjugate, self.tolerance = start, conjugate, tolerance
-        (correction,) = engine.solve(A, [A.residuals(start, b).fractions()])
-        self.goal = [
-            arithmetic.nearest(rational(s) + c) for s, c in zip(start, correction.fractions())
-        ]
         self.sizes = [max(map(abs, column), default=arithmetic.zero) for column in A.columns]
-        b = rounded(b, arithmetic)
+        b = arithmetic.rounded(b)
         reach = [size * abs(s) for size, s in zip(self.sizes, start)]
         self.b_size = max([*map(abs, b), *reach], default=0) or arithmetic.one
         self.b_unit = arithmetic.unit(self.b_size)
@@ -119,15 +163,6 @@ class _Run:
     def is_flat(self, now: Iterate) -> bool:
         bar = self.tolerance * (self.b_size / self.b_unit) / 1000
         return all(abs(g) <= bar * (s / u) for g, s, u in zip(now.downhill, self.sizes, self.units))
-
-    def has_arrived(self, x: Vector) -> bool:
-        """Is every entry right, judged both beside the largest entry and by its effect on Ax?"""
-        largest = max(map(abs, self.goal), default=0)
-        for value, goal, size in zip(x, self.goal, self.sizes):
-            scales = [s for s in (largest, size and self.b_size / size) if s]
-            if not abs(value - goal) <= self.tolerance * max(abs(goal), min(scales, default=0)):
-                return False
-        return True
 
     def trouble(self, now: Iterate, out_of_steps: bool, fixed_rate: bool) -> str | None:
         """Why descent cannot go on, and what to change."""

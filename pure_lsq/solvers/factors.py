@@ -5,16 +5,17 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import combinations
 
-from ..arithmetic import EXACT, Number, Rows, Vector
+from ..arithmetic import EXACT, Rows, Vector
 from ..arithmetic.exact import rational_root
-from ..arithmetic.vectors import identity, transpose
+from ..arithmetic.vectors import block, identity, pick, scatter, transpose
 from ..errors import InputError, IrrationalError, SingularError
 from ..linalg import cholesky, fraction_free
 from ..linalg.elimination import Elimination
+from ..linalg.fixed_point import invert
 from ..linalg.householder import Householder
 from .problem import Problem
 from .scaling import headroom, restored
-from .subspaces import dependencies
+from .subspaces import pivot_columns
 
 WELL_CONDITIONED = 10**5  # up to here, solving with rounded factors loses few digits
 
@@ -104,21 +105,17 @@ def _require_definite_form(A: Problem) -> None:
 
 
 def orthogonal_columns(A: Problem) -> tuple[Rows, Rows]:
-    """Gram-Schmidt without roots: the columns of Q, orthogonal or zero, and a unit triangle R."""
-    arithmetic = A.arithmetic
-    independent = dependencies(A)[0]
-    Q: Rows = []
-    done: list[tuple[int, Vector, Number, Number]] = []  # column, q rescaled, that scale, q·q
-    R_columns = identity(A.width, arithmetic.one)
-    for j, (a, r) in enumerate(zip(A.columns, R_columns)):
-        q = arithmetic.public(a)
-        for _ in range(1 if arithmetic.exact else 2):  # a second pass removes what rounding left
-            for k, p, unit, square in done:
-                weight = arithmetic.dot(p, q) / square
-                q, r[k] = arithmetic.minus_multiple(q, weight, p), r[k] + weight / unit
-        Q.append(q if j in independent else [arithmetic.zero] * A.height)
-        if any(Q[j]):
-            unit = arithmetic.unit(max(map(abs, q)))
-            p = [x / unit for x in q]
-            done.append((j, p, unit, arithmetic.dot(p, p)))
-    return Q, transpose(R_columns)
+    """Gram-Schmidt without roots: the columns of Q, orthogonal or zero, and a unit triangle R.
+
+    Subtracting rounded projections would leave noise where a column is close to those before it.
+    So each q is Aw, formed exactly, with the weights w that `gram_inverse` finds from AᵀA.
+    """
+    arithmetic, pivots = A.arithmetic, pivot_columns(A)
+    inverse = invert(block(A.G, pivots), arithmetic)
+    along = [inverse.along(pick(moments, pivots)) for moments in A.G]
+    Q = [[arithmetic.zero] * A.height for _ in range(A.width)]
+    R = identity(A.width, arithmetic.one)
+    for k, (j, w) in enumerate(zip(pivots, inverse.W)):
+        Q[j] = arithmetic.vector(A.times(scatter(w, pivots, A.width)).divided_by(w[k]))
+        R[j][j + 1 :] = [arithmetic.ratio(w[k] * a[k], inverse.length(k)) for a in along[j + 1 :]]
+    return Q, R

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from ..arithmetic import Number, Rows
+from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..errors import InputError, SingularError, choose
 from ..linalg.householder import sorted_qr
-from . import engine, spectrum, square, textbook
+from . import engine, square, textbook
 from .descent import descend
 from .factors import is_well_conditioned
-from .problem import Problem, rounded
+from .problem import Problem
 from .scaling import normalised
 
 METHODS = ("auto", "normal", "qr", "svd", "gd")
@@ -39,15 +39,6 @@ def normal_refusal(rank: int, width: int) -> SingularError:
     )
 
 
-def solve_truncated(A: Problem, rhs: Rows, rtol: Number) -> tuple[Rows, int]:
-    """Solutions that ignore the singular values up to `rtol` times the largest, and the rank."""
-    U, s, V = spectrum.decompose(A)
-    rank, rhs = spectrum.count_above(s, rtol), [rounded(b, A.arithmetic) for b in rhs]
-    if not rank:
-        return [[A.arithmetic.zero] * A.width for _ in rhs], 0
-    return spectrum.apply_inverse(U[:rank], s[:rank], V[:rank], rhs, A.arithmetic), rank
-
-
 def solve_constrained(A: Problem, rhs: Rows, method: str, ridge: Exact, nonnegative: bool) -> Rows:
     arithmetic = A.arithmetic
     if nonnegative and method != "auto":
@@ -70,12 +61,14 @@ def pseudoinverse(A: Problem) -> Rows:
         return transpose(pseudoinverse(Problem(transpose(A.given), A.height, arithmetic)))
     if A.height == A.width == len(A.basis):
         return square.solve(A, identity(A.width))
-    quick = not arithmetic.exact and len(A.basis) == A.width and _pseudoinverse_by_qr(A)
+    quick = not arithmetic.exact and _pseudoinverse_by_qr(A)
     return quick or list(map(arithmetic.vector, engine.pseudoinverse(A)))
 
 
 def _pseudoinverse_by_qr(A: Problem) -> Rows | None:
-    """R⁻¹Qᵀ, or None if R shows that this would lose many digits."""
+    """R⁻¹Qᵀ, or None if that would be wrong, or lose many digits."""
+    if len(A.basis) < A.width or not A.is_moderate:
+        return None
     columns, units = normalised(A.columns, A.arithmetic)
     order, qr = sorted_qr(columns, A.arithmetic)
     if not is_well_conditioned(qr.R):

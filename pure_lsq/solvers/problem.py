@@ -16,7 +16,7 @@ from ..linalg.normal_equations import NormalEquations
 
 def rounded(vector: Sequence[Number], arithmetic: Arithmetic) -> Vector:
     """Numbers that are known to be good, in the arithmetic."""
-    return arithmetic.ready(vector) or list(map(arithmetic.number, vector))
+    return arithmetic.rounded(vector)
 
 
 class Problem:
@@ -28,7 +28,7 @@ class Problem:
 
     @cached_property
     def rows(self) -> Rows:
-        return [rounded(row, self.arithmetic) for row in self.given]
+        return list(map(self.arithmetic.rounded, self.given))
 
     @cached_property
     def columns(self) -> Rows:
@@ -70,6 +70,11 @@ class Problem:
         return self.width > 0 and rank.is_reliable(self.rows, self.lu)
 
     @cached_property
+    def is_moderate(self) -> bool:
+        """If not, rounded factors may have lost to underflow something that counts."""
+        return self.arithmetic.is_moderate(self.rows)
+
+    @cached_property
     def denominator(self) -> int:
         """The d that makes dA whole."""
         return lcm(*(column.denominator for column in self.scaled_columns))
@@ -94,6 +99,10 @@ class Problem:
         if clear:
             self.basis = clear.basis
         return clear or NormalEquations(self.G, self.basis, self.arithmetic)
+
+    def times(self, x: Vector) -> Scaled:
+        """Ax, exactly."""
+        return self.residuals([-v for v in x], [0] * self.height)
 
     def residuals(self, x: Vector, b: Vector) -> Scaled:
         """b - Ax, exactly."""

@@ -9,39 +9,52 @@ from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.exact import rational_root
 from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.vectors import dot, transpose
-from ..errors import InputError, IrrationalError, choose, quote
+from ..errors import IrrationalError, choose
 from ..linalg import svd
 from .problem import Problem
-from .scaling import headroom, restored
+from .scaling import not_vanished, restored
 
 NORMS = ("fro", 1, 2, inf, "inf")
 
 
-def decompose(A: Problem, vectors: bool = True) -> tuple[Rows, Vector, Rows]:
+def decompose(A: Problem) -> tuple[Rows, Vector, Rows]:
     """The columns of U, the singular values, and the columns of V."""
-    arithmetic = A.arithmetic
-    if arithmetic.exact:
+    return svd.svd(A.columns, A.arithmetic) if _has_spectrum(A) else ([], [], [])
+
+
+def _has_spectrum(A: Problem) -> bool:
+    if A.arithmetic.exact:
         raise IrrationalError(
-            "singular values are irrational in general, so use digits= for an SVD; "
-            "pinv(), rank() and lstsq() are exact without one"
+            "singular values are irrational in general, so use digits= for an SVD or for rtol=; "
+            "pinv(), rank() and lstsq() are exact without them"
         )
-    if not A.height or not A.width:
-        return [], [], []
-    factor = headroom(A.columns, arithmetic)
-    columns = [restored(column, 1 / factor, arithmetic) for column in A.columns]
-    U, s, V = (
-        svd.svd(columns, arithmetic)
-        if vectors
-        else ([], svd.singular_values(columns, arithmetic), [])
-    )
-    return U, restored(s, factor, arithmetic), V
+    return min(A.height, A.width) > 0
 
 
-def count_above(s: Vector, rtol: Number) -> int:
+def rank_above(A: Problem, rtol: Exact) -> int:
     """How many singular values exceed `rtol` times the largest."""
-    if rational(rtol) < 0:
-        raise InputError(f"rtol must not be negative, but is {quote(rtol)}")
-    return sum(rational(value) > rational(rtol) * rational(s[0]) for value in s)
+    s = svd.singular_values(A.columns, A.arithmetic) if _has_spectrum(A) else []
+    return _count_above(s, rtol)
+
+
+def _count_above(s: Vector, rtol: Exact) -> int:
+    return sum(rational(value) > rtol * rational(s[0]) for value in s)
+
+
+def solve_truncated(A: Problem, rhs: Rows, rtol: Exact) -> tuple[Rows, int]:
+    """Solutions that ignore the singular values up to `rtol` times the largest, and the rank."""
+
+    def kept_and_solutions(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
+        U, s, V = svd.svd(columns, arithmetic)
+        rank = _count_above(s, rtol)
+        return [s[:rank], *apply_inverse(U[:rank], s[:rank], V[:rank], rhs, arithmetic)]
+
+    rounded, zero = A.arithmetic.rounded, A.arithmetic.zero
+    if _has_spectrum(A):
+        kept, *found = A.arithmetic.unbounded(kept_and_solutions, A.columns, [*map(rounded, rhs)])
+        if kept:
+            return list(map(rounded, found)), len(kept)
+    return [[zero] * A.width for _ in rhs], 0
 
 
 def apply_inverse(U: Rows, s: Vector, V: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
@@ -69,4 +82,6 @@ def norm_squared(A: Problem, kind: object) -> Exact:
 def root_of(square: Exact, kind: object, arithmetic: Arithmetic) -> Number:
     """A norm from its square. In fractions it is exact if it is rational, and otherwise a float."""
     root = rational_root(square) if arithmetic.exact and kind != 2 else None
-    return arithmetic.root(square) if root is None else arithmetic.nearest(root)
+    return (
+        not_vanished(arithmetic.root(square), square) if root is None else arithmetic.nearest(root)
+    )

@@ -11,10 +11,11 @@ from math import prod
 
 from ..arithmetic import Number, Rows
 from ..arithmetic.scaled import scaled
-from ..errors import RangeError, SingularError
+from ..errors import SingularError
 from ..linalg import integer
 from ..linalg.elimination import permutation_sign
-from .problem import Problem, rounded
+from .problem import Problem
+from .scaling import not_vanished
 
 
 def solve(A: Problem, rhs: Rows) -> Rows:
@@ -29,8 +30,9 @@ def solve(A: Problem, rhs: Rows) -> Rows:
         return [
             arithmetic.vector(x.divided_by(b.denominator)) for x, b in zip(solutions, scaled_rhs)
         ]
-    if A.lu_is_reliable:
-        found = [A.lu.solve(rounded(b, arithmetic)) for b in rhs]
+    rounded_rhs = list(map(arithmetic.rounded, rhs))
+    if A.is_moderate and arithmetic.is_moderate(rounded_rhs) and A.lu_is_reliable:
+        found = list(map(A.lu.solve, rounded_rhs))
         if all(map(arithmetic.finite, found)):
             return found
     if len(A.equations.basis) < A.width:
@@ -64,7 +66,4 @@ def determinant(A: Problem) -> Number:
     else:
         top = integer.determinant(A.integer_rows)
         bottom = prod(row.denominator for row in A.scaled_rows)
-    value = arithmetic.ratio(top, bottom)
-    if top and not value:  # 0.0 would say that the matrix is singular
-        raise RangeError
-    return value
+    return not_vanished(arithmetic.ratio(top, bottom), top)

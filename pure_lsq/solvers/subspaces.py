@@ -10,13 +10,20 @@ from ..linalg.normal_equations import NormalEquations
 from .problem import Problem
 
 
+def pivot_columns(A: Problem) -> list[int]:
+    """The leftmost independent columns."""
+    if A.arithmetic.exact and A.height and A.width:
+        return integer.dependencies(A.integer_rows).pivots
+    return rank.leftmost_columns(A.rows, len(A.basis), A.arithmetic)
+
+
 def dependencies(A: Problem) -> tuple[list[int], dict[int, Vector]]:
     """The leftmost independent columns, and each other column's weights on them."""
     arithmetic = A.arithmetic
     if arithmetic.exact and A.height and A.width:
         pivots, relations = integer.dependencies(A.integer_rows)
     else:
-        pivots = rank.leftmost_columns(A.rows, len(A.basis), arithmetic)
+        pivots = pivot_columns(A)
         relations = _leftward_relations(A, pivots)
     return pivots, {j: arithmetic.vector(weights) for j, weights in relations.items()}
 

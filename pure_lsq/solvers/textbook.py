@@ -6,50 +6,54 @@ the step to the solution of least norm is the same for all, so all give one answ
 
 from __future__ import annotations
 
-from fractions import Fraction
+from functools import partial
+from operator import truediv
 
 from ..arithmetic import Arithmetic, Rows
-from ..arithmetic.numbers import rational
-from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import pick, scatter, transpose
-from ..errors import SingularError
+from ..errors import ConvergenceError, SingularError
 from ..linalg import cholesky, svd
 from ..linalg.householder import sorted_qr
 from ..linalg.triangular import lower
-from .descent import descend
-from .problem import Problem, rounded
+from .descent import descend, require_arrival
+from .problem import Problem
 from .scaling import normalised, restored
 from .spectrum import apply_inverse
 
 
 def solve(A: Problem, rhs: Rows, method: str) -> Rows:
-    arithmetic, rank = A.arithmetic, len(A.basis)
-    rhs = [rounded(b, arithmetic) for b in rhs]
     try:
-        if 0 < rank == A.height < A.width:
-            return _solve_wide(A.rows, rhs, method, arithmetic)
-        basic = _solve_tall(pick(A.columns, A.basis), rhs, method, arithmetic)
+        return _solve(A, list(map(A.arithmetic.rounded, rhs)), method)
     except ZeroDivisionError:
         raise SingularError(
             f'method="{method}" breaks down on this matrix in working precision; "auto" does not'
         ) from None
-    return list(
-        map(arithmetic.vector, A.equations.shortest_like(basic) if rank < A.width else basic)
-    )
 
 
-def _solve_tall(columns: Rows, rhs: Rows, method: str, arithmetic: Arithmetic) -> list[Scaled]:
+def _solve(A: Problem, rhs: Rows, method: str) -> Rows:
+    arithmetic, rank = A.arithmetic, len(A.basis)
+    if 0 < rank == A.height < A.width:
+        found = arithmetic.unbounded(partial(_solve_wide, method), A.rows, rhs)
+        return list(map(arithmetic.rounded, found))
+    basic = arithmetic.unbounded(partial(_solve_tall, method), pick(A.columns, A.basis), rhs)
+    if rank == A.width:
+        return list(map(arithmetic.rounded, basic))
+    shortest = list(map(arithmetic.vector, A.equations.shortest_like(list(map(scaled, basic)))))
+    if method == "gd":  # its errors were small beside the basic solution, which may be far longer
+        for b, x in zip(rhs, shortest):
+            require_arrival(A, b, x)
+    return shortest
+
+
+def _solve_tall(method: str, columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
     if not columns:
-        return [Scaled([], 1) for _ in rhs]
-    (columns, units), (rhs, b_units) = normalised(columns, arithmetic), normalised(rhs, arithmetic)
-    solutions = _METHODS[method](columns, rhs, arithmetic)
-    reciprocals, d = scaled([1 / Fraction(rational(unit)) for unit in units])
-    unscaled = []
-    for x, unit in zip(solutions, b_units):  # in integers, since a ratio of units may overflow
-        (ints, denominator), u = scaled(restored(x, 1, arithmetic)), rational(unit)
-        numerators = [v * r * u.numerator for v, r in zip(ints, reciprocals)]
-        unscaled.append(Scaled(numerators, denominator * d * u.denominator))
-    return unscaled
+        return [[] for _ in rhs]
+    if method == "gd":  # it rescales for itself, and must judge its errors in the user's units
+        return _by_descent(columns, rhs, arithmetic)
+    columns, units = normalised(columns, arithmetic)
+    found = _METHODS[method](columns, rhs, arithmetic)
+    return [restored(list(map(truediv, x, units)), 1, arithmetic) for x in found]
 
 
 def _by_normal_equations(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
@@ -77,16 +81,19 @@ def _by_svd(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
 def _by_descent(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
     A = Problem(transpose(columns), len(columns), arithmetic)
     A.basis = list(range(A.width)) if A.height >= A.width else A.basis
-    return [descend(A, b).x for b in rhs]
+    try:
+        return [descend(A, b).x for b in rhs]
+    except ConvergenceError as error:  # its last iterate belongs to our problem, not the user's
+        raise ConvergenceError(str(error)) from None
 
 
 _METHODS = {"normal": _by_normal_equations, "qr": _by_qr, "svd": _by_svd, "gd": _by_descent}
 
 
-def _solve_wide(rows: Rows, rhs: Rows, method: str, arithmetic: Arithmetic) -> Rows:
+def _solve_wide(method: str, rows: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
     """Independent rows can all be satisfied, so here it is the rows that may be rescaled."""
     rows, units = normalised(rows, arithmetic)
-    rhs = [restored([v / unit for v, unit in zip(b, units)], 1, arithmetic) for b in rhs]
+    rhs = [list(map(truediv, b, units)) for b in rhs]
     if method != "qr":
         return _METHODS[method](transpose(rows), rhs, arithmetic)
     # Aᵀ = QR turns Ax = b into Rᵀ(Qᵀx) = b, and the shortest x lies in the span of Q.
