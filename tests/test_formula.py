@@ -69,6 +69,12 @@ def test_a_function_of_decimal_text_is_not_spoiled_by_rounding_its_argument():
     assert 1 / f.coef["log(x)"] == pytest.approx(1e-10 - 0.5e-20, rel=1e-15, abs=0)
 
 
+def test_a_column_named_pi_hides_the_constant_and_poly_makes_no_factor():
+    assert fit("y ~ 0 + I(pi*a)", {"y": [6], "a": [1], "pi": [3]}).coef == {"I(pi*a)": 2}
+    with pytest.raises(InputError, match="'u' is not a number"):
+        fit("y ~ poly(g, 1)", DATA)
+
+
 def test_the_baseline_can_be_set():
     f = fit("y ~ g", DATA, baseline={"g": "w"}, exact=True)
     assert (

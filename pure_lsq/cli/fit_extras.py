@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..regression.diagnostics import BY_ROW
-from ..regression.prediction import new_data
+from ..regression.points import new_data
+from ..regression.predictor import Question
 from ..regression.summary import figure_table, percent
 from ..report.data import write_csv
 from ..report.document import Block, Heading, Paragraph, Table
@@ -87,22 +88,20 @@ def _ends(level: float) -> list[str]:
 
 
 def _predictions(fit: Any, args: Any) -> Section:
-    labelled = []
+    question, labelled = Question(args.interval, args.level, args.new_weights, args.new_sigma), []
     for point in args.predict:
         given: Any = (
             point
             if "=" not in point or os.path.isfile(point)
             else assignments(point.split(","), "--predict")
         )
-        data, single = new_data(getattr(fit, "linear", fit)._estimate, given, {})
+        data, single = new_data(fit._line._estimate, given, {})
         options = (
             ReadOptions(decimal=args.decimal, encoding=args.encoding)
             if not single
             else ReadOptions()
         )
-        results = fit._predict(
-            data, options, args.interval, args.level, args.new_weights, args.new_sigma
-        )
+        results = fit._predict(data, options, question)
         labelled += [
             (point if single else f"{point}, point {i}", r) for i, r in enumerate(results, 1)
         ]
@@ -147,10 +146,9 @@ def write_files(fit: Any, args: Any) -> None:
 
 
 def _curve_rows(curve: Any) -> tuple[list[str], Iterator[Any]]:
-    y = curve._arithmetic.vector(curve._data["y"])
-    return ["line", curve._names["y"], "fitted", "residuals"], zip(
-        curve.linear.rows, y, curve.fitted, curve.residuals
-    )
+    lines = (line for batch in curve.linear._batches() for line in batch.rows)
+    rows = ((line, *row) for line, row in zip(lines, curve._rows()))
+    return ["line", *curve._names.values(), "fitted", "residuals"], rows
 
 
 def _fit_rows(fit: Any) -> tuple[list[str], Iterator[Any]]:

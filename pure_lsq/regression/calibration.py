@@ -8,26 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
-from ..arithmetic import Number
 from ..arithmetic.scaled import common_scale, scaled
 from ..errors import ConvergenceError, InputError
 from ..report.numbers import show
 from .estimate import Estimate
 from .evaluation import Evaluator
 from .expressions import derivative
-from .prediction import Points
+from .points import Points
 
 _GRID = 256  # intervals of the data's range, on which the slope must keep its sign
-
-
-class Calibration(NamedTuple):
-    x: Number
-    stderr: Number
-    low: Number
-    high: Number
-    extrapolated: bool  # whether x lies outside the data
 
 
 class Curve:

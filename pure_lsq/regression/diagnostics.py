@@ -20,7 +20,7 @@ from ..tables.sources import Part
 from .estimate import Estimate
 from .inference import fine_root
 from .observations import Observations
-from .prediction import Points
+from .points import Points
 
 BY_ROW = (
     "fitted",

@@ -80,7 +80,7 @@ class Moments:
     def _wanted(self) -> Wanted:
         formula, weights = self._model.formula, self._model.weights
         names = [*formula.positions, *filter(None, [weights])]
-        return Wanted(names, everything=formula.has_dot or "pi" in formula.text)
+        return Wanted(names, everything=formula.has_dot)
 
     def _take(
         self, stream: Iterator[Part], executor: Any, progress: Callable[[int], Any] | None = None

@@ -209,8 +209,4 @@ class _FormulaParser(ExpressionParser):
 def _power(part: Part, power: int) -> Part:
     is_compound = part.node[0] in (*"+-*/^", "pow") and not part.label.startswith(("I(", "days("))
     base = f"({part.label})" if is_compound else part.label
-    return (
-        Part(f"{base}^{power}", ("^", part.node, number(power)))
-        if power > 1
-        else Part(base, part.node)
-    )
+    return Part(f"{base}^{power}" if power > 1 else base, ("^", part.node, number(power)))

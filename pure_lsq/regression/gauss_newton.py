@@ -7,12 +7,14 @@ w·(dy/dη)². That line is the correction, and the linear engine finds it. Repe
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from operator import mul
 from typing import NamedTuple
 
 from ..arithmetic import Arithmetic
-from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.scaled import Scaled, concatenated, scaled
 from ..arithmetic.vectors import dot
 from ..errors import ConvergenceError, InputError
 from ..linalg import integer
@@ -26,18 +28,45 @@ H, Y, W = (("column", name) for name in "hyw")
 class Linearised(NamedTuple):
     """The curve at one (α, β), as the weighted straight-line problem for its correction."""
 
-    residuals: Scaled
     rss: Fraction
     weights: Scaled  # w·(dy/dη)²
     pull: Scaled  # w·(dy/dη)·residual
 
 
+class Totals(NamedTuple):
+    """Sums over the rows, which add from batch to batch."""
+
+    rss: Fraction
+    w: Fraction
+    wy: Fraction
+    wyy: Fraction
+    log_w: Fraction
+
+
 class Problem:
     """`back` gives y from η. The data are h(x), y and the weights."""
 
-    def __init__(self, back: Node, h: Scaled, y: Scaled, w: Scaled, arithmetic: Arithmetic) -> None:
-        self.back, self.known, self.arithmetic = back, {H: h, Y: y, W: w}, arithmetic.irrational
-        self.size = _total(self._evaluator({})(("*", W, square(Y))))
+    def __init__(self, back: Node, data: Sequence[Scaled], arithmetic: Arithmetic) -> None:
+        self.back, self.known, self.arithmetic = back, dict(zip((H, Y, W), data)), arithmetic
+        self.y = self.known[Y]
+
+    @classmethod
+    def joined(cls, batches: Sequence[Problem]) -> Problem:
+        data = list(map(concatenated, zip(*(batch.known.values() for batch in batches))))
+        return cls(batches[0].back, data, batches[0].arithmetic)
+
+    @cached_property
+    def size(self) -> Fraction:
+        return _total(self._evaluator({})(("*", W, square(Y))))
+
+    def fitted_and_residuals(self, alpha: Fraction, beta: Fraction) -> tuple[Scaled, Scaled]:
+        evaluate, _, residual = self._along(alpha, beta)
+        return evaluate(self.back), evaluate(residual)
+
+    def totals(self, alpha: Fraction, beta: Fraction) -> Totals:
+        evaluate, _, residual = self._along(alpha, beta)
+        summed = (("*", W, square(residual)), W, ("*", W, Y), ("*", W, square(Y)), ("log", W))
+        return Totals(*(_total(evaluate(node)) for node in summed))
 
     def _evaluator(self, more: dict[Node, Scaled]) -> Evaluator:
         return Evaluator({**self.known, **more}, len(self.known[H].ints), self.arithmetic)
@@ -55,7 +84,6 @@ class Problem:
     def at(self, alpha: Fraction, beta: Fraction) -> Linearised:
         evaluate, slope, residual = self._along(alpha, beta)
         return Linearised(
-            evaluate(residual),
             _total(evaluate(("*", W, square(residual)))),
             evaluate(("*", W, square(slope))),
             evaluate(("*", W, slope, residual)),

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from collections.abc import Iterable, Iterator
 from heapq import heappush, heappushpop
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError
 from ..report.plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series
 from .calibration import Curve
-from .inference import Interval
+from .predictor import Predictor, Question
 from .summary import percent
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ _OUTLIERS = 20  # the largest residuals survive any thinning
 
 
 def of_fit(fit: Fit, level: Any) -> Picture:
-    estimate, figure = fit._estimate, fit._arithmetic.figure
+    estimate = fit._estimate
     predictors, y_name = estimate.model.predictors, estimate.model.formula.response.label
     x = predictors[0] if len(predictors) == 1 and not estimate.design.levels else None
 
@@ -43,30 +42,17 @@ def of_fit(fit: Fit, level: Any) -> Picture:
             fit.n,
             [Series("observed = fitted", ends, "line", RED)],
         )
-    lines = _curve_and_band(
-        fit, level, lambda y, variance: (figure(y), fit._interval(y, variance, level))
-    )
+    lines = _curve_and_band(fit, level)
     return _picture(
         fit.formula, x[1] if x[0] == "column" else f"seconds({x[1]})", y_name, shown, fit.n, lines
     )
 
 
 def of_curve(curve: CurveFit, level: Any) -> Picture:
-    vector, names = curve._arithmetic.vector, curve._names
-    shown = _thinned(
-        zip(vector(curve._data["x"]), vector(curve._data["y"]), curve.residuals), curve.n
-    )
-    lines = _curve_and_band(
-        curve._line, level, lambda eta, v: (curve._back(eta), curve._interval(eta, v, level))
-    )
-    return _picture(
-        curve._shape.equation.format(a="a", b="b", **names),
-        names["x"],
-        names["y"],
-        shown,
-        curve.n,
-        lines,
-    )
+    names, lines = curve._names, _curve_and_band(curve, level)
+    shown = _thinned(((x, y, residual) for x, y, _, residual in curve._rows()), curve.n)
+    title = curve._shape.equation.format(a="a", b="b", **names)
+    return _picture(title, names["x"], names["y"], shown, curve.n, lines)
 
 
 def _thinned(points: Iterable[Point], count: int) -> list[Point]:
@@ -82,15 +68,14 @@ def _thinned(points: Iterable[Point], count: int) -> list[Point]:
     return list({**kept, **{i: point for _, i, point in largest}}.values())
 
 
-def _curve_and_band(
-    line: Fit, level: Any, in_units: Callable[[Fraction, Fraction | None], tuple[Any, Interval]]
-) -> list[Series]:
-    curve, fitted, low, high = Curve(line._estimate), [], [], []
+def _curve_and_band(fit: Predictor, level: Any) -> list[Series]:
+    curve, fitted, low, high = Curve(fit._line._estimate), [], [], []
+    fit._line.conf_int(level)  # a bad level is an error, not a gap in the curve
     for x in curve.grid(160):
         try:
             points = curve.points([x])
-            ((value, spread),) = points.fractions()
-            y, ends = in_units(value, line._variance(spread, 0))
+            ((eta, spread),) = points.fractions()
+            y, ends = fit._y(eta), fit._band(eta, fit._variance(eta, spread, 0, Question()), level)
             is_known = points.undetermined() is None
         except InputError:  # outside the curve's domain
             is_known = False

@@ -87,7 +87,7 @@ def of_curve(curve: CurveFit, level: Any) -> list[Block]:
     y, needed = curve._names["y"], describe.digits_needed(curve._line._estimate)
     shown = {k: brief(v, max(7, digits)) for (k, v), digits in zip(curve.params.items(), needed)}
     figures = {"rows": curve.n, f"rss in {y}": curve.rss, f"R² in {y}": curve.r_squared}
-    if curve._absolute:
+    if curve._model.absolute:
         figures.update({f"χ² on {curve.n - 2} df": curve._line.chi2, "p of χ²": curve._line.chi2_p})
     minimized = f"Least squares minimised the error in {curve.minimized}"
     if curve.minimized != y:

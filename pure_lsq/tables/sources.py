@@ -24,7 +24,7 @@ class Wanted(NamedTuple):
 
     @property
     def only(self) -> Sequence[str] | None:
-        return None if self.everything else self.names
+        return None if self.everything else [*self.names, "pi"]  # a column hides the constant
 
 
 def paths_of(data: Any) -> list[Any]:

@@ -9,9 +9,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..arithmetic import Number
 from ..arithmetic.scaled import IntRows
 from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
@@ -25,13 +24,6 @@ from .estimate import Estimate
 from .observations import Observations
 
 Row = tuple[tuple[int, ...], list[int]]  # the columns of X that may be non-zero, and their values
-
-
-class Prediction(NamedTuple):
-    fit: Number
-    low: Number
-    high: Number
-    stderr: Number  # of the mean, or for a prediction interval, of a new reading
 
 
 class Points:

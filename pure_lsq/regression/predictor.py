@@ -1,0 +1,190 @@
+"""`predict` and `invert`, as linear fits and curves share them.
+
+Both rest on a linear fit of some η. For a linear fit η is the response itself. A curve carries η
+back to y, and says how by overriding the methods that are marked so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..arithmetic import Arithmetic, Number
+from ..arithmetic.numbers import Exact, convert_each, rational
+from ..arithmetic.scaled import scaled
+from ..errors import InputError, ShapeError, choose, quote
+from ..matrix.entries import is_sequence
+from ..report.document import Block, Report, render
+from ..tables.options import ReadOptions
+from .evaluation import Evaluator
+from .expressions import inputs
+from .inference import Inference, Interval
+from .observations import Model
+from .points import new_data, points_at
+
+if TYPE_CHECKING:
+    from ..report.plots import Picture
+
+
+class Prediction(NamedTuple):
+    fit: Number
+    low: Number
+    high: Number
+    stderr: Number  # of the mean, or for a prediction interval, of a new reading
+
+
+class Calibration(NamedTuple):
+    x: Number
+    stderr: Number
+    low: Number
+    high: Number
+    extrapolated: bool  # whether x lies outside the data
+
+
+class Question(NamedTuple):
+    """Which interval is wanted, and how precise a new reading is."""
+
+    interval: str | None = None
+    level: Any = 0.95
+    weights: Any = None
+    sigma: Any = None
+
+
+class Predictor(Report):
+    _model: Model  # as the user stated it
+    _arithmetic: Arithmetic
+    _inputs: list[str]  # the data's files
+
+    @property
+    def _line(self) -> Inference:
+        """The fit of η."""
+        raise NotImplementedError
+
+    def _y(self, eta: Fraction) -> Fraction:
+        """A curve overrides this: y, from η."""
+        return eta
+
+    def _slope(self, eta: Fraction) -> Exact:
+        """A curve overrides this: dy/dη."""
+        return 1
+
+    def _band(self, eta: Fraction, variance: Fraction | None, level: Any) -> Interval:
+        """A curve overrides this: the interval for y, from that for η."""
+        return self._line._interval(eta, variance, level)
+
+    def _reads_in_y(self, question: Question) -> bool:
+        """A curve overrides this: whether a reading's variance is that of y, and not of η."""
+        return False
+
+    def predict(
+        self,
+        data: Any = None,
+        /,
+        *,
+        interval: str | None = None,
+        level: Any = 0.95,
+        weights: Any = None,
+        sigma: Any = None,
+        **columns: Any,
+    ) -> Any:
+        """The response at new points: a list, or for one point given as scalars, one value.
+
+        With `interval="confidence"` (for the mean) or `"prediction"` (for a new reading, of these
+        `weights` or `sigma`), each value is a `Prediction(fit, low, high, stderr)`.
+        """
+        choose("interval", interval, (None, "confidence", "prediction"))
+        data, single = new_data(self._line._estimate, data, columns)
+        results = list(
+            self._predict(data, ReadOptions(), Question(interval, level, weights, sigma))
+        )
+        return results[0] if single else results
+
+    def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
+        batches, nearest = points_at(self._line._estimate, data, options), self._arithmetic.nearest
+        points = list(chain.from_iterable(b.fractions(bool(question.interval)) for b in batches))
+        is_new = question.interval == "prediction"
+        readings = self._reading_variances(question, len(points)) if is_new else repeat(0)
+        for (eta, spread), of_reading in zip(points, readings):
+            if question.interval is None:
+                yield nearest(self._y(eta))
+                continue
+            variance = self._variance(eta, spread, of_reading, question)
+            stderr = self._line._root(variance and variance * self._slope(eta) ** 2)
+            yield Prediction(
+                nearest(self._y(eta)), *self._band(eta, variance, question.level), stderr
+            )
+
+    def _variance(
+        self, eta: Fraction, spread: Fraction, of_reading: Any, question: Question
+    ) -> Any:
+        """The variance of η: that of the fit, which is `spread`·σ², plus that of a reading."""
+        if self._line._error_variance is None or of_reading is None:
+            return None
+        if of_reading and self._reads_in_y(question):
+            of_reading /= self._slope(eta) ** 2
+        return self._line._error_variance * spread + of_reading
+
+    def _reading_variances(self, question: Question, count: int) -> list[Any]:
+        is_absolute, unit = question.sigma is not None, self._line._error_variance
+        name, given = ("sigma", question.sigma) if is_absolute else ("weights", question.weights)
+        if given is None and self._model.weights is not None:
+            needed = "sigma" if self._model.absolute else "weights"
+            raise InputError(
+                f"the fit is weighted, so give the new reading's {needed}= (--new-{needed})"
+            )
+        listed = list(given) if is_sequence(given) else [1 if given is None else given] * count
+        values = convert_each(rational, listed, lambda _: name)
+        if len(values) != count:
+            raise ShapeError(f"there are {count} points, but {name} has {len(values)} values")
+        if any(value <= 0 for value in values):
+            raise InputError(f"{name} must be above 0, not {quote(given)}")
+        return [Fraction(value) ** 2 if is_absolute else unit and unit / value for value in values]
+
+    def invert(
+        self, y: Any, *, level: Any = 0.95, weights: Any = None, sigma: Any = None
+    ) -> Calibration:
+        """The x behind a new reading y, with its uncertainty. Repeated readings are averaged.
+
+        y is in the data's units. `weights` or `sigma` describes one reading, as it did in the fit.
+        """
+        from .calibration import solve
+
+        line, question = self._line, Question("prediction", level, weights, sigma)
+        readings = convert_each(rational, y if is_sequence(y) else [y], lambda _: "the reading")
+        eta, (of_one,) = self._mean_eta(readings), self._reading_variances(question, 1)
+        x, slope, spread, is_exact = solve(line._estimate, eta)
+        variance = self._variance(eta, spread, of_one and of_one / len(readings), question)
+        variance = variance and variance / slope**2
+        ((low, high),) = line._estimate.sums.ranges.values()
+        value = (self._arithmetic if is_exact else self._arithmetic.irrational).nearest(x)
+        ends = line._interval(x, variance, level)
+        return Calibration(value, line._root(variance), *ends, not low <= x <= high)
+
+    def _mean_eta(self, readings: list[Exact]) -> Fraction:
+        response, measured, count = (
+            self._model.formula.response.node,
+            self._model.measured,
+            len(readings),
+        )
+        if not readings or not measured or inputs(response) != [measured]:
+            raise InputError(
+                "invert needs a reading, of a response that is a function of one column"
+            )
+        known = {measured: scaled(readings)}
+        ints, d = Evaluator(known, count, self._arithmetic, lambda *_: "the reading")(response)
+        return Fraction(sum(ints), d * count)
+
+    def blocks(self, level: Any = 0.95) -> list[Block]:
+        raise NotImplementedError
+
+    def summary(self, level: Any = 0.95) -> str:
+        return render(self.blocks(level), "text")
+
+    def _picture(self, level: Any) -> Picture:
+        raise NotImplementedError
+
+    def plot(self, path: Any = None, level: Any = 0.95) -> Picture:
+        """The data, the fit and the residuals as an SVG picture, saved to `path` if given."""
+        return self._picture(level).saved(path, self._inputs)
