@@ -4,7 +4,7 @@ from fractions import Fraction as F
 import oracle
 import pytest
 
-from pure_lsq import ConvergenceError, InputError, Matrix, gradient_descent, lstsq
+from pure_lsq import ConvergenceError, InputError, Matrix, SingularError, gradient_descent, lstsq
 
 COST = [30, 40, 40, 50, 60, 70, 70, 70, 80, 90]
 SALES = ["143.5", "192.2", "204.7", "266", "318.2", "457", "333.8", "312.1", "386.4", "503.9"]
@@ -147,3 +147,17 @@ def test_descent_states_a_tolerance_below_floats():
 def test_a_callback_must_be_callable():
     with pytest.raises(InputError, match="callback"):
         gradient_descent([[1]], [1], callback=3)
+
+
+@pytest.mark.parametrize("method", ["qr", "svd"])
+def test_an_exact_relation_is_not_rounded(method):
+    scales = [2.0**660, 2.0**-715, 2.0**-374]
+    A = [[x * s for x, s in zip(row, scales)] for row in [[2, 2, 0], [1, 1, 3], [-2, -2, -2]]]
+    assert lstsq(A, [0.391, 0.62, 0.301], method).x[1] == 0
+
+
+def test_a_breakdown_on_extreme_rows_is_our_error():
+    rows = [[0, 4, 0, 4, 7], [0, 0, -3, 7, -1], [-1, 3, -5, 0, 0], [1, 0, 0, 0, 0], [0, 0, 0, 0, 9]]
+    A = Matrix.diagonal([2.0**k for k in [-442, 920, -487, -762, -463]]) @ rows
+    with pytest.raises(SingularError, match="breaks down"):
+        lstsq(A, [0] * 5, "qr")

@@ -67,6 +67,8 @@ def rational(value: Any) -> Exact:
         return parse(str(value))
     if hasattr(value, "_mpf_"):
         return _from_mpf(value)
+    if type(value).__name__ in ("bool", "bool_"):  # numpy's is no index
+        return int(value)
     if hasattr(value, "__index__") and not hasattr(value, "__len__"):
         return index(value)
     if isinstance(value, Rational):
@@ -78,8 +80,6 @@ def rational(value: Any) -> Exact:
             raise InputError(f"{value} is not finite") from None
     if hasattr(value, "_mpc_") or (isinstance(value, Complex) and not isinstance(value, Real)):
         raise InputError(f"{quote(value)} is complex, and only real numbers are supported")
-    if type(value).__name__ in ("bool", "bool_"):  # numpy's
-        return int(value)
     raise InputError(f"{quote(value)} is not a number")
 
 

@@ -21,7 +21,7 @@ from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import block, identity, others, pick, scatter, transpose
 from . import integer
 from .fixed_point import invert, try_to_invert
-from .gram_inverse import GramInverse, squared_distance
+from .gram_inverse import GramInverse, squared_distance, times
 
 _NOISE = 2**20  # a weight is noise if dropping it worsens the squared misfit by less than this
 
@@ -71,19 +71,26 @@ class NormalEquations:
         """The least-squares solutions of least norm."""
         if not self.dependent:
             return self.basic_solutions(rhs)
-        if self.basis and self.exactly_dependent:
-            # These rows of G are BᵀB·F, so they state Fx = z with nothing rounded.
-            return shortest_solutions(
-                pick(self.G, self.basis), self._on_basis(rhs), self.arithmetic
-            )
+        if self.exactly_dependent:
+            return self._shortest_with_moments(self._on_basis(rhs))
         return self.shortest_like(self.basic_solutions(rhs))
 
     def shortest_like(self, basic: Sequence[Scaled]) -> list[Scaled]:
         """For each z, the shortest x with Ax = Bz."""
-        if not self.basis:
-            return [Scaled([0] * len(self.G), 1) for _ in basic]
+        if self.exactly_dependent:
+            moments = [Scaled(times(self.inverse.G, z.ints), z.denominator) for z in basic]
+            return self._shortest_with_moments(moments)
         F, denominator = self.F
         rhs = [Scaled([v * denominator for v in z.ints], z.denominator) for z in basic]
+        return self._shortest(F, rhs)
+
+    def _shortest_with_moments(self, moments: Sequence[Scaled]) -> list[Scaled]:
+        """The basis rows of G are BᵀB·F, so with BᵀBz they state Fx = z, and nothing is rounded."""
+        return self._shortest(pick(self.G, self.basis), moments)
+
+    def _shortest(self, F: IntRows, rhs: Sequence[Scaled]) -> list[Scaled]:
+        if not self.basis:
+            return [Scaled([0] * len(self.G), 1) for _ in rhs]
         return shortest_solutions(F, rhs, self.arithmetic)
 
     @cached_property

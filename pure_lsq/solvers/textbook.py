@@ -6,6 +6,7 @@ the step to the solution of least norm is the same for all, so all give one answ
 
 from __future__ import annotations
 
+from decimal import InvalidOperation
 from functools import partial
 from operator import truediv
 
@@ -25,7 +26,7 @@ from .spectrum import apply_inverse
 def solve(A: Problem, rhs: Rows, method: str) -> Rows:
     try:
         return _solve(A, list(map(A.arithmetic.rounded, rhs)), method)
-    except ZeroDivisionError:
+    except (ZeroDivisionError, InvalidOperation):  # the second is 0/0 in decimals
         raise SingularError(
             f'method="{method}" breaks down on this matrix in working precision; "auto" does not'
         ) from None
