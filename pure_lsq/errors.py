@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 
@@ -79,7 +79,7 @@ def quote(value: object) -> str:
 
 def choose(name: str, value: object, choices: Sequence[object]) -> None:
     """Refuse an option whose value is not among `choices`."""
-    if value not in choices:
+    if not isinstance(value, Hashable) or value not in choices:
         listed = ", ".join(map(repr, choices))
         raise InputError(f"{name} must be one of {listed}, not {quote(value)}")
 

@@ -129,6 +129,13 @@ def test_explain_is_exact_by_default(run, as_json, system):
     assert "--limit" in run("explain", "pinv", system[0], "--limit", 2, status=2)
 
 
+def test_points_and_readings_take_the_decimal_mark(run, as_json, write):
+    path = write("x;y\n0,5;1\n1,25;2,5\n2;4\n")
+    assert "--decimal" in run("fit", path, "--predict", "1,500", status=2)
+    found = as_json("fit", path, "--decimal", ",", "--predict", "x=1,500", "--invert", "2,5")
+    assert (found["predictions"][0]["fit"], found["calibrations"][0]["x"]) == (3, 1.25)
+
+
 def test_errors(run, tmp_path):
     assert "cannot read" in run("fit", tmp_path / "absent.csv", "y ~ x", status=2)
     assert "did you mean emf" in run("fit", THERMOCOUPLE, "emv ~ T", status=2)

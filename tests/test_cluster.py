@@ -91,4 +91,5 @@ def test_a_workers_error_is_the_one_raised_without_a_cluster(client, tmp_path, w
         fit(FORMULA, [bad, good], missing="error", executor=executor)
     assert str(there.value) == str(here.value)
     # Cancelling the blocks that were left must not have harmed the executor.
-    assert figures(fit(FORMULA, good, executor=executor)) == figures(fit(FORMULA, good))
+    retried = fit(FORMULA, good, missing="error", executor=executor)
+    assert figures(retried) == figures(fit(FORMULA, good))

@@ -13,6 +13,7 @@ from pure_lsq import (
     InputError,
     MissingDataWarning,
     PureLsqWarning,
+    RangeError,
     RankWarning,
     ShapeError,
     SingularError,
@@ -153,6 +154,9 @@ def test_zero_weights_leave_n_and_weights_are_relative():
         ("y ~ x", {"x": [f"${x}" for x in X]}, {}, InputError, "row 0, column 'x'"),
         ("y ~ x", {"x": [1, 2j, 3, 4, 5, 6]}, {}, InputError, "row 1.*complex"),
         ("y ~ x", {"y": ["1e400", *Y[1:]]}, {}, InputError, "row 0.*not finite"),
+        ("y ~ x", {}, {"baseline": "b"}, InputError, "baseline must"),
+        ("y ~ x", {}, {"executor": 2}, InputError, "executor must"),
+        ("y ~ x", {}, {"names": 3}, InputError, "names must"),
         ("y ~ x", {}, {"wieghts": "x"}, InputError, "wieghts"),
     ],
 )
@@ -197,6 +201,24 @@ def test_calibration_on_a_curve():
         polyfit(x, [(v - 3) ** 2 for v in x], 2).invert(2)
 
 
+def test_calibration_is_in_the_formulas_units():
+    f = fit("y ~ days(t)", {"t": ["1970-01-02", "1970-01-04", "1970-01-06"], "y": [1, 2, 3]})
+    assert f.invert(2.5).x == 4
+
+
+def test_a_curve_whose_scale_no_float_holds_is_refused():
+    years, y = [2020, 2021, 2022, 2023], [1, 2, 4, 8]
+    for values in (y, y[::-1]):
+        with pytest.raises(RangeError, match="nearer origin"):
+            fit_curve("exp", years, values)
+    assert abs(fit_curve("exp", years, y, digits=20).params["a"] * 2**2020 - 1) < 1e-16
+
+
+def test_one_sigma_for_all_rows_and_inflation_without_an_intercept():
+    assert polyfit(X, Y, 1, sigma=0.5).stderr == polyfit(X, Y, 1, sigma=[0.5] * 6).stderr
+    assert set(fit("y ~ 0 + g", {"y": Y, "g": list("aabbcc")}).vif.values()) == {1}
+
+
 def test_the_f_test_needs_nested_fits_of_the_same_rows():
     data = {"x": [1, 1, 2, 2, 3, 3], "z": X, "y": Y}
     line, means = fit("y ~ x", data), fit("y ~ C(x)", data)
@@ -233,6 +255,8 @@ def test_data_frames(library):
     assert f.predict(frames.DataFrame({"x": [2], "g": ["b"]})) == [plain.predict(x=2, g="b")]
     if library == "pandas":
         frame = frames.DataFrame({"y": Y, "k": frames.Categorical([1, 2] * 3)})
+        with pytest.raises(InputError, match="different indexes"):
+            fit("y ~ k", frame[::-1], weights=frame.y)
         frame["t"] = frames.date_range("2024-01-01", periods=6)
         assert list(fit("y ~ k + days(t)", frame).coef) == ["Intercept", "k[2]", "days(t)"]
 

@@ -1,14 +1,20 @@
 """Past a limit the refusal is immediate, and names it. Tried under caps on memory and time."""
 
 import json
+import math
+import random
 import subprocess
 import sys
 import zipfile
+from fractions import Fraction
 
 import pytest
 from conftest import ROOT
 
 from pure_lsq import InputError, fit, limits
+from pure_lsq.arithmetic.numbers import fraction_text, parse
+from pure_lsq.report.data import to_json
+from pure_lsq.report.numbers import show
 
 ATTEMPTS = {
     'Matrix([["1" * 100_001]], exact=True)': "characters of a number",
@@ -74,8 +80,6 @@ def test_an_xlsx_that_unpacks_too_large(tmp_path):
 
 
 def test_very_long_exact_results_print_and_serialise():
-    from pure_lsq.report.data import to_json
-
     f = fit("y ~ 0 + x", {"x": ["3" * 5000, "0"], "y": ["1", "0"]}, exact=True)
     want = "1/" + "3" * 5000
     assert str(f.coef["x"]) == json.loads(to_json(f.to_dict()))["coef"]["x"] == want
@@ -86,3 +90,15 @@ def test_the_docs_state_every_limit():
     page = (ROOT / "docs/limits.md").read_text("utf-8")
     stated = [value for value in vars(limits).values() if isinstance(value, limits.Limit)]
     assert all(f"| {limit.what} | {limit.most:,} |" in page for limit in stated)
+
+
+def test_long_numbers_convert_without_pythons_own_routines():
+    rng = random.Random(0)
+    for _ in range(300):
+        x, count = rng.choice([-1, 1]) * 10 ** rng.uniform(-9, 9), rng.randint(1, 17)
+        for value in (x, round(x, 1), 10.0 ** round(math.log10(abs(x)))):
+            assert show(Fraction(value), count) == f"{value + 0.0:.{count}g}"
+    for n in (-(7**2000), 10**1500, 10**1500 - 1):
+        assert fraction_text(n) == str(n) and parse(str(n)) == n
+    f = fit("y ~ x", {"x": ["1" * 5000, "0", "1"], "y": ["1", "0", "2"]}, exact=True)
+    assert f.p["Intercept"] == pytest.approx(0.5)

@@ -148,7 +148,11 @@ def test_all_methods_agree(options, eps, method, problem):
         A = [[float(x) for x in row] for row in A]
     result, want = lstsq(A, b, method, **options), oracle.lstsq(A, b)
     assert result.rank == rank
-    assert distance([result.x], [want]) <= 10 * eps ** (2 / 3) * largest([want])
+    allowed = 10 * eps ** (2 / 3)
+    if method == "normal":  # its error is the rounding unit times the squared condition number
+        G = multiply(transpose(exact(A)), exact(A))
+        allowed = eps * sum(G[j][j] * row[j] for j, row in enumerate(oracle.inverse(G)))
+    assert distance([result.x], [want]) <= allowed * largest([want])
 
 
 @given(problem=problems(spread=5))

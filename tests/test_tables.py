@@ -56,6 +56,11 @@ WITH_FORMULA = {
     "case and padding": " t , EMF \n" + BODY,
     "unused rubbish": "id,T,emf,note,note\n" + each_line('#{0},{0},{1},"1,234\n6O",1e999999', BODY),
     "unknown units": "T,emf\ndegrees,millivolts\n" + BODY,
+    "title with the names": "emf vs T\nT n emf\n" + each_line("{} 1 {}", BODY),
+    "comments with the names": "# emf vs T\n# T n emf\n" + each_line("{} 1 {}", BODY),
+    "other delimiters in a note": "T,emf,note\n" + each_line("{},{},a;1|2", BODY),
+    "a note beside the table": CLEAN.replace("1.78", "1.78,slope,2.05"),
+    "R's write.table": '"T" "emf"\n' + each_line('"r{0}" {0} {1}', BODY),
     "stray quote": "T,emf,size\n" + each_line('{},{},5"', BODY),
 }
 
@@ -75,6 +80,11 @@ def test_ordinary_files_give_the_clean_result(write, text, block_size):
 def test_the_header_is_found_without_a_formula(text):
     table = read_table(io.StringIO(text, newline=""))
     assert list(table) == ["T", "emf"] and len(table["T"]) == 7
+
+
+def test_a_preamble_longer_than_the_table(write):
+    path = write("gain,2\n" * 35 + "Param: 1\n" * 12 + CLEAN)
+    assert list(fit("emf ~ T", path, exact=True).coef.values()) == LINE
 
 
 def test_no_header_and_the_options(write):
@@ -104,6 +114,15 @@ def test_no_header_and_the_options(write):
         ("x,y\n12:45,1\n12:46,2\n", "seconds\\(x\\)"),
         ("x,y\n5%,1\n7%,2\n", "line 2, column 'x': '5%' is not a number"),
         ("x,y\n5 kg,1\n7 kg,2\n", "line 2, column 'x': '5 kg' is not a number"),
+        ("x;y\n1.5;1,234\n2.5;2,345\n", "line 2.*could be.*--decimal"),
+        ("k,x,y\n#a,1,2\nb,2,5\nc,4,4\n", "line 2 could be a comment.*--no-comments"),
+        ("k,x,y\nS1,blank,n.d.\nS2,1,2\nS3,2,5\n", "line 2, column '.': '.*' is not a number"),
+        ("x,y\nctl,l2.5\na,2\na,3\nb,4\n", "line 2, column 'y'"),
+        ("x|y|k\n1|2|a\n2|5|b\n3|7|Sum \n1|3|Mean\n||\n||\n", "line 4 .*--footer 2"),
+        ('x,y,note\n1,2,ok\n2,3,"\n3,5,"\n4,4,ok\n', "line 3 ends with a lone quote"),
+        ("x,y\n01/2024,1\n02/2024,2\n", "days\\(x\\)"),
+        ("x,y\n01MAR2024,1\n02MAR2024,2\n", "days\\(x\\)"),
+        ("x,y\n5 mmol/L,1\n1.2 ± 0.1,2\n", "line 2, column 'x'"),
         ("", "no data"),
     ],
 )
@@ -120,6 +139,22 @@ def test_thousands_are_read_where_the_file_shows_the_decimal_mark(write):
         ('x,y\n1/2,"1,234"\n', {"decimal": "."}),
     ]:
         assert fit("y ~ 0 + x", write(text), **options).coef == {"x": 2468}
+
+
+def test_only_the_columns_in_use_decide_the_decimal_mark(write):
+    for text in ("x;y;firmware\n1;1,234;2.1\n", "x\ty\tlist\n1\t1.234\t1,2\n"):
+        assert fit("y ~ 0 + x", write(text)).coef == {"x": 1.234}
+    assert fit("y ~ 0 + x", write("x,y\n" + "0,0\n" * 600 + "1,1.234\n")).coef == {"x": 1.234}
+    with pytest.raises(InputError, match="could be"):
+        fit("y ~ 0 + x", {"x": [1], "y": ["1,234"]})
+
+
+def test_options_settle_hashes_footers_and_years(write):
+    path = write("k,# cells,y\n#a,1,2\nb,2,5\nc,4,4\nTotal,7,11\n,,\n")
+    assert [fit("y ~ `# cells`", path, comments=c, footer=1).n for c in (True, False)] == [2, 3]
+    assert fit("y ~ `# cells`", write("# cells,y\n1,2\n2,5\n4,4\n")).n == 3
+    with pytest.raises(InputError, match="header of years"):
+        read_table(write("id,2019,2020\na,2,3\nb,4,5\n"))
 
 
 def test_a_typo_far_into_a_file_is_placed_and_never_makes_a_factor(write, block_size):
@@ -156,6 +191,8 @@ def test_open_files_stay_open():
         ("seconds(t)", "2024-02-29 12:00Z", 1709208000),
         ("seconds(t)", "19700101T000007", 7),
         ("seconds(t)", "12:45:33", 45933),
+        ("seconds(t)", "36:00:01", 129601),
+        ('seconds(t, "%Hh%M")', "1h30", 5400),
         ('days(t, "%d.%m.%Y %H:%M")', "02.01.1970 12:00", F(3, 2)),
     ],
 )
@@ -200,6 +237,13 @@ def test_xlsx(tmp_path):
     assert f.coef["days(when)"] == 5 and f.rows[0] == 5
     with pytest.raises(InputError, match="no sheet 'Other', only 'Sheet', 'Results'"):
         fit("emf ~ T", path, sheet="Other")
+    sheet = book.create_sheet("Typed")
+    for row in [["k", "t", "y"], ["#1a", datetime.timedelta(hours=25), 1.234], ["B", None, None]]:
+        sheet.append(row)
+    book.save(path)
+    with pytest.warns(MissingDataWarning):
+        f = fit("y ~ 0 + seconds(t)", path, sheet=3, decimal=",", exact=True)
+    assert f.coef == {"seconds(t)": F("1.234") / 90000}
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("not", "a workbook")
     with pytest.raises(InputError, match="not a readable xlsx"):

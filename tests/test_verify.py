@@ -43,6 +43,8 @@ def test_another_solution_is_told_from_a_wrong_one():
         v = verify(deficient, B, x)
         assert "a least-squares solution, but not the minimum-norm one" in v.verdict
     assert verify([[1, 2], [3, 6]], ["0.1", "0.3"], [0.1, 0]).status == "not_minimum_norm"
+    assert verify([[1, 1], [1, 1]], [2, 2], [1e15, -1e15]).status == "wrong"
+    assert verify([[1, 0], [0, 1]], [2, 0], [2, math.nan]).status == "wrong"
     assert verify(deficient, B, [5 / 6, 1.4, 0]).status == "wrong"
 
 

@@ -61,7 +61,7 @@ class Arithmetic(ABC):
         return self.ratio(value.numerator, value.denominator)
 
     def figure(self, value: Exact) -> Number:
-        """As `nearest`, for a side result: one that overflows is infinite, and costs no answer."""
+        """As `nearest`, for a side result: it overflows to infinity instead of raising."""
         try:
             return self.nearest(value)
         except RangeError:

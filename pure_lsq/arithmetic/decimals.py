@@ -7,6 +7,7 @@ the rounding errors, so that the digits handed back are right.
 
 from __future__ import annotations
 
+import sys
 from decimal import (
     MAX_EMAX,
     ROUND_HALF_EVEN,
@@ -20,8 +21,9 @@ from decimal import (
 from fractions import Fraction
 from math import isqrt, log2
 
+from .. import limits
 from .base import Algorithm, Arithmetic
-from .numbers import Number, Rows
+from .numbers import Number, Rows, to_decimal
 from .scaled import scaled
 
 GUARD_DIGITS = 7
@@ -29,6 +31,8 @@ GUARD_DIGITS = 7
 
 def decimal_context(digits: int) -> Context:
     """A context that owes nothing to the caller's own settings, and has no practical range."""
+    if sys.implementation.name == "pypy":  # its decimals are text, and obey the limit on ints
+        limits.PYPY_DIGITS.check(digits)
     traps = [DivisionByZero, InvalidOperation, Overflow]
     return Context(digits, ROUND_HALF_EVEN, -MAX_EMAX, MAX_EMAX, 0, 0, [], list(traps))
 
@@ -44,7 +48,7 @@ class Decimals(Arithmetic):
         self.eps = Decimal((0, (1,), 1 - digits))
 
     def ratio(self, numerator: int, denominator: int) -> Decimal:
-        return Decimal(numerator) / denominator
+        return to_decimal(numerator, denominator)
 
     def sqrt(self, x: Number) -> Number:
         # Decimal's own root is correctly rounded, and several times slower than this.

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from decimal import Decimal
+from decimal import Decimal, getcontext
 from fractions import Fraction
-from math import log10
+from math import floor, log10
 from numbers import Complex, Rational, Real
 from operator import index
 from typing import Any, TypeVar, Union
@@ -24,13 +24,25 @@ Rows = list[Vector]
 Exact = Union[int, Fraction]
 T = TypeVar("T")
 
+_SHORT = 600  # digits; Python's limit cannot be set lower than this
 _DECIMAL = re.compile(r"([+-]?(?=\.?[0-9])[0-9]*)(?:\.([0-9]*))?(?:[eEdD]([+-]?[0-9]+))?")
 _RATIO = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
 
 
 def _integer(digits: str) -> int:
-    # int() refuses text past a global limit, which is not ours to change; Decimal has none.
-    return int(digits) if len(digits) < 600 else int(Decimal(digits))
+    """int() refuses text past a global limit, which is not ours to change. So we go by halves."""
+    if len(digits) < _SHORT:
+        return int(digits)
+    half, sign = len(digits) // 2, -1 if digits[0] == "-" else 1
+    return _integer(digits[:-half]) * int(10**half) + sign * _integer(digits[-half:])
+
+
+def _integer_text(n: int) -> str:
+    if n.bit_length() < 3 * _SHORT:
+        return str(n)
+    half = n.bit_length() // 7
+    high, low = divmod(abs(n), 10**half)
+    return "-" * (n < 0) + _integer_text(high) + _integer_text(low).zfill(half)
 
 
 def looks_like_number(text: str) -> bool:
@@ -118,13 +130,30 @@ def convert_each(
 
 def fraction_text(value: Exact) -> str:
     """ "p/q", or "p" for a whole number, of any length."""
-    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
-    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+    top = _integer_text(value.numerator)
+    return top if value.denominator == 1 else f"{top}/{_integer_text(value.denominator)}"
 
 
-def to_decimal(value: Exact) -> Decimal:
-    """The value rounded to the precision of the current decimal context."""
-    return Decimal(value.numerator) / value.denominator
+def leading_digits(top: int, bottom: int, count: int) -> tuple[int, int]:
+    """(n, e) with n·10^e the nearest such number to top/bottom, where n has `count` digits."""
+    if not top:
+        return 0, 0
+    exponent = floor(log10(abs(top)) - log10(bottom) - 1e-9) - count + 1  # right, or one too low
+    while True:
+        up, down = (10**-exponent, 1) if exponent < 0 else (1, 10**exponent)
+        n, rest = divmod(2 * top * up + bottom * down, 2 * bottom * down)
+        n -= not rest and n % 2  # a tie goes to the even one
+        if abs(n) < 10**count:
+            return n, exponent
+        exponent += 1
+
+
+def to_decimal(top: int, bottom: int = 1) -> Decimal:
+    """The ratio, rounded to the precision of the current decimal context."""
+    if max(top.bit_length(), bottom.bit_length()) < 3 * _SHORT:
+        return Decimal(top) / bottom
+    n, exponent = leading_digits(top, bottom, getcontext().prec)
+    return Decimal(n).scaleb(exponent)
 
 
 def magnitude(value: Exact) -> float:

@@ -85,6 +85,7 @@ def _common(command: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--header", type=int, metavar="LINE", help="the line of the column names, or 0 for none")
     add("--footer", type=int, metavar="N", help="how many lines at the end are not data")
+    add("--comments", action=argparse.BooleanOptionalAction, help="whether # starts a comment line")
     add("--names", metavar="A,B,...", default=(), help="names for the first columns")
     add("--encoding", help="such as cp1252 or utf-16 (default: UTF-8)")
     add("--sheet", help="an xlsx sheet's name, or its position from 1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from ..report.data import write_csv
 from ..report.document import Block, Heading, Paragraph, Table
 from ..report.files import refuse_inputs, replacing
 from ..report.numbers import brief
+from ..tables.cells import POINT_IF_ALONE, number
 from ..tables.options import ReadOptions
 from .shared import assignments, inputs
 
@@ -90,17 +92,13 @@ def _ends(level: float) -> list[str]:
 def _predictions(fit: Any, args: Any) -> Section:
     question, labelled = Question(args.interval, args.level, args.new_weights, args.new_sigma), []
     for point in args.predict:
-        given: Any = (
-            point
-            if "=" not in point or os.path.isfile(point)
-            else assignments(point.split(","), "--predict")
-        )
+        is_file = os.path.isfile(point)
+        if not is_file and point.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")):
+            raise InputError(f"cannot read {point}: there is no such file")
+        pairs = re.split(r",(?=[^,]*=)", point)  # a value may have a decimal comma
+        given = point if is_file or "=" not in point else assignments(pairs, "--predict")
         data, single = new_data(fit._line._estimate, given, {})
-        options = (
-            ReadOptions(decimal=args.decimal, encoding=args.encoding)
-            if not single
-            else ReadOptions()
-        )
+        options = ReadOptions(decimal=args.decimal, encoding=args.encoding)
         results = fit._predict(data, options, question)
         labelled += [
             (point if single else f"{point}, point {i}", r) for i, r in enumerate(results, 1)
@@ -118,7 +116,15 @@ def _predictions(fit: Any, args: Any) -> Section:
 
 def _calibrations(fit: Any, args: Any) -> Section:
     found = [
-        (y, fit.invert(y, level=args.level, weights=args.new_weights, sigma=args.new_sigma))
+        (
+            y,
+            fit.invert(
+                number(y, args.decimal or POINT_IF_ALONE),
+                level=args.level,
+                weights=args.new_weights,
+                sigma=args.new_sigma,
+            ),
+        )
         for y in args.invert
     ]
     rows = [

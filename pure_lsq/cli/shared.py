@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from ..errors import InputError, MissingExtraError, quote
 from ..extras import require
 from ..report.document import Block
-from ..tables.columns import quoted_name
+from ..tables.columns import Wanted, quoted_name
 from ..tables.delimited import TextBlock
 from ..tables.options import ReadOptions, read_options
-from ..tables.sources import Wanted, parts
+from ..tables.sources import parts
 
 _PATIENCE = 1.0  # seconds, after which work counts as long
 

@@ -60,8 +60,7 @@ def _reflections(matrix: Matrix, factors: QR) -> Iterator[Step]:
         product = numbered("H", k) + product
         text = (
             f"From row {k + 1} down, column {k + 1} has length {short(abs(alpha))}. Reflect it "
-            "onto "
-            f"{short(alpha)}, the sign that avoids cancellation, which clears it below row "
+            f"onto {short(alpha)}, the sign that avoids cancellation, which clears it below row "
             f"{k + 1}. "
             "The mirror's normal v is the column less its image, scaled to start with 1."
         )

@@ -12,7 +12,6 @@ from ..matrix.matrix import Matrix
 from ..matrix.system import System
 from ..report.document import Block, Equation, Grid, Heading, Paragraph, Report
 from ..report.numbers import brief
-from ..solvers.problem import rounded
 
 LIMIT = 12  # rows or columns
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -88,7 +87,7 @@ def operands(
         raise ShapeError("an explanation takes one right-hand side")
     arithmetic = system.arithmetic
     return Matrix._of(system.A.rows, system.A.width, arithmetic), arithmetic.public(
-        rounded(system.rhs[0], arithmetic)
+        arithmetic.rounded(system.rhs[0])
     )
 
 

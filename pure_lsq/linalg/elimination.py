@@ -57,13 +57,13 @@ def eliminate(A: Rows, arithmetic: Arithmetic, dependent: Container[int] = ()) -
     for j, column in enumerate(zip(*A)):
         k, a = len(pivots), pick(column, order)
         u = forward_unit(L, a[:k], arithmetic)
-        left = [value - dot(row, u) for value, row in zip(a[k:], L[k:])]
-        if any(left) and j not in dependent:
-            sizes = list(map(abs, left))
+        rest = [value - dot(row, u) for value, row in zip(a[k:], L[k:])]
+        if any(rest) and j not in dependent:
+            sizes = list(map(abs, rest))
             i = sizes.index(max(sizes))
             swap(k, k + i, order, L)
-            pivot, left[i] = left[i], left[0]
-            for row, value in zip(L[k + 1 :], left[1:]):
+            pivot, rest[i] = rest[i], rest[0]  # the old top entry takes the pivot's place
+            for row, value in zip(L[k + 1 :], rest[1:]):
                 row.append(value / pivot)
             u.append(pivot)
             pivots.append(j)

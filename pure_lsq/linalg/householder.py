@@ -40,7 +40,7 @@ def reflector(x: Vector, arithmetic: Arithmetic) -> tuple[Reflector, Number]:
     alpha = arithmetic.norm(x) if x[0] < 0 else -arithmetic.norm(x)
     lead = x[0] - alpha
     v = [arithmetic.one] + [entry / lead for entry in x[1:]]
-    return Reflector(v, -lead / alpha), alpha * unit
+    return Reflector(v, -lead / alpha), alpha * unit  # this τ equals 2/vᵀv
 
 
 class Householder:

@@ -1,7 +1,7 @@
 """Least squares from exact moments, at any rank.
 
 ‖Ax - b‖ is least when the residual is perpendicular to every column: Gx = c, with G = AᵀA and
-c = Aᵀb. In floats, forming G loses half the digits. In integers it loses nothing.
+c = Aᵀb. In floats, forming G doubles the digits lost. In integers it loses nothing.
 
 If only the *basis* columns B are independent, each other column is a combination of them, so
 A = BF, where F holds an identity and those *relations*. Least squares on B alone gives z, and

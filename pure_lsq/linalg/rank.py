@@ -1,6 +1,7 @@
 """The rank rule: a column is dependent when the others give it to within the rounding of entries.
 
-Elimination leaves s = a - l·u in each remaining place: what the pivot columns fail to explain.
+Let L and U factor the block of pivots found so far. In each remaining place elimination leaves
+s = a - l·u, the part of a that they fail to explain; l and u are its row of L and column of U.
 In rounded numbers s is rarely zero, so the question is whether it is *noise*. If every entry of A
 moves by a fraction ε of its own size, s moves by at most
 
@@ -79,7 +80,7 @@ def is_reliable(A: Rows, factors: Elimination) -> bool:
     arithmetic, n = factors.arithmetic, len(A[0])
     if len(factors.pivots) < n:
         return False
-    # Each column gets a fair share of Ax, with weights that no real matrix is related to.
+    # Each column gets a fair share of Ax, with arbitrary weights that match no pattern in A.
     weights = arithmetic.rounded([(sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)])
     sizes = [max(map(abs, column)) for column in zip(*A)]
     x = [w / size for w, size in zip(weights, sizes)]

@@ -74,9 +74,11 @@ class _Arrow:
 def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]:
     """Rotate pairs until all are perpendicular. Give the lengths, descending, and unit vectors."""
     arrows = [_Arrow(v, arithmetic) for v in vectors]
-    square = arithmetic.eps * (3 + isqrt(len(vectors)))  # the cosine that rounding alone can leave
+    negligible = arithmetic.eps * (
+        3 + isqrt(len(vectors))
+    )  # the cosine that rounding alone can leave
     for _ in range(MAX_SWEEPS):
-        turned = [_rotate(a, b, square, arithmetic) for a, b in combinations(arrows, 2)]
+        turned = [_rotate(a, b, negligible, arithmetic) for a, b in combinations(arrows, 2)]
         arrows.sort(key=lambda a: a.length, reverse=True)
         for a in arrows:
             a.direction, a.size = [x / (a.size or 1) for x in a.direction], arithmetic.one
@@ -85,14 +87,14 @@ def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]
     raise ConvergenceError(f"the SVD did not converge in {MAX_SWEEPS} sweeps")
 
 
-def _rotate(a: _Arrow, b: _Arrow, square: Number, arithmetic: Arithmetic) -> bool:
+def _rotate(a: _Arrow, b: _Arrow, negligible: Number, arithmetic: Arithmetic) -> bool:
     """Turn (a, b) into c·(a + tb, b - ta), which are perpendicular. False if they already are."""
     if a.length < b.length:
         a, b = b, a
     if not b.length:
         return False
     cosine = arithmetic.dot(a.direction, b.direction) / (a.size * b.size)
-    if abs(cosine) <= square:
+    if abs(cosine) <= negligible:
         return False
     # t is the smaller root of t²(a·b) + t(‖a‖² - ‖b‖²) = a·b. We find t/ratio: t may underflow.
     ratio = b.length / a.length

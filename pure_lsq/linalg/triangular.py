@@ -1,8 +1,9 @@
 """Triangular systems.
 
 In Lx = b with L lower triangular, the first equation has one unknown, the second one more, and so
-on: xᵢ = (bᵢ - Σⱼ₍ⱼ<ᵢ₎ Lᵢⱼxⱼ) / Lᵢᵢ. An upper triangular system is the same thing read from the
-last equation and the last unknown. Either costs n²/2 multiplications.
+on: xᵢ = (bᵢ - Lᵢ₁x₁ - Lᵢ₂x₂ - ...) / Lᵢᵢ, with the unknowns found so far. An upper triangular
+system is the same thing read from the last equation and the last unknown.
+Either costs n²/2 multiplications.
 """
 
 from __future__ import annotations

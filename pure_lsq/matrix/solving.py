@@ -105,6 +105,8 @@ def gradient_descent(
 ) -> Descent:
     """Minimise ‖Ax - b‖² by going downhill from `start`, at 2mn multiplications a step.
 
+    One direct solve checks the answer, since a small gradient proves nothing.
+
     `method` is "conjugate", the default, or "steepest". A `learning_rate` means steepest descent
     with the fixed step x ← x + rate·Aᵀ(b - Ax). From zero the answer is A⁺b; another start keeps
     its part in the null space. `tolerance` bounds the answer's relative error, and `callback`

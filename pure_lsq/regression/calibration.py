@@ -25,7 +25,7 @@ class Curve:
 
     def __init__(self, estimate: Estimate) -> None:
         self.estimate = estimate
-        if len(estimate.model.predictors) != 1 or estimate.design.levels:
+        if not estimate.sums.ranges:
             raise InputError("invert needs a model with one predictor, which must be numeric")
         ((self.x, (self.low, self.high)),) = estimate.sums.ranges.items()
 

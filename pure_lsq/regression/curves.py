@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Number, Vector
 from ..arithmetic.scaled import Scaled, concatenated, scaled
-from ..errors import InputError, SingularError, choose
+from ..errors import InputError, RangeError, SingularError, choose
 from ..report.document import Block
-from ..tables.columns import quoted_name
+from ..report.numbers import show
+from ..tables.columns import Wanted, quoted_name
 from ..tables.options import ReadOptions
-from ..tables.sources import Wanted, parts
+from ..tables.sources import parts
 from . import gauss_newton, summary
 from .estimate import Estimate
 from .evaluation import Evaluator
@@ -63,7 +64,9 @@ class CurveFit(Likelihood, Predictor):
 
     def __init__(self, kind: str, x: str, y: str, linear: Fit, refine: bool) -> None:
         if linear.rank < 2:
-            raise SingularError(f"a curve needs at least two different values of {x}")
+            raise SingularError(
+                f"a curve needs two different values of {linear._model.formula.terms[0].label}"
+            )
         self.kind, self.linear, self.n = kind, linear, linear.n
         self._shape, self._names = CURVES[kind], {"x": x, "y": y}
         self._model, self._inputs = linear._model, linear._inputs
@@ -74,6 +77,11 @@ class CurveFit(Likelihood, Predictor):
         self.stderr = dict(zip("ab", self._line.stderr.values()))
         if self._shape.a_is_exponential:
             alpha, variance = self._line._moments[0]
+            if abs(alpha) > 705 and not self._arithmetic.digits:
+                raise RangeError(
+                    f"the curve's a is exp({show(alpha, 6)}), beyond the range of floats; "
+                    f"count {x} from a nearer origin or in larger units, or use digits="
+                )
             self.params["a"] = self._arithmetic.nearest(self._y(alpha))
             self.stderr["a"] = self._line._root(variance and variance * self._slope(alpha) ** 2)
 

@@ -55,9 +55,8 @@ def rank_note(estimate: Estimate) -> str | None:
     listed = "; ".join(found[:5]) + (f"; and {len(found) - 5} more" if len(found) > 5 else "")
     return (
         f"The model is singular, with rank {estimate.rank} of {estimate.design.width}. Its terms "
-        "are "
-        f"dependent: {listed}. Of the many equally good fits this is the one of least norm, and "
-        "the terms involved have no standard errors."
+        f"are dependent: {listed}. Of the many equally good fits this is the one of least "
+        "norm, and the terms involved have no standard errors."
     )
 
 

@@ -147,11 +147,15 @@ def durbin_watson(estimate: Estimate, batches: Iterable[RowFigures]) -> Number:
 
 def variance_inflation(estimate: Estimate) -> dict[str, Number]:
     """For each term, how many times its variance exceeds what it would be beside no other term."""
-    design = estimate.design
+    design, has_intercept = estimate.design, estimate.model.formula.intercept
+
+    def spread(j: int) -> Fraction:
+        return estimate.spread(j) if has_intercept else Fraction(estimate.G[j][j], estimate.scale)
+
     return {
         name: None
         if j in estimate.unidentified
-        else estimate.arithmetic.figure(estimate.spread(j) * estimate.inverse_entry(j, j))
+        else estimate.arithmetic.figure(spread(j) * estimate.inverse_entry(j, j))
         for j, name in enumerate(design.names)
         if design.columns[j].term or design.columns[j].levels
     }

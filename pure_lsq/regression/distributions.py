@@ -33,9 +33,13 @@ def precisely(arithmetic: Arithmetic) -> Iterator[None]:
         yield
 
 
+def _decimal(value: Exact) -> Decimal:
+    return to_decimal(value.numerator, value.denominator)
+
+
 def log(value: Exact, arithmetic: Arithmetic) -> Fraction:
     with precisely(arithmetic):
-        return Fraction(to_decimal(value).ln())
+        return Fraction(_decimal(value).ln())
 
 
 def log_two_pi(arithmetic: Arithmetic) -> Fraction:
@@ -50,10 +54,10 @@ class Distribution(NamedTuple):
     below: Exact | None = None
 
     def _tails(self, x: Decimal) -> Tails:
-        a = to_decimal(self.above) / 2
+        a = _decimal(self.above) / 2
         if self.below is None:
             return gamma_tails(a, x / 2)
-        b = to_decimal(self.below) / 2
+        b = _decimal(self.below) / 2
         return beta_tails(a, b, x * a / b)
 
     def tail(self, x: Exact, arithmetic: Arithmetic) -> Fraction:
@@ -61,7 +65,7 @@ class Distribution(NamedTuple):
         if x <= 0:
             return Fraction(1)
         with precisely(arithmetic):
-            logarithm = self._tails(to_decimal(x)).upper
+            logarithm = self._tails(_decimal(x)).upper
             smallest = limits.EXPONENT.most if arithmetic.digits else 330  # as a power of 1/10
             return Fraction(logarithm.exp() if logarithm > smallest * Decimal("-2.303") else 0)
 
@@ -74,8 +78,8 @@ class Distribution(NamedTuple):
 def _quantile(distribution: Distribution, p: Exact, arithmetic: Arithmetic) -> Fraction:
     with precisely(arithmetic):
         is_upper = 2 * p <= 1
-        goal, close = to_decimal(min(p, 1 - p)).ln(), Decimal(10) ** (-getcontext().prec // 2)
-        start = u = Decimal(0) if distribution.below else to_decimal(distribution.above).ln()
+        goal, close = _decimal(min(p, 1 - p)).ln(), Decimal(10) ** (-getcontext().prec // 2)
+        start = u = Decimal(0) if distribution.below else _decimal(distribution.above).ln()
         for _ in range(500):
             lower, upper, slope = distribution._tails(u.exp())
             tail = upper if is_upper else lower

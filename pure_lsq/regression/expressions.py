@@ -109,7 +109,7 @@ def monomial(node: Node) -> Counter[Node]:
 
 def derivative(node: Node, x: Node) -> Node:
     """The derivative with respect to the input x, by the rules of a first course."""
-    if node == x or x not in inputs(node):
+    if node == x or x not in subtrees(node):
         return number(int(node == x))
     operator, u, *rest = node
     du = derivative(u, x)
@@ -126,4 +126,6 @@ def derivative(node: Node, x: Node) -> Node:
     if operator == "^":
         return ("*", v, ("^", u, number(max(v[1] - 1, 0))), du)
     by_base = ("*", v, ("pow", u, ("+", v, number(-1))), du)
-    return ("+", by_base, ("*", node, ("log", u), derivative(v, x))) if x in inputs(v) else by_base
+    return (
+        ("+", by_base, ("*", node, ("log", u), derivative(v, x))) if x in subtrees(v) else by_base
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -20,9 +20,11 @@ from ..errors import (
     quote,
     whole_number,
 )
+from ..matrix.entries import is_sequence
+from ..tables.columns import Wanted
 from ..tables.options import ReadOptions, read_options
 from ..tables.replay import Replay
-from ..tables.sources import Part, Wanted, as_cells, parts
+from ..tables.sources import Part, as_cells, parts
 from . import describe
 from .estimate import Estimate
 from .formula import parse_formula
@@ -74,6 +76,7 @@ class Moments:
 
     def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
         """Take in more rows, and return these same moments. After an error they are unchanged."""
+        _check_helpers(executor)
         self._take(parts(data, read_options(options), self._wanted()), executor)
         return self
 
@@ -102,9 +105,10 @@ class Moments:
             m._signature(with_terms=both or not m._model.formula.has_dot) for m in (self, other)
         )
         if mine != theirs:
+            listed = " and ".join(quote([t.label for t in m._model.terms]) for m in (self, other))
             raise InputError(
-                f"moments add only if their terms, weights and arithmetic agree, and those of "
-                f"{quote(self._model.formula.text)} and {quote(other._model.formula.text)} do not"
+                "moments add only if their weights and arithmetic agree, and so do their terms, "
+                f"in order; these have {listed}"
             )
         total = copy.copy(self if self._has_columns else other)
         total._sums = _joined(self._sums, other._sums)
@@ -138,6 +142,8 @@ class Moments:
         digits: int | None = None,
     ) -> Estimate:
         sums = self._sums
+        if not isinstance(baseline or {}, Mapping):
+            raise InputError(f"baseline must map a factor to a level, but is {quote(baseline)}")
         if not sums.n:
             causes = {"missing values": sums.n_dropped, "zero weight": sums.n_weightless}
             lost = "".join(f"; {count:,} had {cause}" for cause, count in causes.items() if count)
@@ -199,9 +205,10 @@ def fit(
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
     """
     choose("method", method, METHODS)
+    _check_helpers(executor, progress)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
-        f"{k}=": list(as_cells(v, k))
+        f"{k}=": _by_row(v, k, data)
         for k, v in given.items()
         if not isinstance(v, (str, type(None)))
     }
@@ -216,8 +223,23 @@ def fit(
     return Fit(moments._estimate(baseline), replay, method)
 
 
+def _check_helpers(executor: Any, progress: Any = None) -> None:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures executor, not {quote(executor)}")
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of a count of rows, not {quote(progress)}")
+
+
+def _by_row(values: Any, name: str, data: Any) -> Any:
+    """A list with a value for each row, or one value for all."""
+    own, theirs = getattr(values, "index", None), getattr(data, "index", None)
+    if hasattr(own, "equals") and hasattr(theirs, "equals") and not own.equals(theirs):  # type: ignore[union-attr]
+        raise InputError(f"{name}= and the data have different indexes, so their rows do not pair")
+    return list(as_cells(values, name)) if is_sequence(values) else values
+
+
 def _read(
-    options: ReadOptions, wanted: Wanted, extra: Mapping[str, Sequence[Any]], data: Any
+    options: ReadOptions, wanted: Wanted, extra: Mapping[str, Any], data: Any
 ) -> Iterator[Part]:
     stream = parts(data, options, wanted)
     for name, values in extra.items():

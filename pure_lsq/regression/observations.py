@@ -15,7 +15,7 @@ from ..errors import InputError, quote
 from ..report.numbers import show
 from ..tables.columns import Batch, Column, quoted_name
 from .evaluation import Evaluator
-from .expressions import ONE, Node, derivative, inputs, square
+from .expressions import ONE, Node, derivative, inputs, number, square, subtrees
 from .formula import CONSTANT, Formula, Term
 from .syntax import nearest, pointing
 
@@ -40,6 +40,16 @@ class Model(NamedTuple):
     @property
     def predictors(self) -> list[Node]:
         return inputs(*(term.node for term in self.formula.terms))
+
+    @property
+    def axis(self) -> Node | None:
+        """The lone predictor, in the units that the formula uses: days(t) stays in days."""
+        if len(self.predictors) != 1:
+            return None
+        (leaf,) = self.predictors
+        nodes = [node for term in self.formula.terms for node in subtrees(term.node)]
+        days = ("/", leaf, number(86400))
+        return days if leaf[0] == "seconds" and nodes.count(days) == nodes.count(leaf) else leaf
 
     @property
     def measured(self) -> Node | None:

@@ -23,12 +23,11 @@ _OUTLIERS = 20  # the largest residuals survive any thinning
 
 def of_fit(fit: Fit, level: Any) -> Picture:
     estimate = fit._estimate
-    predictors, y_name = estimate.model.predictors, estimate.model.formula.response.label
-    x = predictors[0] if len(predictors) == 1 and not estimate.design.levels else None
+    x, y_name = next(iter(estimate.sums.ranges), None), estimate.model.formula.response.label
 
     def points() -> Iterator[Point]:
         for batch in fit._batches():
-            across = fit._arithmetic.vector(batch.seen.numbers[x]) if x else batch.fitted
+            across = fit._arithmetic.vector(batch.seen.evaluate(x)) if x else batch.fitted
             yield from zip(across, fit._arithmetic.vector(batch.seen.values[-1]), batch.residuals)
 
     shown = _thinned(points(), fit.n)
@@ -42,10 +41,9 @@ def of_fit(fit: Fit, level: Any) -> Picture:
             fit.n,
             [Series("observed = fitted", ends, "line", RED)],
         )
-    lines = _curve_and_band(fit, level)
-    return _picture(
-        fit.formula, x[1] if x[0] == "column" else f"seconds({x[1]})", y_name, shown, fit.n, lines
-    )
+    name = estimate.model.predictors[0][1]
+    x_name = {"column": name, "seconds": f"seconds({name})"}.get(x[0], f"days({name})")
+    return _picture(fit.formula, x_name, y_name, shown, fit.n, _curve_and_band(fit, level))
 
 
 def of_curve(curve: CurveFit, level: Any) -> Picture:

@@ -16,9 +16,10 @@ from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
 from ..linalg.gram_inverse import times
 from ..matrix.entries import is_sequence
+from ..tables.columns import Wanted
 from ..tables.files import is_path
 from ..tables.options import ReadOptions
-from ..tables.sources import Wanted, as_cells, is_columns, parts
+from ..tables.sources import as_cells, is_columns, parts
 from .describe import relations
 from .estimate import Estimate
 from .observations import Observations
@@ -97,6 +98,8 @@ def new_data(estimate: Estimate, data: Any, columns: Mapping[str, Any]) -> tuple
     names = list(dict.fromkeys(leaf[1] for leaf in estimate.model.predictors))
     if data is not None and columns:
         raise InputError("give the points either as data or as keywords, not both")
+    if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):
+        raise InputError(f"{hidden.pop()}= is an option of predict, so give the points as a dict")
     data = columns if data is None else data
     if not is_columns(data) and not hasattr(data, "read") and not _names_a_file(data):
         data = list(data) if isinstance(data, Iterator) else data

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..errors import ShapeError
@@ -56,13 +56,14 @@ def _task(model: Model, part: Part, name: bytes) -> Sums:
     return sums_of(model, part)
 
 
-def with_column(parts: Iterable[Part], name: str, values: Sequence[Any]) -> Iterator[Part]:
-    """The parts with one more column, dealt out to them row by row."""
-    used = 0
+def with_column(parts: Iterable[Part], name: str, values: Any) -> Iterator[Part]:
+    """The parts with one more column: a list dealt out row by row, or one value for all rows."""
+    used, is_list = 0, isinstance(values, list)
     for part in parts:
         batch, j = part.load(), len(part.names)
-        cells, used = values[used : used + len(batch.rows)], used + len(batch.rows)
-        if len(cells) == len(batch.rows):
+        size = len(batch.rows)
+        cells, used = values[used : used + size] if is_list else [values] * size, used + size
+        if len(cells) == size:
             yield batch._replace(names=[*batch.names, name], cells={**batch.cells, j: cells})
-    if used != len(values):
+    if is_list and used != len(values):
         raise ShapeError(f"the data has {used} rows, but {name} has {len(values)} values")

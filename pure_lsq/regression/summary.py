@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Number
+from ..arithmetic.numbers import rational
 from ..report.document import Block, Paragraph, Table
 from ..report.numbers import brief
 from . import describe
@@ -22,7 +23,7 @@ _SPOKEN = {
 
 
 def percent(level: Any) -> str:
-    return f"{float(level) * 100:g}%"
+    return f"{float(rational(level)) * 100:g}%"
 
 
 def coefficient_table(
@@ -142,8 +143,7 @@ def _conventions(fit: Fit) -> list[str]:
     if model.stretch and model.measured:
         found.append(
             f"The error minimised is that of {model.formula.response.label}. The likelihood, AIC "
-            "and "
-            f"BIC are those of {model.measured[1]} itself, so they compare across transforms."
+            f"and BIC are those of {model.measured[1]} itself, so they compare across transforms."
         )
     if fit.method != "auto":
         found.append(

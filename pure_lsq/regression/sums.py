@@ -75,8 +75,7 @@ class Sums:
             if (leaf, False) in self.first_cells:
                 raise InputError(
                     f"{self.first_cells[leaf, True]} is not a number; correct it, or if these are "
-                    "a "
-                    f"formula's categories, write C({quoted_name(leaf[1])})"
+                    f"a formula's categories, write C({quoted_name(leaf[1])})"
                 )
             try:
                 limits.LEVELS.check(len(levels))
@@ -111,10 +110,9 @@ def _describe_inputs(model: Model, seen: Observations, sums: Sums) -> None:
     for leaf, column in seen.columns.items():
         i = column.rows.index(seen.rows[0])
         sums.first_cells[leaf, leaf in seen.labels] = f"{column.place(i)}: {quote(column.cells[i])}"
-    numeric = [leaf for leaf in model.predictors if leaf in seen.numbers]
-    if len(numeric) == 1:
-        ints, d = seen.numbers[numeric[0]]
-        sums.ranges[numeric[0]] = Fraction(min(ints), d), Fraction(max(ints), d)
+    if model.axis and not seen.labels:
+        ints, d = seen.evaluate(model.axis)
+        sums.ranges[model.axis] = Fraction(min(ints), d), Fraction(max(ints), d)
     atoms = {atom for term in model.terms for atom in monomial(numeric_part(term, seen.labels))}
     sums.inexact = {a for a in atoms if a[0] != "number" and not _are_counts(seen.evaluate(a))}
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from decimal import Decimal
 from math import isfinite
 
 from ..arithmetic import Number
-from ..arithmetic.decimals import decimal_context
-from ..arithmetic.numbers import fraction_text, times_power_of_two
+from ..arithmetic.numbers import fraction_text, leading_digits, times_power_of_two
 
 
 def show(value: Number, significant: int | None = None) -> str:
@@ -44,12 +42,14 @@ def brief(value: Number, significant: int = 7) -> str:
 
 
 def _decimal(ratio: tuple[int, int], significant: int) -> str:
-    context = decimal_context(significant)
-    value = context.divide(*map(Decimal, ratio)).normalize(context)
-    if -5 < value.adjusted() < significant:
-        return f"{value:f}"
-    mantissa, _, exponent = f"{value:e}".partition("e")
-    return f"{mantissa}e{int(exponent):+03d}"
+    """In the style of a float's "g" format."""
+    n, exponent = leading_digits(*ratio, significant)
+    text, sign = fraction_text(abs(n)), "-" * (n < 0)
+    point = len(text) + exponent  # how many digits stand before it
+    if not -4 < point <= significant:
+        return f"{sign}{text[0]}.{text[1:]}".rstrip("0").rstrip(".") + f"e{point - 1:+03d}"
+    text = "0" * (1 - point) + text
+    return f"{sign}{text[: max(point, 1)]}.{text[max(point, 1) :]}".rstrip("0").rstrip(".")
 
 
 def linear_sum(terms: Iterable[tuple[str, str]]) -> str:

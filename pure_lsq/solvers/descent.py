@@ -8,16 +8,15 @@ proposes to stop, and the iterate is accepted only if the exact engine finds no 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from decimal import localcontext
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number, Vector
-from ..arithmetic.decimals import decimal_context
-from ..arithmetic.numbers import Exact, rational, to_decimal
+from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import ConvergenceError
 from ..linalg.descent import Iterate, iterates
+from ..report.numbers import show
 from . import engine
 from .problem import Problem
 
@@ -73,7 +72,7 @@ def descend(
     if not goal.is_near(x):
         raise ConvergenceError(f"after {step:,} steps, descent has stalled; {_ADVICE}", x, history)
     exact = arithmetic.exact and not any(now.downhill)
-    reason = "the gradient is exactly zero" if exact else _CLOSE.format(_power_text(tolerance))
+    reason = "the gradient is exactly zero" if exact else _CLOSE.format(show(tolerance, 1))
     return Descent(arithmetic.public(x), step, arithmetic.public(history), reason)
 
 
@@ -90,12 +89,6 @@ def require_arrival(A: Problem, b: Vector, x: Vector) -> None:
 def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
     ends_exactly = arithmetic.exact and conjugate
     return 0 if ends_exactly else Fraction(1, 2 ** (arithmetic.bits * 2 // 3))
-
-
-def _power_text(value: Exact) -> str:
-    """One digit and a power of ten, at any size."""
-    with localcontext(decimal_context(1)):
-        return f"{to_decimal(value):.0e}"
 
 
 class _Goal:

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
 from math import lcm
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic import Arithmetic, Rows, Vector
 from ..arithmetic.packing import gram
 from ..arithmetic.scaled import IntRows, Scaled, scaled
 from ..arithmetic.vectors import dot, transpose
 from ..linalg import elimination, integer, rank
 from ..linalg.normal_equations import NormalEquations
-
-
-def rounded(vector: Sequence[Number], arithmetic: Arithmetic) -> Vector:
-    """Numbers that are known to be good, in the arithmetic."""
-    return arithmetic.rounded(vector)
 
 
 class Problem:
@@ -94,7 +88,7 @@ class Problem:
 
     @cached_property
     def equations(self) -> NormalEquations:
-        rank_unknown = "basis" not in vars(self) and self.height >= self.width > 0
+        rank_unknown = "basis" not in vars(self) and self.height >= self.width > 0  # not yet cached
         clear = rank_unknown and NormalEquations.if_clearly_independent(self.G, self.arithmetic)
         if clear:
             self.basis = clear.basis

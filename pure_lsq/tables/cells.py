@@ -12,6 +12,9 @@ from ..errors import InputError, quote
 
 MISSING = frozenset(["", ".", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "nat", "none", "null"])
 
+# A guess at the decimal mark. It holds only for numbers that do not contain the other mark.
+POINT_IF_ALONE, COMMA_IF_ALONE = ".,", ",."
+
 _GAPS = " '’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，＋－−–", "0123456789.,+---")
 _GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
@@ -22,13 +25,19 @@ _GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
 }
 # A number with a sign, a unit or a slip attached, a spreadsheet's error, or an infinity.
 _NEARLY_A_NUMBER = re.compile(
-    r"(?:[^\w\s]{1,3}\s?)?[.,]?\d[\d\s.,']*(?:[eE][+-]?\d+)?(?:[^\d\s.,']\S{0,4})?"
-    r"|#[A-Z/0]+[!?]|[+-]?(?i:inf|infinity|∞)"
+    r"(?:[^\w\s]{1,3}\s?)?[.,]?\d[\d\s.,']*(?:[eE][+-]?\d+)?"
+    r"(?:[^\d\s.,']\S{0,4}|\s[^\d\s]\S{0,11}|(?:±|\+/?-)\s?[\d.,]+)?"
+    r"|#[A-Z/0]+[!?]|#NV|[+-]?(?i:inf|infinity|∞)"
+)
+_MONTH = re.compile(r"(0[1-9]|1[0-2])/(19|20)\d\d")  # not a fraction
+_MONTH_NAME = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|nov(ember)?|dec(ember)?"
 )
 _DATE = re.compile(
-    r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3,9})\1\d{1,4}(?!\d)|\d\d?:\d\d|\d{4}-\d\d$"
-    r"|(?i:(?:\w+,? )?(?:\d\d?\.?[ -])?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}"
-    r"\.?[ -](?:\d\d?,? )?\d{2,4}\b)"
+    r"\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$|\d\d/\d{4}$"
+    rf"|(\w+,? )?(\d\d?\.?[ -]?)?({_MONTH_NAME})\.?[ -]?\d{{1,4}}\b",
+    re.IGNORECASE,
 )
 
 
@@ -55,7 +64,7 @@ def _spelled_plainly(text: str, mark: str) -> str | None:
     elif mark == "," and "." in text:
         return None
     text = text.replace(mark, ".")
-    return text if looks_like_number(text) else None
+    return text if looks_like_number(text) and not _MONTH.fullmatch(text) else None
 
 
 def is_number(text: str) -> bool:
@@ -88,9 +97,11 @@ def evident_mark(cells: Iterable[Any]) -> str | None:
 
 
 def number(cell: Any, mark: str | None) -> Exact:
-    """The cell's exact value. With no decimal `mark` known, text must have just one reading."""
+    """The cell's exact value. Unless `mark` settles it, text must have just one reading."""
     if not isinstance(cell, str):
         return rational(cell)
+    if mark and mark[1:] not in cell:
+        mark = mark[0]
     readings = {_spelled_plainly(cell, m) for m in mark or ".,"}
     found = sorted(reading for reading in readings if reading)
     if len(found) > 1:
@@ -102,6 +113,8 @@ def number(cell: Any, mark: str | None) -> Exact:
         raise InputError(
             f"{quote(cell)} is not a number where the decimal mark (--decimal) is {mark!r}"
         )
+    if not found and is_date(cell):
+        raise InputError(f"{quote(cell)} is not a number")
     return parse(found[0] if found else cell)
 
 

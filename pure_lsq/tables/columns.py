@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..arithmetic import FLOAT, Arithmetic
@@ -18,10 +18,15 @@ def folded(name: str) -> str:
     return tidy(name).casefold()
 
 
-def wanted_positions(names: Sequence[str], wanted: Iterable[str] | None) -> list[int]:
-    """The columns that these names could mean. None wants all."""
-    keys = None if wanted is None else set(map(folded, wanted))
-    return [j for j, name in enumerate(names) if keys is None or folded(name) in keys]
+class Wanted(NamedTuple):
+    """The names that will be asked for, and whether any other column may be."""
+
+    names: Sequence[str] = ()
+    everything: bool = True
+
+    def positions(self, names: Sequence[str]) -> list[int]:
+        keys = {*map(folded, self.names), "pi"}  # a column of that name hides the constant
+        return [j for j, name in enumerate(names) if self.everything or folded(name) in keys]
 
 
 class Categories(list[Any]):
@@ -33,7 +38,7 @@ class Column(NamedTuple):
     cells: Sequence[Any]
     rows: Sequence[int]
     origin: str  # what a row's number counts: "data.csv, line", or "row"
-    mark: str | None  # the decimal mark, if known
+    mark: str | None  # the decimal mark, as `cells.number` takes it
 
     def place(self, i: int) -> str:
         return f"{self.origin} {self.rows[i]}, column {quote(self.name)}"
@@ -66,7 +71,7 @@ class Column(NamedTuple):
         zero = "0" if any(isinstance(cell, str) for cell in cells) else 0.0
         for i in missing:
             cells[i] = zero
-        mark = self.mark or evident_mark(cells)
+        mark = self.mark if self.mark in (".", ",") else evident_mark(cells) or self.mark
         values = _all_ordinary(cells, mark)
         return values or self._each(
             lambda cell: self._number(cell, mark, arithmetic), cells
@@ -104,10 +109,9 @@ def _all_ordinary(cells: Sequence[Any], mark: str | None) -> Scaled | None:
         plain = set(map(type, cells)) <= {int, float, bool} and FLOAT.ready([*cells, 0.0])
         return scaled(cells) if plain else None
     try:
-        values = plain_decimals(cells, mark or ".")
+        return plain_decimals(cells, mark[0]) if mark else None
     except TypeError:  # not all are text
         return None
-    return values if values and (mark or values.denominator % 1000) else None  # 1.234 is ambiguous
 
 
 def quoted_name(name: str) -> str:
@@ -132,7 +136,7 @@ class Batch(NamedTuple):
     def column(self, name: str) -> Column:
         """The column of this name, or failing that, of this name in any case and padding."""
         found = [j for j, own in enumerate(self.names) if own == name]
-        found = found or wanted_positions(self.names, [name])
+        found = found or [j for j, own in enumerate(self.names) if folded(own) == folded(name)]
         if len(found) > 1:
             raise InputError(
                 f"columns {found[0] + 1} and {found[1] + 1} are both named {quote(name)}; "

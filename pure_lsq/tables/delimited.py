@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TextIO
 
 from .. import limits
 from ..errors import InputError, quote
-from .columns import Batch, wanted_positions
+from .cells import is_date, is_number
+from .columns import Batch, Wanted
+from .footer import refuse_totals, without_footer
 from .layout import Layout, find_layout
 from .options import ReadOptions
-from .records import Record, count_lines, open_quote, read_block, records
+from .records import BLANKS, Record, count_lines, open_quote, read_block, records
 
 _SAMPLE = 500  # lines
-_TOTAL = re.compile(
-    r"""(?<=[\r\n])[ \t,;"]{0,9}((?:grand )?totals?|sum|mean|average):?"?(?=[\t,;]| +[-\d])""", re.I
-)
 
 
 class TextBlock(NamedTuple):
@@ -58,28 +56,45 @@ class TextBlock(NamedTuple):
         return None if may_skip else columns
 
     def _records(self) -> Iterator[Record]:
-        width, delimiter = len(self.names), self.layout.delimiter
+        width = len(self.names)
         try:
-            for record in records(self.text, delimiter, self.first_line):
-                line, cells = record
-                if record.has_comment_sign and not self._is_labelled_row(cells):
-                    continue
-                # Between blanks an empty cell leaves no trace, so there a short row is ambiguous.
-                if "".join(cells[width:]).strip() or (delimiter == " " and len(cells) < width):
-                    raise InputError(
-                        f"line {line} has {len(cells)} cells, but there are {width} columns; if "
-                        "the "
-                        "layout is misread, set --delimiter, --header or --names"
-                    )
-                yield Record(line, cells[:width] + [""] * (width - len(cells)))
+            for record in records(self.text, self.layout.delimiter, self.first_line):
+                if not self._is_comment(record):
+                    self._check(*record)
+                    yield Record(record.line, (record.cells + [""] * width)[:width])
         except InputError as error:
             raise type(error)(f"{self.source}, {error}") from None
 
-    def _is_labelled_row(self, cells: list[str]) -> bool:
-        """Is this data under a label such as #1, and not a comment?"""
-        pattern = r"\s*#\S.*" if self.layout.has_hash_labels else r"\s*#\d+\s*"
-        is_full = len(cells) >= len(self.names) and 0 not in self.layout.numeric
-        return is_full and bool(re.fullmatch(pattern, cells[0]))
+    def _is_comment(self, record: Record) -> bool:
+        """A # may also start a label, as in #1. Data that is commented out starts as data does."""
+        if not record.has_comment_sign or self.layout.comments is not None:
+            return record.has_comment_sign and bool(self.layout.comments)
+        cells, numeric, rest = record.cells, self.layout.numeric, record.cells[0].strip()[1:]
+        is_full = len(cells) >= len(self.names) and any(
+            is_number(cells[j]) for j in numeric if j < len(cells)
+        )
+        if not is_full or 0 in numeric or rest[:1] in " #" or is_date(rest):
+            return True
+        if not rest.isdigit():
+            raise InputError(
+                f"line {record.line} could be a comment, or data labelled {quote(cells[0])}; "
+                "give --comments or --no-comments (comments=)"
+            )
+        return False
+
+    def _check(self, line: int, cells: list[str]) -> None:
+        """Words beside the table are a note. An extra number means that the row has slipped."""
+        width, delimiter = len(self.names), self.layout.delimiter
+        # Between blanks an empty cell leaves no trace, so there any other length is ambiguous.
+        if len(cells) != width and (delimiter == " " or any(map(is_number, cells[width:][:1]))):
+            raise InputError(
+                f"line {line} has {len(cells)} cells, but there are {width} columns; "
+                "if the layout is misread, set --delimiter, --header or --names"
+            )
+        if any(cell[:1] in "\r\n" and cell.count(delimiter) >= max(width - 1, 1) for cell in cells):
+            raise InputError(
+                f"line {line} ends with a lone quote, which takes in the rows below it"
+            )
 
 
 def _split_plain(text: str, delimiter: str, count: int) -> list[Sequence[str]] | None:
@@ -102,11 +117,7 @@ def _split_quoted(text: str, delimiter: str, count: int) -> list[Sequence[str]] 
 
 
 def text_blocks(
-    file: TextIO,
-    source: str,
-    options: ReadOptions,
-    wanted: Sequence[str] | None,
-    hints: Sequence[str],
+    file: TextIO, source: str, options: ReadOptions, wanted: Wanted
 ) -> Iterator[TextBlock]:
     """The file's data in blocks, of which there is at least one."""
     stretches = _stretches(file)
@@ -115,9 +126,9 @@ def text_blocks(
     lines = list(islice(io.StringIO(text, newline=""), _SAMPLE + (options.header or 0)))
     sample = "".join(lines)
     if is_last and sample == text:
-        sample = _without_footer(sample, options.footer or 0)
-    layout = find_layout(sample, options, hints)
-    positions, line = wanted_positions(layout.names, wanted), layout.first_line
+        sample = without_footer(sample, options.footer)
+    layout = find_layout(sample, options, wanted)
+    positions, line = wanted.positions(layout.names), layout.first_line
     text = text[sum(map(len, lines[: line - 1])) :]
     while True:
         while (start := open_quote(text, layout.delimiter)) is not None:
@@ -132,8 +143,8 @@ def text_blocks(
         line += count_lines(text)
         text, is_last = next(stretches)
     if options.footer is None:
-        _refuse_totals(text, line)
-    yield TextBlock(_without_footer(text, options.footer or 0), line, layout, source, positions)
+        refuse_totals(text, line, layout.delimiter)
+    yield TextBlock(without_footer(text, options.footer), line, layout, source, positions)
 
 
 def _stretches(file: TextIO) -> Iterator[tuple[str, bool]]:
@@ -143,27 +154,8 @@ def _stretches(file: TextIO) -> Iterator[tuple[str, bool]]:
         if 4 * following.count("\0") > len(following) and not text:
             raise InputError("it is not plain text; if it is UTF-16, give --encoding (encoding=)")
         following = following.replace("\0", " ")  # fixed-width exports pad with NUL
-        if text and 8 * len(following) > len(text):
+        if text and 8 * len(following.strip(BLANKS)) > min(len(text), 1 << 18):
             yield text, False
             text = ""
         text += following
     yield text, True
-
-
-def _without_footer(text: str, count: int) -> str:
-    lines = list(io.StringIO(text.rstrip(), newline="")) if count else [text]
-    return "".join(lines[: max(0, len(lines) - count)])
-
-
-def _refuse_totals(text: str, first_line: int) -> None:
-    """A spreadsheet's row of totals holds numbers, and would pass for one more observation."""
-    ending = text.rstrip()[-1000:]
-    for match in list(_TOTAL.finditer(ending))[-1:]:
-        start = len(text.rstrip()) - len(ending) + match.start()
-        lines_left = count_lines(ending[match.start() :]) + 1
-        if lines_left <= 5 and text.count(match[1]) == 1:
-            raise InputError(
-                f"line {first_line + count_lines(text[:start])} is labelled {quote(match[1])}, and "
-                f"looks like a summary; --footer {lines_left} (footer=) leaves it out, and "
-                "--footer 0 takes it as data"
-            )

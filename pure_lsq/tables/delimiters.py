@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ..errors import InputError
 from .cells import is_number
+from .columns import folded
 from .records import Record, records, without_comments
 
 _JUDGED = 30  # rows, from the end of the sample: titles are at the start
 
 
-def find_delimiter(sample: str) -> str:
+def find_delimiter(sample: str, names: Sequence[str]) -> str:
     """The first candidate that cuts numbers out of about as many rows as any does.
 
-    A comma comes late in the order, because it may be the decimal mark.
+    One that also cuts out the formula's `names` goes before any that does not. A comma comes late
+    in the order, because it may be the decimal mark.
     """
     tables = {d: _rows(sample, d) for d in "\t;|, " if d in sample or d == " "}
+    keys = set(map(folded, names))
+    naming = {d: rows for d, rows in tables.items() if _has_header(rows, keys)}
     scores = {d: sum(map(_has_figures, rows[-_JUDGED:])) for d, rows in tables.items()}
+    scores = {d: scores[d] for d in naming if scores[d]} or scores
     best = max(scores.values())
     if not best:  # there are no numbers, or there is one column
         return next((d for d in "\t;," if d in tables and _is_even(tables[d])), ",")
-    good = [d for d in tables if scores[d] >= 0.6 * best]
+    good = [d for d in scores if scores[d] >= 0.6 * best]
     if " " in good and good[0] == "\t" and _is_even(tables[" "]) and not _is_even(tables["\t"]):
         return " "  # lined up by eye, with as many tabs as it took
     words = (cell for row in tables[" "] for cell in row)
@@ -35,6 +41,10 @@ def _rows(sample: str, delimiter: str) -> list[list[str]]:
     with suppress(InputError):  # a wrong delimiter may leave a quote open
         rows += records(sample, delimiter, 1)
     return [row.cells for row in without_comments(rows)]
+
+
+def _has_header(rows: list[list[str]], keys: set[str]) -> bool:
+    return any(len(row) > 1 and keys <= set(map(folded, row)) for row in rows[:100]) and bool(keys)
 
 
 def _has_figures(row: list[str]) -> bool:

@@ -34,8 +34,14 @@ def opened(data: Any, options: ReadOptions) -> Iterator[Opened]:
             elif name.lower().endswith((".xlsx", ".xlsm")) or options.sheet is not None:
                 from .xlsx import sheet_as_text
 
-                text = stack.enter_context(sheet_as_text(file, options.sheet))
-                yield Opened(text, name, options._replace(delimiter=","))
+                text = stack.enter_context(
+                    sheet_as_text(file, options.sheet, options.decimal or ".")
+                )
+                yield Opened(
+                    text, name, options._replace(delimiter=",", comments=bool(options.comments))
+                )
+            elif name.lower().endswith((".xls", ".ods")):
+                raise InputError("save it as .xlsx or .csv, since this format is not read")
             else:
                 yield Opened(_decoded(file, options.encoding, stack), name, options)
     except UnicodeError:

@@ -8,17 +8,18 @@ from itertools import chain
 from typing import Any
 
 from ..arithmetic import EXACT, Number, Rows, Vector
+from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import transpose
 from ..errors import InputError, quote
 from ..matrix.matrix import Matrix
 from . import matrix_market
 from .cells import is_number
-from .columns import Batch
+from .columns import Batch, Wanted
 from .delimited import text_blocks
 from .files import opened
 from .options import ReadOptions, read_options
 from .records import read_block
-from .sources import Wanted, parts
+from .sources import parts
 
 
 def read_table(source: Any, **options: Any) -> dict[str, list[str]]:
@@ -69,7 +70,7 @@ def _read_grid(
         start = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE} \t\r\n")
         if start[:14].lower() == matrix_market.BANNER:
             return matrix_market.read(io.StringIO(start, newline=""))
-        blocks = text_blocks(io.StringIO(text, newline=""), file.name, file.options, None, ())
+        blocks = text_blocks(io.StringIO(text, newline=""), file.name, file.options, Wanted())
         rows = list(chain.from_iterable(convert(block.load()) for block in blocks))
         if not rows:
             raise InputError("there are no rows of numbers in it")
@@ -77,13 +78,16 @@ def _read_grid(
 
 
 def _claim(batch: Batch) -> Rows:
-    """A missing value stays 0, which is what R's NA means for a coefficient."""
     columns = [batch.at(j) for j in range(len(batch.names))]
     first = columns[0]
     has_names = len(columns) == 2 and not any(map(is_number, first.cells))
-    numbers = [c.numbers(EXACT)[0].fractions() for c in columns[has_names:] if c.name]
+    numbers = [_with_gaps(*c.numbers(EXACT)) for c in columns[has_names:] if c.name]
     lines: Rows = [first.labels()[0]] if has_names else []
     return transpose(lines + numbers)
+
+
+def _with_gaps(values: Scaled, missing: list[int]) -> Vector:
+    return [None if i in missing else value for i, value in enumerate(values.fractions())]
 
 
 def _grid(batch: Batch) -> Rows:

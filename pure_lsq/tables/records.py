@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TextIO
 
 from .. import limits
@@ -13,8 +13,9 @@ from ..errors import InputError
 from .cells import is_number
 
 BLOCK_SIZE = 1 << 18  # characters; small enough to stay in the processor's cache
+BLANKS = ' \t\r\n,;|"'  # all that a row with no content may hold
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?]|#+$)")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NV$|[A-Z/0]+[!?]|#+$)")
 
 
 class Record(NamedTuple):
@@ -54,6 +55,10 @@ def _split(lines: TextIO, delimiter: str, first_line: int) -> Iterator[Record]:
             number = first_line + reader.line_num
     except csv.Error as error:
         raise InputError(f"line {number} cannot be read: {error}; is a quote left open?") from None
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    return max((j + 1 for j, cell in enumerate(cells) if cell.strip()), default=0)
 
 
 def count_lines(text: str) -> int:

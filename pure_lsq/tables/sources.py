@@ -2,29 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
-from typing import Any, NamedTuple, Union, cast
+from typing import Any, Union
 
 from ..errors import InputError, ShapeError, quote
-from .columns import Batch, Categories, wanted_positions
+from ..matrix.entries import is_sequence
+from .cells import POINT_IF_ALONE
+from .columns import Batch, Categories, Wanted
 from .delimited import TextBlock, text_blocks
 from .files import is_path, opened
 from .options import ReadOptions
 
 BATCH_ROWS = 8192
 Part = Union[Batch, TextBlock]  # `load()` makes a Batch of either
-
-
-class Wanted(NamedTuple):
-    """The names that will be asked for, and whether any other column may be."""
-
-    names: Sequence[str] = ()
-    everything: bool = True
-
-    @property
-    def only(self) -> Sequence[str] | None:
-        return None if self.everything else [*self.names, "pi"]  # a column hides the constant
 
 
 def paths_of(data: Any) -> list[Any]:
@@ -43,7 +34,7 @@ def parts(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Part]:
         yield from _from_columns(data, options, wanted)
     elif is_path(data) or hasattr(data, "read"):
         with opened(data, options) as file:
-            yield from text_blocks(file.text, file.name, file.options, wanted.only, wanted.names)
+            yield from text_blocks(file.text, file.name, file.options, wanted)
     elif isinstance(data, Iterable):
         items = iter(data)
         head = list(islice(items, 1))
@@ -60,13 +51,11 @@ def parts(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Part]:
 
 def as_cells(values: Any, name: str) -> Sequence[Any]:
     """A column of any library's, as plain Python values."""
-    if isinstance(values, (str, bytes, Mapping, Set)) or not isinstance(values, Iterable):
+    if not is_sequence(values):
         raise InputError(f"column {quote(name)} must be a sequence, not {quote(values)}")
     kind = str(getattr(values, "dtype", "")).lower()
     if kind.startswith("datetime64") and not hasattr(values, "to_list"):
-        values = cast(Any, values).astype(
-            str
-        )  # numpy's tolist would turn nanoseconds into bare integers
+        values = values.astype(str)  # numpy's tolist would turn nanoseconds into bare integers
     if hasattr(values, "to_list"):
         values = values.to_list()
     elif hasattr(values, "tolist"):
@@ -76,11 +65,13 @@ def as_cells(values: Any, name: str) -> Sequence[Any]:
 
 
 def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
+    if not hasattr(data, "__len__"):
+        raise InputError("a lazy frame has no rows yet; collect it first")
     keys = list(data if isinstance(data, Mapping) else data.columns)
     names = [*options.names, *map(str, keys[len(options.names) :])][: len(keys)]
     columns = {
         j: as_cells(data.iloc[:, j] if hasattr(data, "iloc") else data[keys[j]], names[j])
-        for j in wanted_positions(names, wanted.only)
+        for j in wanted.positions(names)
     }
     lengths = {len(cells): names[j] for j, cells in columns.items()}
     if len(lengths) > 1:
@@ -93,7 +84,9 @@ def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[B
             j: Categories(c[part]) if isinstance(c, Categories) else c[part]
             for j, c in columns.items()
         }
-        yield Batch(names, cells, rows[part], "row", dict.fromkeys(cells, options.decimal or "."))
+        yield Batch(
+            names, cells, rows[part], "row", dict.fromkeys(cells, options.decimal or POINT_IF_ALONE)
+        )
 
 
 def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
@@ -106,12 +99,14 @@ def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) ->
             return
         keys.update(dict.fromkeys(chain.from_iterable(chunk)))
         names, order = list(map(str, keys)), list(keys)
-        positions = wanted_positions(names, wanted.only)
+        positions = wanted.positions(names)
         cells: dict[int, Sequence[Any]] = {
             j: [record.get(order[j]) for record in chunk] for j in positions
         }
         rows = range(start, start + len(chunk))
-        yield Batch(names, cells, rows, "row", dict.fromkeys(cells, options.decimal or "."))
+        yield Batch(
+            names, cells, rows, "row", dict.fromkeys(cells, options.decimal or POINT_IF_ALONE)
+        )
 
 
 def _record(item: Any, row: int) -> dict[Any, Any]:

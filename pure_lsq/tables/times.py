@@ -19,6 +19,7 @@ _ISO = re.compile(
     r" ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?",
     re.ASCII,
 )
+_DURATION = re.compile(r"(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
 
 
 def seconds(cell: Any, form: str | None) -> Exact:
@@ -34,10 +35,13 @@ def seconds(cell: Any, form: str | None) -> Exact:
         moment = datetime.strptime(text, form)
     except (ValueError, re.error):
         raise InputError(f"{quote(cell)} does not match the format {quote(form)}") from None
-    return _from_iso(moment.isoformat())
+    has_year = re.search("%[YyGcx]", form)
+    return _from_iso((moment if has_year else moment.replace(year=1970)).isoformat())
 
 
 def _from_iso(text: str) -> Exact:
+    if match := _DURATION.fullmatch(text):
+        return 3600 * int(match[1]) + 60 * int(match[2]) + parse(match[3])
     if text and (match := _ISO.fullmatch(text)):
         year, month, day = (
             int(a or b or c)

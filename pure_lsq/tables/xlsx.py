@@ -8,6 +8,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO, TextIO, cast
 
@@ -17,7 +18,7 @@ from ..extras import require
 
 
 @contextmanager
-def sheet_as_text(file: BinaryIO, sheet: str | int | None) -> Iterator[TextIO]:
+def sheet_as_text(file: BinaryIO, sheet: str | int | None, mark: str) -> Iterator[TextIO]:
     """The sheet with commas between its cells, one line to each row."""
     openpyxl = require("openpyxl", "xlsx", "reading xlsx")
     with SpooledTemporaryFile(1 << 22, "w+", encoding="utf-8", newline="") as text:
@@ -28,7 +29,7 @@ def sheet_as_text(file: BinaryIO, sheet: str | int | None) -> Iterator[TextIO]:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", module="openpyxl")  # of styles, which we skip
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-                csv.writer(text).writerows(_rows(_choose(book, sheet)))
+                csv.writer(text).writerows(_rows(_choose(book, sheet), mark))
         except PureLsqError:
             raise
         except Exception as error:  # openpyxl lets through whatever a damaged file causes
@@ -49,14 +50,18 @@ def _choose(book: Any, sheet: str | int | None) -> Any:
     return (by_name or by_number)[0]
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, mark: str) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # the size that a file states may be wrong, and would cut rows off
     for row in sheet.iter_rows(values_only=True):
-        yield list(map(_text, row))
+        yield [_text(cell, mark) for cell in row]
 
 
-def _text(cell: Any) -> str:
-    """A float's shortest spelling is the decimal that was typed."""
-    if hasattr(cell, "total_seconds"):
-        return repr(cell.total_seconds())
+def _text(cell: Any, mark: str) -> str:
+    if isinstance(cell, float):  # its shortest spelling is the decimal that was typed
+        text = repr(cell)
+        return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(
+            ".", mark
+        )  # 1.2340 is not 1,234
+    if isinstance(cell, timedelta) and cell.days >= 0:
+        return f"{cell.days * 24 + cell.seconds // 3600}:{datetime.min + cell:%M:%S.%f}"
     return "" if cell is None else " ".join(str(cell).splitlines())

@@ -14,7 +14,7 @@ from math import inf
 from typing import Any
 
 from ..arithmetic import EXACT, FLOAT, Rows, Vector
-from ..arithmetic.numbers import Exact, convert_each, rational
+from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
 from ..arithmetic.packing import gram
 from ..arithmetic.scaled import Scaled, common_scale, scaled
 from ..arithmetic.vectors import block, dot
@@ -27,7 +27,7 @@ from ..matrix.entries import as_rows
 from ..matrix.system import System
 from ..report.document import Block, Paragraph, Report, Table
 from ..report.numbers import show
-from ..solvers.problem import Problem, rounded
+from ..solvers.problem import Problem
 from ..tables.cells import is_missing
 from .digits import WRONG_BELOW, correct_digits, judge, written
 
@@ -104,12 +104,15 @@ class Verification(Report):
         if not rows or not rows[0]:
             raise ShapeError("there is nothing to verify in an empty matrix")
         self._data, self._problem = (rows, b, weights), ExactProblem(rows, b, weights)
-        self.claimed = _claimed(x, len(rows[0]))
+        given = _claimed(x, len(rows[0]))
+        self.claimed = [value or 0 for value in given]
         self.names = list(names) or [f"x{j + 1}" for j in range(len(rows[0]))]
         problem, claimed = self._problem, scaled(self.claimed)
         self.exact = EXACT.vector(problem.solution)
         self.rank = len(problem.equations.basis)
         self.digits = problem.digits(self.claimed, self.exact)
+        if self.rank == len(given):  # then no column may be dropped
+            self.digits = [0.0 if v is None else d for v, d in zip(given, self.digits)]
         self.min_digits = min(self.digits)
         self.rss = EXACT.nearest(problem.rss(problem.solution))
         self.excess_residual = EXACT.nearest(problem.rss(claimed) - self.rss)
@@ -122,6 +125,9 @@ class Verification(Report):
             (correction,) = problem.equations.solutions([problem.downhill(scaled(self.claimed))])
             nearest = [x + c for x, c in zip(self.claimed, correction.fractions())]
             worst = min(problem.digits(nearest, self.claimed))  # a claimed 0 is a dropped column
+            if self.excess_residual:  # huge entries can agree closely and still fit badly
+                fitted = (Fraction(problem.b_squared, problem.scale) or 1) / self.excess_residual
+                worst = min(worst, magnitude(fitted) / 2)
             if worst > self.min_digits + WRONG_BELOW and worst > 2 * WRONG_BELOW:
                 accuracy = "" if worst == inf else f", to {written(worst)} digits"
                 return (
@@ -208,13 +214,13 @@ def _brief_fraction(value: Fraction) -> str:
     return show(value) if len(show(value)) <= 22 else show(value, 17)
 
 
-def _claimed(x: Any, count: int) -> list[Exact]:
-    """NA is how R writes the coefficient of a column that it dropped, so that counts as 0."""
+def _claimed(x: Any, count: int) -> list[Exact | None]:
+    """None stands for NA, which is how R writes the coefficient of a column that it dropped."""
     values = [v for row in as_rows(x, "x")[0] for v in row]
     if len(values) != count:
         raise ShapeError(f"there are {count} unknowns, but x has {len(values)} entries")
     return convert_each(
-        lambda v: 0 if is_missing(v) else rational(v), values, "entry {} of x".format
+        lambda v: None if is_missing(v) else rational(v), values, "entry {} of x".format
     )
 
 
@@ -227,6 +233,4 @@ def verify(A: Any, b: Any, x: Any) -> Verification:
     system = System(A, b, exact=True)
     if len(system.rhs) != 1:
         raise ShapeError("verify takes one right-hand side")
-    return Verification(
-        [rounded(row, EXACT) for row in system.A.given], rounded(system.rhs[0], EXACT), x
-    )
+    return Verification(system.A.rows, EXACT.rounded(system.rhs[0]), x)
