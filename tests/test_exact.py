@@ -78,7 +78,7 @@ def test_an_unlucky_prime_does_not_change_least_squares():
     assert lstsq(rows, range(N + 1), exact=True).x == oracle.lstsq(rows, range(N + 1))
 
 
-@given(seed=st.integers(0, 999), bits=st.integers(0, 230), size=st.integers(1, 12))
+@given(seed=st.integers(0, 999), bits=st.integers(0, 230) | st.just(700), size=st.integers(1, 12))
 def test_packed_products_at_the_edge_of_each_width(seed, bits, size):
     def extreme(rng):
         return rng.choice([0, 1 - 2**bits, 2**bits - 1, rng.getrandbits(bits + 1)])

@@ -89,8 +89,18 @@ class Multiprecision(Arithmetic):
         return self.binary(total, low)
 
     def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
-        weights = (self.one, -c)
-        return [self.dot(weights, pair) for pair in zip(y, x)]
+        negative, factor, shift, _ = c._mpf_
+        result = []
+        for a, b in zip(y, x):
+            sign, mantissa, exponent, _ = a._mpf_
+            other_sign, other_mantissa, other_exponent, _ = b._mpf_
+            term = factor * other_mantissa if other_sign != negative else -factor * other_mantissa
+            low = min(exponent, other_exponent + shift)
+            total = ((-mantissa if sign else mantissa) << exponent - low) + (
+                term << other_exponent + shift - low
+            )
+            result.append(self._make(self._round(total, low, self.bits, "n")))
+        return result
 
 
 @cache

@@ -18,6 +18,7 @@ from .vectors import dot, transpose
 
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
 _WIDEST_PACKED = 400  # bits; past this the multiplications cost more than the loop around them
+_LONG = 600  # bits; past this a multiplication costs far more than an addition
 
 
 class Packer:
@@ -79,7 +80,27 @@ def product(A: IntRows, B: IntRows) -> IntRows:
     if len(A) <= 4:  # too few rows to repay the packing
         columns = transpose(B)
         return [[dot(row, column) for column in columns] for row in A]
-    return list(map(Combiner(B, bit_size(A)), A))
+    size = bit_size(A)
+    if size > _LONG and bit_size(B) > _LONG:
+        return _paired_product(A, transpose(B))
+    return list(map(Combiner(B, size), A))
+
+
+def _paired_product(rows: IntRows, columns: IntRows) -> IntRows:
+    """Half the multiplications, for numbers so long that those are the whole cost (Winograd).
+
+    a₀b₀ + a₁b₁ = (a₀ + b₁)(a₁ + b₀) - a₀a₁ - b₀b₁, and the last two serve a whole row or column.
+    """
+
+    def halves(v: list[int]) -> tuple[list[int], list[int], int]:
+        even, odd = v[::2], v[1::2] + [0] * (len(v) % 2)
+        return even, odd, dot(even, odd)
+
+    right = list(map(halves, columns))
+    return [
+        [dot(map(add, a0, b1), map(add, a1, b0)) - aa - bb for b0, b1, bb in right]
+        for a0, a1, aa in map(halves, rows)
+    ]
 
 
 def gram(columns: IntRows, weighted: IntRows | None = None) -> IntRows:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -14,6 +16,14 @@ from ..report.document import printable, render
 from .arguments import parse_arguments
 
 FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+
+def start() -> int:
+    """`main`, as a process's whole life. Hunting for cycles would take a tenth of a short one."""
+    if sys.implementation.name == "cpython":
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

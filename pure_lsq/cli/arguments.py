@@ -44,7 +44,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
         "pure-lsq",
         description="Least squares and linear algebra in plain Python. A file named - is stdin.",
         epilog=_examples([lines[0] for lines in _EXAMPLES.values()]),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
     )
     parser.add_argument("--version", action="version", version=f"pure-lsq {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

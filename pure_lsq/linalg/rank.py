@@ -23,7 +23,7 @@ from itertools import chain
 from math import sqrt
 from operator import mul
 
-from ..arithmetic import Arithmetic, Number, Rows
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows
 from ..arithmetic.vectors import pick, transpose
 from ..errors import RangeError
 from .elimination import Elimination, eliminate
@@ -36,17 +36,29 @@ def independent_columns(A: Rows, arithmetic: Arithmetic) -> list[int]:
     """A largest set of independent columns, chosen to be far from dependent."""
     if not A or not A[0]:
         return []
+    # What floats already find far from dependent is so at any higher precision.
+    rough = [list(map(float, row)) for row in A] if arithmetic.digits else []
+    in_range = rough and FLOAT.is_moderate(rough) and FLOAT.is_moderate(zip(*rough))
+    if in_range and (clear := _if_reliable(balance(rough, FLOAT), FLOAT)):
+        return sorted(clear)
     (found,) = arithmetic.unbounded(partial(_search, arithmetic.tolerance), A)
     return sorted(map(int, found))
 
 
-def _search(tolerance: Fraction, A: Rows, arithmetic: Arithmetic) -> Rows:
+def _if_reliable(A: Rows, arithmetic: Arithmetic) -> list[int] | None:
+    """The pivot columns, if plain elimination shows that the rank is full."""
     wide = len(A) < len(A[0])
-    B = balance(A, arithmetic)
-    tall = transpose(B) if wide else B
+    tall = transpose(A) if wide else A
     factors = eliminate(tall, arithmetic)
-    if is_reliable(tall, factors):
-        return [factors.order[: len(A)] if wide else factors.pivots]
+    if not is_reliable(tall, factors):
+        return None
+    return factors.order[: len(A)] if wide else factors.pivots
+
+
+def _search(tolerance: Fraction, A: Rows, arithmetic: Arithmetic) -> Rows:
+    B = balance(A, arithmetic)
+    if clear := _if_reliable(B, arithmetic):
+        return [clear]
     _require_range(chain(*A), arithmetic)
     return [_complete_pivoting(_evened(B, arithmetic), arithmetic.nearest(tolerance), arithmetic)]
 

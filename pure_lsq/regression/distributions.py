@@ -80,6 +80,8 @@ def _quantile(distribution: Distribution, p: Exact, arithmetic: Arithmetic) -> F
         is_upper = 2 * p <= 1
         goal, close = _decimal(min(p, 1 - p)).ln(), Decimal(10) ** (-getcontext().prec // 2)
         start = u = Decimal(0) if distribution.below else _decimal(distribution.above).ln()
+        if distribution.above == 1 and is_upper:  # near z², which is about 2·log(1/p) less a little
+            start = u = (goal * Decimal("-1.3")).ln()
         for _ in range(500):
             lower, upper, slope = distribution._tails(u.exp())
             tail = upper if is_upper else lower

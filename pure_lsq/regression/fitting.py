@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -110,12 +109,17 @@ class Moments:
                 "moments add only if their weights and arithmetic agree, and so do their terms, "
                 f"in order; these have {listed}"
             )
-        total = copy.copy(self if self._has_columns else other)
+        total = (self if self._has_columns else other)._copy()
         total._sums = _joined(self._sums, other._sums)
         return total
 
     def __radd__(self, other: int) -> Moments:
-        return copy.copy(self) if other == 0 else NotImplemented  # `sum` starts from 0
+        return self._copy() if other == 0 else NotImplemented  # `sum` starts from 0
+
+    def _copy(self) -> Moments:
+        twin = object.__new__(Moments)
+        vars(twin).update(vars(self))  # the sums are replaced, never changed, so they can be shared
+        return twin
 
     def _signature(self, with_terms: bool) -> Any:
         model = self._model

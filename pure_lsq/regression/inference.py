@@ -86,6 +86,7 @@ class Inference(Likelihood):
         self._parameters = self.rank + (not self._absolute)
         self._mean_square = estimate.rss / estimate.df if estimate.df else None
         self._error_variance = Fraction(1) if self._absolute else self._mean_square
+        self._critical: dict[tuple[type, str], Fraction] = {}  # t², by confidence level
         self._t_squared = Distribution(1, None if self._absolute else estimate.df)
 
     def _figure(self, value: Exact | None) -> Number:
@@ -102,12 +103,15 @@ class Inference(Likelihood):
 
     def _margin(self, variance: Fraction, level: Any) -> Fraction:
         """The half-width of an interval at this confidence level."""
-        share = parse(repr(float(level))) if isinstance(level, float) else rational(level)
-        if not 0 < share < 1:
-            raise InputError(f"level must lie between 0 and 1, as 0.95 does, not {quote(level)}")
-        return fine_root(
-            variance * self._t_squared.quantile(1 - share, self._arithmetic), self._arithmetic
-        )
+        key = (type(level), str(level))
+        if key not in self._critical:
+            share = parse(repr(float(level))) if isinstance(level, float) else rational(level)
+            if not 0 < share < 1:
+                raise InputError(
+                    f"level must lie between 0 and 1, as 0.95 does, not {quote(level)}"
+                )
+            self._critical[key] = self._t_squared.quantile(1 - share, self._arithmetic)
+        return fine_root(variance * self._critical[key], self._arithmetic)
 
     def _interval(self, centre: Fraction, variance: Fraction | None, level: Any) -> Interval:
         if variance is None:

@@ -11,7 +11,7 @@ from ..arithmetic import Number, Vector
 from ..errors import InputError, quote
 from ..report.document import Block
 from ..tables.replay import Replay
-from . import describe, summary
+from . import describe
 from .estimate import Estimate
 from .inference import Inference
 from .predictor import Predictor
@@ -100,7 +100,9 @@ class Fit(Inference, Predictor):
         return compare(small._estimate, large._estimate, large._replay)
 
     def blocks(self, level: Any = 0.95) -> list[Block]:
-        return summary.of_fit(self, level)
+        from .summary import of_fit
+
+        return of_fit(self, level)
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         """The figures that need no second pass over the data, by their attributes' names."""

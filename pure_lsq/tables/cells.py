@@ -23,8 +23,9 @@ _GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
     )
     for mark, other in (".,", ",.")
 }
+# The long patterns are compiled at their first use, which a clean file never reaches.
 # A number with a sign, a unit or a slip attached, a spreadsheet's error, or an infinity.
-_NEARLY_A_NUMBER = re.compile(
+_NEARLY_A_NUMBER = (
     r"(?:[^\w\s]{1,3}\s?)?[.,]?\d[\d\s.,']*(?:[eE][+-]?\d+)?"
     r"(?:[^\d\s.,']\S{0,4}|\s[^\d\s]\S{0,11}|(?:±|\+/?-)\s?[\d.,]+)?"
     r"|#[A-Z/0]+[!?]|#NV|[+-]?(?i:inf|infinity|∞)"
@@ -34,10 +35,9 @@ _MONTH_NAME = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     "|nov(ember)?|dec(ember)?"
 )
-_DATE = re.compile(
-    r"\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$|\d\d/\d{4}$"
-    rf"|(\w+,? )?(\d\d?\.?[ -]?)?({_MONTH_NAME})\.?[ -]?\d{{1,4}}\b",
-    re.IGNORECASE,
+_DATE = (
+    r"(?i)\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$|\d\d/\d{4}$"
+    rf"|(\w+,? )?(\d\d?\.?[ -]?)?({_MONTH_NAME})\.?[ -]?\d{{1,4}}\b"
 )
 
 
@@ -72,11 +72,15 @@ def is_number(text: str) -> bool:
 
 
 def is_nearly_a_number(text: str) -> bool:
-    return len(text) < 100 and bool(_NEARLY_A_NUMBER.fullmatch(text.strip()))
+    if text.isalpha() and not text.lower().startswith("inf"):
+        return False
+    return len(text) < 100 and bool(re.fullmatch(_NEARLY_A_NUMBER, text.strip()))
 
 
 def is_date(cell: Any) -> bool:
-    return bool(_DATE.match(cell.strip())) if isinstance(cell, str) else hasattr(cell, "isoformat")
+    return (
+        bool(re.match(_DATE, cell.strip())) if isinstance(cell, str) else hasattr(cell, "isoformat")
+    )
 
 
 def is_label(cell: Any) -> bool:

@@ -47,11 +47,12 @@ def _equally_long(text: str, outline: str, count: int) -> Scaled | None:
     """The commonest case: all numbers have as many decimals as the first, and nothing else."""
     first = outline[: outline.index("\n")]
     ending = first[first.index(".") :] if "." in first else "0"
-    tails_alike = outline.count(ending + "\n") == count and outline.count(".") in (
-        0,
-        count * ("." in first),
-    )
-    if not tails_alike or ending.lstrip(".").strip("0") or "_" in outline or "0" * 80 in outline:
+    is_plain = not ending.lstrip(".").strip("0") and "_" not in outline and len(text) < 80 * count
+    if (
+        not is_plain
+        or outline.count(ending + "\n") != count
+        or outline.count(".") != count * ("." in first)
+    ):
         return None
     try:
         ints = list(map(int, text.replace(".", "").split("\n")[:-1]))

@@ -16,7 +16,7 @@ from .cells import is_missing, is_nearly_a_number, is_number
 from .columns import folded
 from .records import Record, filled_width
 
-_UNIT = re.compile(
+_UNIT = (
     r"[\[(].*[\])]|.*[°%/µμΩ].*|-|deg.*|[YMDhms:. -]{5,}|[ymd:. -]{5,}|(?i:units?|text|date)"
     r"|[pnumckMG]?(?:[smgVAWJNKLlFC]|Hz|Pa|bar|mol|[oO]hms?|eV)(?:\^\d|[23])?"
     r"|sec|min|h|d|ppm|rpm|dB|rad|in|ft|lb|psi|mph|counts?|a\.?u\.?"
@@ -74,7 +74,7 @@ class Sample:
         if not found:
             return self._commented_header() or self._refuse_years()
         i = found[-1]
-        while i - 1 in found and all(_UNIT.fullmatch(cell) for cell in self._figures(above[i])):
+        while i - 1 in found and all(_is_unit(cell) for cell in self._figures(above[i])):
             i -= 1
         return above[i]
 
@@ -119,10 +119,16 @@ class Sample:
         """Words where the numbers go. Beside a label, they may be data with a slip in it."""
         if all(map(_RULE.fullmatch, row.cells)):
             return True
+        if not self._is_wordy(row):
+            return False
         figures = self._figures(row)
         labels = [cell.strip() for j, cell in enumerate(row.cells) if j not in self.numeric]
-        known = any(all(map(_UNIT.fullmatch, filter(None, cells))) for cells in (labels, figures))
-        return self._is_wordy(row) and known and not re.search(r"\d[.,]\d", " ".join(figures))
+        known = any(all(map(_is_unit, filter(None, cells))) for cells in (labels, figures))
+        return known and not re.search(r"\d[.,]\d", " ".join(figures))
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(re.fullmatch(_UNIT, cell))
 
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:

@@ -37,7 +37,11 @@ def find_layout(text: str, options: ReadOptions, wanted: Wanted) -> Layout:
     signed = [row for row in rows if row.has_comment_sign]
     sample = Sample(body, signed + [_uncommented(row, delimiter) for row in signed])
     header = _header(sample, rows, options.header, wanted.names, delimiter)
-    if header and (below := [row for row in body if row.line > header.line]):
+    if (
+        header
+        and header is not body[0]
+        and (below := [row for row in body if row.line > header.line])
+    ):
         sample = Sample(below, [])  # whatever stands above the header says nothing of the data
     last = None if options.header == 0 else sample.last_of_preamble(header)
     first_line = last.line + count_lines("".join(last.cells)) + 1 if last else 1 + bool(declared)

@@ -82,7 +82,7 @@ def rounded_cases(label, digits, n, tall, thin):
     if digits:
         peer.dps = digits
     M, name = peer.matrix, "mpmath `mp`" if digits else "mpmath `fp`"
-    entry = (lambda: peer.mpf(gauss()) / 3) if digits else gauss
+    entry = (lambda: peer.mpf(gauss()) * peer.pi) if digits else gauss
     tolerance = 10.0 ** (8 - min(digits or 16, 300))
 
     def ours(rows):
@@ -192,6 +192,8 @@ def rounded_cases(label, digits, n, tall, thin):
             lambda A, B: peer.inverse(M(A)) * M(B),
         ),
     }
+    if not digits:  # `fp` has no QR of its own
+        cases["qr"] = cases["qr"]._replace(peer_name="", peer=None)
     for method in ("normal", "qr", "svd", "gd"):
         textbook = case(
             f'lstsq {tall_size}, "{method}"', [tall, m], least_squares(method), qr_solve

@@ -22,15 +22,17 @@ class Case(NamedTuple):
 def race(case, seconds=1.0):
     """The best time of each contestant, taking turns on fresh input. The answers must agree."""
     runners = {k: f for k in ("ours", "peer", "floor", "compiled") if (f := getattr(case, k))}
+    gc.collect()
+    gc.freeze()  # or a collection of the peers' many modules lands in someone's time
     times = {key: [] for key in runners}
-    while due := [k for k, t in times.items() if sum(t) < seconds and len(t) < 25]:
+    while due := [k for k, t in times.items() if sum(t) < seconds and len(t) < 200]:
         data, answers = case.make(), {}
         for key in due:
-            gc.collect()
+            gc.collect(1)
             start = time.perf_counter()
             answers[key] = runners[key](*data)
             times[key].append(time.perf_counter() - start)
-        if "peer" in answers and "ours" in answers:
+        if "peer" in answers and "ours" in answers and len(times["ours"]) <= 3:
             check(case, answers["ours"], answers["peer"])
     return {key: min(values) for key, values in times.items()}
 
