@@ -74,9 +74,7 @@ class _Arrow:
 def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]:
     """Rotate pairs until all are perpendicular. Give the lengths, descending, and unit vectors."""
     arrows = [_Arrow(v, arithmetic) for v in vectors]
-    negligible = arithmetic.eps * (
-        3 + isqrt(len(vectors))
-    )  # the cosine that rounding alone can leave
+    negligible = arithmetic.eps * (3 + isqrt(len(vectors)))  # a cosine that rounding can leave
     for _ in range(MAX_SWEEPS):
         turned = [_rotate(a, b, negligible, arithmetic) for a, b in combinations(arrows, 2)]
         arrows.sort(key=lambda a: a.length, reverse=True)

@@ -10,9 +10,8 @@ converges, because that function is concave.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from decimal import Decimal, getcontext, localcontext
+from contextlib import AbstractContextManager
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -24,13 +23,16 @@ from ..arithmetic.numbers import Exact, rational, to_decimal
 from ..errors import ConvergenceError, InputError, quote
 from .special import Tails, beta_tails, gamma_tails, log_gamma
 
-SPARE_DIGITS = 24
+SPARE_DIGITS = 9
 
 
-@contextmanager
-def precisely(arithmetic: Arithmetic) -> Iterator[None]:
-    with localcontext(decimal_context(max(arithmetic.digits or 0, 16) + SPARE_DIGITS)):
-        yield
+def _digits(arithmetic: Arithmetic) -> int:
+    return max(arithmetic.digits or 0, 16) + SPARE_DIGITS
+
+
+def precisely(arithmetic: Arithmetic, size: Exact = 10**9) -> AbstractContextManager[Any]:
+    """A decimal context. Terms of this size cancel, and twice over, so it has more digits still."""
+    return localcontext(decimal_context(_digits(arithmetic) + 2 * len(str(int(size)))))
 
 
 def _decimal(value: Exact) -> Decimal:
@@ -64,7 +66,7 @@ class Distribution(NamedTuple):
         """P(X > x), to more digits than the arithmetic has."""
         if x <= 0:
             return Fraction(1)
-        with precisely(arithmetic):
+        with precisely(arithmetic, max(self.above, self.below or 0)):
             logarithm = self._tails(_decimal(x)).upper
             smallest = limits.EXPONENT.most if arithmetic.digits else 330  # as a power of 1/10
             return Fraction(logarithm.exp() if logarithm > smallest * Decimal("-2.303") else 0)
@@ -76,9 +78,9 @@ class Distribution(NamedTuple):
 
 @lru_cache(64)
 def _quantile(distribution: Distribution, p: Exact, arithmetic: Arithmetic) -> Fraction:
-    with precisely(arithmetic):
+    with precisely(arithmetic, max(distribution.above, distribution.below or 0)):
         is_upper = 2 * p <= 1
-        goal, close = _decimal(min(p, 1 - p)).ln(), Decimal(10) ** (-getcontext().prec // 2)
+        goal, close = _decimal(min(p, 1 - p)).ln(), Decimal(10) ** (-_digits(arithmetic) // 2)
         start = u = Decimal(0) if distribution.below else _decimal(distribution.above).ln()
         if distribution.above == 1 and is_upper:  # near z², which is about 2·log(1/p) less a little
             start = u = (goal * Decimal("-1.3")).ln()
