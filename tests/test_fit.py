@@ -63,6 +63,16 @@ def test_the_default_is_the_rounded_exact_answer(seed, p, spread):
         assert abs(F(stderr) ** 2 / (rss / (11 - p) * inverse[j][j]) - 1) < 3e-16
 
 
+def test_exact_covariance_of_a_large_model():
+    rng = random.Random(4)
+    data = {"x": [rng.random() for _ in range(40)], "g": [chr(97 + k % 17) for k in range(40)]}
+    f = fit("y ~ x + g", {**data, "y": [rng.randint(0, 9) for _ in range(40)]}, exact=True)
+    A = [[1, F(x), *(g == chr(97 + k) for k in range(1, 17))] for x, g in zip(*data.values())]
+    want = oracle.inverse(oracle.multiply(oracle.transpose(A), A))
+    assert [[c / f.sigma_squared for c in row.values()] for row in f.covariance.values()] == want
+    assert sum(f.leverage) == 18 and sum(row.sum_sq for row in f.anova()) == f.tss
+
+
 def test_undefined_figures_are_none_with_a_reason():
     x = [0.1 * k for k in range(1, 9)]
     for f, names, reason in [

@@ -59,3 +59,12 @@ def others(positions: Iterable[int], size: int) -> list[int]:
 
 def identity(size: int, one: Any = 1) -> list[list[Any]]:
     return [scatter([one], [i], size, one - one) for i in range(size)]
+
+
+def permutation_sign(order: Sequence[int]) -> int:
+    """+1 if an even number of swaps makes this order, and -1 if an odd number does."""
+    order, sign = list(order), 1
+    for i in range(len(order)):
+        while (j := order[i]) != i:
+            order[i], order[j], sign = order[j], j, -sign
+    return sign

@@ -10,31 +10,32 @@ from ..tables.reading import read_matrix
 from .matrices import descent_options, read_system
 from .shared import Outcome, data_and_formula, files_and_formula, model_options, reading, source
 
-_FILES = {"elimination": (1, 2), "qr": (1,), "pinv": (1,), "lstsq": (2,), "descent": (2,)}
+_FILES = {
+    "elimination": ["A", "A B"],
+    "qr": ["A"],
+    "pinv": ["A"],
+    "lstsq": ["A B"],
+    "descent": ["A B"],
+}
 
 
 def run(args: Any) -> Outcome:
     options = {"exact": args.exact, "digits": args.digits, "limit": args.limit}
-    topic = (
-        "fit"
-        if args.topic == "lstsq" and "~" in args.files[-1] and files_and_formula(args.files)[1]
-        else args.topic
-    )
-    if topic == "fit":
-        data, formula = data_and_formula(*files_and_formula(args.files), args)
+    files, formula = files_and_formula(args.files)
+    if args.topic == "fit" or (args.topic == "lstsq" and formula and "~" in formula):
+        data, formula = data_and_formula(files, formula, args)
         steps = explain.fit(formula, data, **options, **model_options(args))
-    elif len(args.files) not in _FILES[topic]:
-        raise InputError(
-            f"explain {topic} takes {' or '.join(['A', 'A B'][n - 1] for n in _FILES[topic])}"
-        )
     else:
-        operands: Any = (
-            [read_matrix(source(args.files[0]), exact=True, **reading(args))]
-            if len(args.files) == 1
-            else read_system(args.files[0], args.files[1], args)
-        )
-        options.update(
-            {"method": args.method, **descent_options(args)} if topic == "descent" else {}
-        )
-        steps = getattr(explain, topic)(*operands, **options)
+        if args.topic == "descent":
+            options.update(method=args.method, **descent_options(args))
+        steps = getattr(explain, args.topic)(*_operands(args), **options)
     return Outcome(steps.blocks, steps.to_dict)
+
+
+def _operands(args: Any) -> tuple[Any, ...]:
+    forms, given = _FILES[args.topic], " ".join("AB?"[: len(args.files)])
+    if given not in forms:
+        raise InputError(f"explain {args.topic} takes the files {', or '.join(forms)}")
+    if given == "A":
+        return (read_matrix(source(args.files[0]), exact=True, **reading(args)),)
+    return read_system(args.files[0], args.files[1], args)

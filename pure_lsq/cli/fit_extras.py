@@ -19,7 +19,7 @@ from ..report.files import refuse_inputs, replacing
 from ..report.numbers import brief
 from ..tables.cells import POINT_IF_ALONE, number
 from ..tables.options import ReadOptions
-from .shared import assignments, inputs
+from .shared import Outcome, assignments, inputs
 
 
 class Section(NamedTuple):
@@ -51,38 +51,38 @@ def check_options(args: Any, files: list[str]) -> None:
             )
 
 
-def sections(fit: Any, other: Any, args: Any) -> list[Section]:
-    found = []
-    for name, table in (
-        ("anova", args.anova and fit.anova()),
-        ("comparison", other and fit.anova(other)),
-    ):
-        if table:
-            found.append(Section(table.blocks(), {name: table.rows}))
+def outcome(fit: Any, other: Any, args: Any) -> Outcome:
+    """Files are written last, once nothing else can fail."""
+    fit.conf_int(args.level)
+    sections = list(_sections(fit, other, args))
+    _write_files(fit, args)
+    blocks = [block for section in sections for block in section.blocks]
+    values = {key: value for section in sections for key, value in section.values.items()}
+    return Outcome(
+        lambda: fit.blocks(args.level) + blocks, lambda: fit.to_dict(args.level) | values
+    )
+
+
+def _sections(fit: Any, other: Any, args: Any) -> Iterator[Section]:
+    if args.anova:
+        yield Section((table := fit.anova()).blocks(), {"anova": table.rows})
+    if other:
+        yield Section((table := fit.anova(other)).blocks(), {"comparison": table.rows})
     if args.covariance:
         rows = [[name, *map(brief, row.values())] for name, row in fit.covariance.items()]
-        found.append(
-            Section(
-                [Heading("Covariance"), Table(["term", *fit.coef], rows)],
-                {"covariance": fit.covariance},
-            )
-        )
+        blocks: list[Block] = [Heading("Covariance"), Table(["term", *fit.coef], rows)]
+        yield Section(blocks, {"covariance": fit.covariance})
     if args.diagnostics:
-        figures = {
-            "Durbin-Watson": fit.durbin_watson,
-            **{f"variance inflation of {k}": v for k, v in fit.vif.items()},
-        }
-        found.append(
-            Section(
-                [Heading("Diagnostics"), figure_table(figures)],
-                {"durbin_watson": fit.durbin_watson, "vif": fit.vif},
-            )
-        )
+        figures = {f"variance inflation of {name}": value for name, value in fit.vif.items()}
+        blocks = [
+            Heading("Diagnostics"),
+            figure_table({"Durbin-Watson": fit.durbin_watson} | figures),
+        ]
+        yield Section(blocks, {"durbin_watson": fit.durbin_watson, "vif": fit.vif})
     if args.predict:
-        found.append(_predictions(fit, args))
+        yield _predictions(fit, args)
     if args.invert:
-        found.append(_calibrations(fit, args))
-    return found
+        yield _calibrations(fit, args)
 
 
 def _ends(level: float) -> list[str]:
@@ -141,7 +141,7 @@ def _calibrations(fit: Any, args: Any) -> Section:
     return Section(blocks, {"calibrations": [{"reading": y, **c._asdict()} for y, c in found]})
 
 
-def write_files(fit: Any, args: Any) -> None:
+def _write_files(fit: Any, args: Any) -> None:
     """Both files are drafted before either takes its place."""
     with ExitStack() as stack:
         if args.plot:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ..errors import InputError, PureLsqError, whole_number
@@ -14,49 +15,33 @@ from ..regression.formula import parse_formula
 from .shared import Outcome, data_and_formula, files_and_formula, model_options, progress
 
 _LARGE = 2_000_000  # bytes, from which more processes repay their start
-_SECTIONS = ("anova", "compare", "covariance", "diagnostics", "predict", "invert")
+_EXTRAS = "anova compare covariance diagnostics predict invert residuals plot".split()
+_BY_ROW = "compare curve diagnostics residuals plot".split()
 
 
 def run(args: Any) -> Outcome:
     files, formula = files_and_formula(args.files)
-    wants_more = args.residuals or args.plot or any(getattr(args, name) for name in _SECTIONS)
-    if wants_more:
-        from . import fit_extras
+    if not any(getattr(args, name) for name in _EXTRAS):
+        result, _ = _fits(files, formula, args)
+        return Outcome(partial(result.blocks, args.level), partial(result.to_dict, args.level))
+    from . import fit_extras
 
-        fit_extras.check_options(args, files)
+    fit_extras.check_options(args, files)
+    return fit_extras.outcome(*_fits(files, formula, args), args)
+
+
+def _fits(files: list[str], formula: str | None, args: Any) -> tuple[Any, Any]:
+    """The fit, and the one to compare it with, if any."""
     data, formula = data_and_formula(files, formula, args)
-    needs_rows = (
-        args.residuals
-        or args.plot
-        or args.diagnostics
-        or args.compare
-        or args.curve
-        or args.method != "auto"
-    )
+    options = model_options(args) | {
+        name: getattr(args, name) for name in ("exact", "digits", "method")
+    }
+    needs_rows = args.method != "auto" or any(getattr(args, name) for name in _BY_ROW)
     with _executor(args.jobs, files) as executor, progress("rows") as advance:
-        options = {
-            "exact": args.exact,
-            "digits": args.digits,
-            "method": args.method,
-            **model_options(args),
-        }
-        options.update(executor=executor, progress=advance, keep_rows=bool(needs_rows))
-        result = _fit(formula, data, args, options)
-        other = fit(args.compare, data, **options) if args.compare else None
-    sections = fit_extras.sections(result, other, args) if wants_more else []
-    outcome = Outcome(
-        lambda: (
-            result.blocks(args.level) + [block for section in sections for block in section.blocks]
-        ),
-        lambda: {
-            **result.to_dict(args.level),
-            **{k: v for section in sections for k, v in section.values.items()},
-        },
-    )
-    if wants_more:
-        result.conf_int(args.level)  # a bad level must fail before any file is written
-        fit_extras.write_files(result, args)
-    return outcome
+        options.update(executor=executor, progress=advance, keep_rows=needs_rows)
+        return _fit(formula, data, args, options), args.compare and fit(
+            args.compare, data, **options
+        )
 
 
 def _fit(formula: str, data: Any, args: Any, options: dict[str, Any]) -> Any:

@@ -11,6 +11,7 @@ from ..matrix.solving import Solution, gradient_descent, lstsq
 from ..matrix.system import System
 from ..report.document import Block, Equation, Grid, Paragraph, Table
 from ..report.numbers import show
+from ..solvers.descent import Descent
 from ..tables.reading import read_matrix
 from .shared import Outcome, inputs, progress, reading, source
 
@@ -38,8 +39,22 @@ def run(args: Any) -> Outcome:
 
 def _solve(args: Any) -> dict[str, Any]:
     numbers = {"exact": bool(args.exact), "digits": args.digits}
+    penalties = {"rtol": args.rtol, "ridge": args.ridge, "nonnegative": args.nonnegative}
     is_tuned = args.plot or any(value is not None for value in descent_options(args).values())
-    is_constrained = args.rtol or args.ridge or args.nonnegative
+    _check_options(args, bool(is_tuned), any(penalties.values()))
+    A, b = read_system(args.A, args.B, args)
+    more = {}
+    if args.method == "lu":
+        result = _solution(A, b, A.solve(b, **numbers), numbers)
+    elif args.method == "steepest" or is_tuned:
+        descent = _descend(A, b, args, numbers)
+        result, more = _solution(A, b, descent.x, numbers), {"iterations": descent.iterations}
+    else:
+        result = lstsq(A, b, args.method, **penalties, **numbers)
+    return {name: getattr(result, name) for name in ("x", "rank", "rss", "residual_norm")} | more
+
+
+def _check_options(args: Any, is_tuned: bool, is_constrained: bool) -> None:
     if is_tuned and args.method not in ("gd", "steepest"):
         raise InputError(
             "--plot, --start, --learning-rate and --max-iterations go with --method gd or steepest"
@@ -50,37 +65,18 @@ def _solve(args: Any) -> dict[str, Any]:
         from ..report.plots import check_path
 
         check_path(args.plot, inputs([args.A, args.B]))
-    A, b = read_system(args.A, args.B, args)
-    more = {}
-    if args.method == "lu":
-        result = _solution(A, b, A.solve(b, **numbers), numbers)
-    elif args.method == "steepest" or is_tuned:
-        method = "steepest" if args.method == "steepest" else None
-        with progress("steps") as advance:
-            callback = (lambda _: advance(1)) if advance else None
-            descent = gradient_descent(
-                A, b, method, callback=callback, **descent_options(args), **numbers
-            )
-        if args.plot:
-            descent.plot(args.plot)
-        result, more = _solution(A, b, descent.x, numbers), {"iterations": descent.iterations}
-    else:
-        result = lstsq(
-            A,
-            b,
-            args.method,
-            rtol=args.rtol,
-            ridge=args.ridge,
-            nonnegative=args.nonnegative,
-            **numbers,
+
+
+def _descend(A: Matrix, b: Any, args: Any, numbers: Mapping[str, Any]) -> Descent:
+    method = "steepest" if args.method == "steepest" else None
+    with progress("steps") as advance:
+        callback = (lambda _: advance(1)) if advance else None
+        found = gradient_descent(
+            A, b, method, callback=callback, **descent_options(args), **numbers
         )
-    return {
-        "x": result.x,
-        "rank": result.rank,
-        "rss": result.rss,
-        "residual_norm": result.residual_norm,
-        **more,
-    }
+    if args.plot:
+        found.plot(args.plot)
+    return found
 
 
 def _solution(A: Matrix, b: Any, x: Any, numbers: Mapping[str, Any]) -> Solution:

@@ -5,7 +5,8 @@ fractions, and rows count from 1.
 """
 
 from .iteration import descent
-from .projection import fit, lstsq, pinv
+from .projection import fit, lstsq
+from .pseudoinverse import pinv
 from .reflections import qr
 from .row_operations import RowOperation, elimination
 from .steps import Explanation, Step

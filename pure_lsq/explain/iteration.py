@@ -7,7 +7,7 @@ from typing import Any
 from ..arithmetic import Number, Vector
 from ..errors import ConvergenceError
 from ..matrix.solving import gradient_descent
-from ..report.document import Table
+from ..report.document import Equation, Grid, Table
 from ..report.numbers import show
 from .steps import LIMIT, Explanation, Step, numbered, operands, short, showing
 
@@ -41,42 +41,36 @@ def descent(
     [Fraction(5, 1), Fraction(36, 65), Fraction(0, 1)]
     """
     is_fixed = options.get("learning_rate") is not None
-    matrix, rhs = operands(
-        A, b, False if is_fixed and exact is None and not digits else exact, digits, limit
-    )
+    if is_fixed and exact is None and not digits:  # thousands of steps would swamp fractions
+        exact = False
+    matrix, rhs = operands(A, b, exact, digits, limit)
     iterates: list[Vector] = []
     try:
         found = gradient_descent(matrix, rhs, method, callback=iterates.append, **options)
-        x, history, ending = (
-            found.x,
-            found.history,
-            f"Descent stops after {found.iterations:,} steps: {found.reason}.",
-        )
+        x, history = found.x, found.history
+        text = f"Descent stops after {found.iterations:,} steps: {found.reason}."
+        ending = Step(text, {"x": x}, [Equation(["x =", Grid([[_legible(v, 40)] for v in x])])])
     except ConvergenceError as error:
-        x, history, ending = None, error.history, f"Descent fails: {error}."
-    header = ["step", *(numbered("x", j) for j in range(matrix.shape[1])), "loss"]
-    rows = [
-        [str(k), *map(_legible, [*point, loss])]
-        for k, (point, loss) in enumerate(zip(iterates, history))
-    ]
-    rows = rows if len(rows) <= limit + 2 else [*rows[: limit + 1], ["..."] * len(header), rows[-1]]
+        x, history, ending = None, error.history, Step(f"Descent fails: {error}.", {}, [])
     rule = _RULES["fixed" if is_fixed else method or "conjugate"]
-    steps = [
-        showing("Lower the loss ‖Ax - b‖², one step at a time.", A=matrix, b=rhs),
-        Step(rule, {"iterates": iterates, "history": history}, [Table(header, rows)]),
-        showing(
-            ending,
-            **(
-                {}
-                if x is None
-                else {"x": x if max(len(show(v)) for v in x) < 200 else list(map(float, x))}
-            ),
-        ),
-    ]
-    return Explanation("Gradient descent", steps, x)
+    path = Step(
+        rule, {"iterates": iterates, "history": history}, [_table(iterates, history, limit)]
+    )
+    opening = showing("Lower the loss ‖Ax - b‖², one step at a time.", A=matrix, b=rhs)
+    return Explanation("Gradient descent", [opening, path, ending], x)
 
 
-def _legible(value: Number) -> str:
-    """A long fraction would hide the trend that the table is there to show."""
+def _table(iterates: list[Vector], history: Vector, limit: int) -> Table:
+    header = ["step", *(numbered("x", j) for j in range(len(iterates[0]))), "loss"]
+    last = len(history) - 1
+    shown = sorted({*range(min(limit + 1, last)), last})
+    rows = [[str(k), *(_legible(v, 14) for v in [*iterates[k], history[k]])] for k in shown]
+    if len(shown) <= last:
+        rows.insert(-1, ["..."] * len(header))
+    return Table(header, rows)
+
+
+def _legible(value: Number, most: int) -> str:
+    """A long fraction would hide the trend that is there to be seen."""
     text = short(value)
-    return text if len(text) <= 14 else f"≈{show(value, 8)}"
+    return text if len(text) <= most else f"≈{show(value, 8)}"

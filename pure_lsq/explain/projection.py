@@ -1,4 +1,4 @@
-"""Least squares by the normal equations, and the pseudoinverse by a rank factorization."""
+"""Least squares by the normal equations, for a matrix or for a formula."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ from typing import Any
 from ..arithmetic import Vector
 from ..arithmetic.scaled import scaled
 from ..matrix import solving
-from ..matrix.matrix import Matrix, penrose_conditions
+from ..matrix.matrix import Matrix
 from ..regression import describe, fitting
 from ..regression.expressions import is_irrational
 from ..regression.textbook import design_matrix
 from ..report.document import Equation
-from ..report.numbers import brief
-from .steps import LIMIT, Explanation, Step, check_size, operands, short, showing, symbol, written
+from .steps import LIMIT, Explanation, Step, check_size, operands, short, showing, symbol
 
 
 def lstsq(
@@ -119,49 +118,3 @@ def _closed_form(t: Vector, y: Vector, x: Vector) -> Step:
 
 def _to_rounding(A: Matrix) -> str:
     return "" if A.exact else ", to within rounding"
-
-
-def pinv(
-    A: Any, *, exact: bool | None = None, digits: int | None = None, limit: int = LIMIT
-) -> Explanation:
-    """The pseudoinverse, which is the result, with the four Penrose conditions checked.
-
-    >>> print(pinv([[1, 2], [2, 4]]).steps[1].values["F"])
-    [1  2]
-    """
-    M, _ = operands(A, None, exact, digits, limit)
-    X, pivots = M.pinv(), M.pivot_columns()
-    steps = [showing(f"A has rank {len(pivots)}.", A=M)]
-    if pivots:
-        C, F = Matrix.from_columns([M[:, j] for j in pivots]), M.rref()[: len(pivots), :]
-        steps += [
-            showing(
-                "Factor A = CF. C holds A's pivot columns, and F the non-zero rows of its "
-                "reduced echelon form.",
-                C=C,
-                F=F,
-            ),
-            showing(
-                "C's columns are independent, so C⁺ = (CᵀC)⁻¹Cᵀ. So are F's rows, so F⁺ = "
-                "Fᵀ(FFᵀ)⁻¹.",
-                C_pinv=C.pinv(),
-                F_pinv=F.pinv(),
-            ),
-        ]
-    steps.append(
-        showing(
-            "Then A⁺ = F⁺C⁺." if pivots else "A zero matrix has a zero pseudoinverse.", A_pinv=X
-        )
-    )
-    for number, (claim, left, right) in enumerate(penrose_conditions(M, X), 1):
-        gap = (left - right).norm("inf")
-        outcome = "holds" if not gap else f"holds to within {brief(gap, 2)}"
-        board = [Equation([f"{claim.partition('=')[0]}=", written(left)])]
-        steps.append(
-            Step(
-                f"Penrose condition {number}, {claim}, {outcome}.",
-                {"condition": claim, "left": left, "right": right},
-                board,
-            )
-        )
-    return Explanation("The Moore-Penrose pseudoinverse", steps, X)

@@ -84,9 +84,8 @@ def _replay(A: Rows, found: Elimination, n: int) -> Iterator[tuple[RowOperation 
         for i in range(k + 1, len(rows)):
             if factor := multipliers[order[i]][k]:
                 cleared = arithmetic.minus_multiple(rows[i], factor, rows[k])
-                rows[i] = [arithmetic.zero] * next_pivot + cleared[
-                    next_pivot:
-                ]  # without rounding's dust
+                # Left of the next pivot, rounding may leave dust where zeros belong.
+                rows[i] = [arithmetic.zero] * next_pivot + cleared[next_pivot:]
                 yield RowOperation("subtract", i + 1, k + 1, factor), rows
 
 

@@ -70,12 +70,3 @@ def eliminate(A: Rows, arithmetic: Arithmetic, dependent: Container[int] = ()) -
         U_columns.append(u)
     U = transpose(u + [arithmetic.zero] * (len(pivots) - len(u)) for u in U_columns)
     return Elimination(order, L, U, pivots, arithmetic)
-
-
-def permutation_sign(order: Sequence[int]) -> int:
-    """+1 if an even number of swaps makes this order, and -1 if an odd number does."""
-    order, sign = list(order), 1
-    for i in range(len(order)):
-        while (j := order[i]) != i:
-            order[i], order[j], sign = order[j], j, -sign
-    return sign

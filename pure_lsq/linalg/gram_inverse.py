@@ -13,6 +13,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from math import gcd, lcm
+from operator import mul
 
 from ..arithmetic.scaled import IntRows, Scaled
 from ..arithmetic.vectors import dot, identity, transpose
@@ -71,11 +73,22 @@ class GramInverse(ABC):
 
 
 class ExactInverse(GramInverse):
-    """Eliminating on [G | I] leaves the wₖ where I was, and the minors dₖ of G as the pivots."""
+    """Eliminating on [G | I] leaves the wₖ where I was, and the minors of G as the pivots."""
+
+    @cached_property
+    def _smaller(self) -> tuple[IntRows, list[int], int]:
+        """H, m and q with Hᵢⱼ = mᵢ·Gᵢⱼ·mⱼ/q: the same columns, each in its own smallest unit."""
+        contents = [gcd(*row) or 1 for row in self.G]
+        common = lcm(*contents)
+        m = [common // content for content in contents]
+        H = [[a * g * b for g, b in zip(row, m)] for row, a in zip(self.G, m)]
+        q = gcd(*(gcd(*row) for row in H)) or 1
+        return [[h // q for h in row] for row in H], m, q
 
     @cached_property
     def _stairs(self) -> fraction_free.Staircase:
-        return fraction_free.eliminate([g + e for g, e in zip(self.G, identity(len(self.G)))])
+        H = self._smaller[0]
+        return fraction_free.eliminate([h + e for h, e in zip(H, identity(len(H)))])
 
     @cached_property
     def _minors(self) -> list[int]:
@@ -88,14 +101,29 @@ class ExactInverse(GramInverse):
     @cached_property
     def W(self) -> IntRows:
         n = len(self.G)
-        return [row[n : n + k + 1] for k, row in enumerate(self._stairs.U)]
+        m = self._smaller[1]
+        return [list(map(mul, row[n : n + k + 1], m)) for k, row in enumerate(self._stairs.U)]
 
     @property
     def denominator(self) -> int:
-        return self._minors[-1]
+        return self._determinant * self._smaller[2]
+
+    @cached_property
+    def _determinant(self) -> int:
+        is_large = len(self.G) > integer.SMALL
+        return integer.determinant(self._smaller[0]) if is_large else self._minors[-1]
+
+    @cached_property
+    def _lifted(self) -> IntRows:
+        columns = integer.solve(self.G, identity(len(self.G)))
+        return [[x * self.denominator // d for x in ints] for ints, d in columns]
+
+    def entry(self, i: int, j: int) -> int:
+        """A large inverse comes far quicker by lifting than from the wₖ."""
+        return self._lifted[i][j] if len(self.G) > integer.SMALL else super().entry(i, j)
 
     def length(self, k: int) -> int:
-        return self._minors[k] * self._minors[k + 1]
+        return self._minors[k] * self._minors[k + 1] * self._smaller[2]
 
     def combine(self, s: Sequence[int], t: Sequence[int]) -> int:
         total = 0  # the sum so far, times the latest minor: always a whole number

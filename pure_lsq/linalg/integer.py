@@ -11,10 +11,9 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, others, pick, transpose
+from ..arithmetic.vectors import dot, others, permutation_sign, pick, transpose
 from ..errors import SingularError
 from . import fraction_free, lifting, modular
-from .elimination import permutation_sign
 from .lifting import hadamard_bits
 
 SMALL = 14  # rows or columns; up to here, fraction-free elimination is the faster

@@ -11,15 +11,15 @@ None, and `undefined` gives the reason.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from math import isqrt
+from math import inf, isqrt
 from typing import Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, parse, rational
-from ..errors import InputError, quote
+from ..errors import InputError, RangeError, quote
 from .distributions import Distribution, log, log_two_pi
 from .estimate import Estimate
 
@@ -93,7 +93,10 @@ class Inference(Likelihood):
         return None if value is None else self._arithmetic.figure(value)
 
     def _root(self, square: Exact | None) -> Number:
-        return None if square is None else self._arithmetic.root(square)
+        try:
+            return None if square is None else self._arithmetic.root(square)
+        except RangeError:
+            return inf
 
     def _tail(self, distribution: Distribution, x: Fraction | None) -> Number:
         arithmetic = self._arithmetic
@@ -234,39 +237,26 @@ class Inference(Likelihood):
     @cached_property
     def undefined(self) -> dict[str, str]:
         """For each figure that is None, or has a None among its terms, the reason."""
-        estimate, scatter = self._estimate, ["f_statistic", "f_p"]
-        scatter += [] if self._absolute else ["t", "p", "log_likelihood", "aic", "bic"]
-        spread = ["sigma", "adj_r_squared", "chi2_p" if self._absolute else "stderr"]
-        causes = [
-            (
-                not self._tss,
-                ["r_squared", "adj_r_squared", *scatter],
-                "the response is constant, and has no variance to explain",
-            ),
-            (
-                not self.df_resid,
-                spread + scatter,
-                "there are no more rows than parameters, so none is left to estimate σ",
-            ),
-            (
-                not estimate.rss,
-                scatter,
-                "the fit is perfect, and leaves no scatter to test against",
-            ),
-            (
-                estimate.unidentified,
-                ["stderr", "t", "p"],
-                "the data cannot tell dependent terms apart",
-            ),
-            (not self.df_model, ["f_statistic", "f_p"], "the model has no term but a constant"),
-            (
-                estimate.sums.log_density is None,
-                ["log_likelihood", "aic", "bic"],
-                "the transform of the response is flat or vertical at some row",
-            ),
-        ]
         reasons: dict[str, str] = {}
-        for holds, names, reason in causes:
-            for name in names if holds else ():
-                reasons.setdefault(name, reason)
+        for reason, names in self._causes():
+            reasons.update({name: reason for name in names.split() if name not in reasons})
         return reasons
+
+    def _causes(self) -> Iterator[tuple[str, str]]:
+        estimate, likelihood = self._estimate, "log_likelihood aic bic"
+        tests = "f_statistic f_p" if self._absolute else f"f_statistic f_p t p {likelihood}"
+        spread = "sigma adj_r_squared " + ("chi2_p" if self._absolute else "stderr")
+        if not self._tss:
+            reason = "the response is constant, and has no variance to explain"
+            yield reason, f"r_squared adj_r_squared {tests}"
+        if not self.df_resid:
+            reason = "there are no more rows than parameters, so none is left to estimate σ"
+            yield reason, f"{spread} {tests}"
+        if not estimate.rss:
+            yield "the fit is perfect, and leaves no scatter to test against", tests
+        if estimate.unidentified:
+            yield "the data cannot tell dependent terms apart", "stderr t p"
+        if not self.df_model:
+            yield "the model has no term but a constant", "f_statistic f_p"
+        if estimate.sums.log_density is None:
+            yield "the transform of the response is flat or vertical at some row", likelihood

@@ -121,29 +121,22 @@ def _draw(chart: Chart) -> Any:
     drawing.add_x_axis(**across.options(chart.x_name))
     drawing.add_y_axis(**up.options(chart.y_name, 6))  # one width lines the charts up
     for series, part in zip(chart.series, points):
+        gap = (None, None)
         data = [
-            (None, None) if x is None or y is None else (across.position(x), up.position(y))
-            for x, y in part
+            gap if x is None or y is None else (across.position(x), up.position(y)) for x, y in part
         ]
-        if not any(x is not None for x, _ in data):
-            continue
-        if series.style == "dots":
-            drawing.add_dots(
-                data,
-                name=series.name,
-                fill_color=series.colour,
-                radius=3.5 if len(data) < 300 else 1.5,
-            )
-        else:
-            dashes, width = ("5 4", 1) if series.style == "dashes" else ("none", 2)
-            drawing.add_line(
-                data,
-                name=series.name,
-                stroke_color=series.colour,
-                width=width,
-                stroke_dasharray=dashes,
-            )
+        if set(data) - {gap}:
+            _add(drawing, series, data)
     return drawing.to_svg_group(WIDTH, chart.height)
+
+
+def _add(drawing: Any, series: Series, data: Sequence[Any]) -> None:
+    name, _, style, colour = series
+    if style == "dots":
+        drawing.add_dots(data, name=name, fill_color=colour, radius=3.5 if len(data) < 300 else 1.5)
+    else:
+        dashes, width = ("5 4", 1) if style == "dashes" else ("none", 2)
+        drawing.add_line(data, name=name, stroke_color=colour, width=width, stroke_dasharray=dashes)
 
 
 def loss_by_step(history: Sequence[Any]) -> Picture:

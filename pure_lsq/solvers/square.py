@@ -11,9 +11,9 @@ from math import prod
 
 from ..arithmetic import Number, Rows
 from ..arithmetic.scaled import scaled
+from ..arithmetic.vectors import permutation_sign
 from ..errors import SingularError
 from ..linalg import integer
-from ..linalg.elimination import permutation_sign
 from .problem import Problem
 from .scaling import not_vanished
 

@@ -59,9 +59,8 @@ def _rows(sheet: Any, mark: str) -> Iterator[list[str]]:
 def _text(cell: Any, mark: str) -> str:
     if isinstance(cell, float):  # its shortest spelling is the decimal that was typed
         text = repr(cell)
-        return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(
-            ".", mark
-        )  # 1.2340 is not 1,234
+        has_three_decimals = text[-4:-3] == "." and "e" not in text  # 1.234 might read as 1234
+        return (text + "0" * has_three_decimals).replace(".", mark)
     if isinstance(cell, timedelta) and cell.days >= 0:
         return f"{cell.days * 24 + cell.seconds // 3600}:{datetime.min + cell:%M:%S.%f}"
     return "" if cell is None else " ".join(str(cell).splitlines())

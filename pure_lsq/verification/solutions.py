@@ -1,13 +1,8 @@
-"""How right is a claimed least-squares solution?
-
-Its *forward error* is its distance from the exact solution, told in correct digits. Its *backward
-error* is the least relative change to A and b that would make it the exact solution. A sound
-solver has a backward error near 1e-16 even where the problem leaves it few correct digits.
-"""
+"""How right is a claimed least-squares solution?"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf
@@ -15,79 +10,16 @@ from typing import Any
 
 from ..arithmetic import EXACT, FLOAT, Rows, Vector
 from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
-from ..arithmetic.packing import gram
-from ..arithmetic.scaled import Scaled, common_scale, scaled
-from ..arithmetic.vectors import block, dot
+from ..arithmetic.scaled import scaled
 from ..errors import ShapeError
-from ..linalg import integer
-from ..linalg.fixed_point import invert
-from ..linalg.gram_inverse import squared_distance, times
-from ..linalg.normal_equations import NormalEquations
 from ..matrix.entries import as_rows
 from ..matrix.system import System
 from ..report.document import Block, Paragraph, Report, Table
 from ..report.numbers import show
 from ..solvers.problem import Problem
 from ..tables.cells import is_missing
-from .digits import WRONG_BELOW, correct_digits, judge, written
-
-
-class ExactProblem:
-    """A least-squares problem by its moments: `scale` times AᵀWA, AᵀWb and bᵀWb."""
-
-    def __init__(self, rows: Rows, b: Vector, weights: Vector | None = None) -> None:
-        columns, d = common_scale([*map(scaled, zip(*rows)), scaled(b)])
-        w, unit = scaled(weights or [1])
-        weighted = [[p * q for p, q in zip(w, column)] for column in columns] if weights else None
-        moments = gram(columns, weighted)
-        *self.c, self.b_squared = moments[-1]
-        self.G, self.scale = block(moments, range(len(self.c))), d * d * unit
-        self.equations = NormalEquations(self.G, integer.independent_columns(self.G), EXACT)
-        self.solution = self.equations.solutions([Scaled(self.c, 1)])[0]
-
-    def rss(self, x: Scaled) -> Fraction:
-        return squared_distance(self.G, self.c, self.b_squared, x) / self.scale
-
-    def downhill(self, x: Scaled) -> Scaled:
-        """Aᵀ(b - Ax), times the scale."""
-        return Scaled(
-            [x.denominator * c - g for c, g in zip(self.c, times(self.G, x.ints))], x.denominator
-        )
-
-    def digits(self, claimed: Sequence[Exact], true: Sequence[Exact]) -> list[float]:
-        """For a true 0, the scale is the value at which that column alone would be as long as b."""
-        scales = (Fraction(self.b_squared, row[j] or 1) for j, row in enumerate(self.G))
-        return list(map(correct_digits, claimed, true, scales))
-
-    def backward_error(self, x: Scaled) -> float:
-        """Karlson and Waldén's estimate, which is within a small factor of the least change.
-
-        The change is measured as √(‖ΔA‖²/‖A‖² + ‖Δb‖²/‖b‖²), in Frobenius norms. The estimate
-        is ‖(AᵀA + η²I)^-½ Aᵀr‖ / (s·‖A‖), where s² = ‖x‖² + ‖b‖²/‖A‖² and η = ‖r‖/s.
-        """
-        g, size = self.downhill(x), sum(row[j] for j, row in enumerate(self.G))
-        if not any(g.ints):
-            return 0.0
-        s_squared = Fraction(dot(x.ints, x.ints), x.denominator**2) + Fraction(self.b_squared, size)
-        eta_squared = self.rss(x) * self.scale / s_squared
-        shift = max(
-            0, 60 + eta_squared.denominator.bit_length() - eta_squared.numerator.bit_length()
-        )
-        ridge = int(eta_squared * 2**shift)
-        H = [
-            [(v << shift) + ridge * (i == j) for j, v in enumerate(row)]
-            for i, row in enumerate(self.G)
-        ]
-        inverse = invert(H, FLOAT)
-        along = inverse.along(g.ints)
-        return float(
-            FLOAT.root(
-                Fraction(
-                    inverse.combine(along, along) << shift, inverse.denominator * g.denominator**2
-                )
-                / (s_squared * size)
-            )
-        )
+from .digits import WRONG_BELOW, judge, written
+from .exact_problem import ExactProblem
 
 
 class Verification(Report):
@@ -167,47 +99,34 @@ class Verification(Report):
         }
 
     def blocks(self) -> list[Block]:
-        header, counts = ["entry", "claimed", "exact", "digits"], [self.digits]
-        notes = []
+        figures = [
+            ["rank", str(self.rank)],
+            ["least rss", show(self.rss, 7)],
+            ["excess residual, as rss", show(self.excess_residual, 3)],
+            ["backward error", show(self.backward_error, 2)],
+        ]
+        counts = {"digits": self.digits}
         if self.storage_digits and self.solver_digits and min(self.storage_digits) < 15.5:
-            header, counts = (
-                [*header, "storage", "solver"],
-                [*counts, self.storage_digits, self.solver_digits],
+            counts.update(storage=self.storage_digits, solver=self.solver_digits)
+        entries = zip(self.names, self.claimed, self.exact, *counts.values())
+        rows = [[n, show(c, 17), _brief_fraction(e), *map(written, d)] for n, c, e, *d in entries]
+        tables = Table(["entry", "claimed", "exact", *counts], rows), Table(["", ""], figures)
+        return [Paragraph(self.verdict), *tables, *map(Paragraph, self._notes(counts))]
+
+    def _notes(self, counts: dict[str, list[float]]) -> Iterator[str]:
+        if "storage" in counts:
+            storage, solver = (written(min(counts[key])) for key in ("storage", "solver"))
+            yield (
+                f"Storing the data as floats leaves {storage} digits. "
+                f"Of the solution for those floats, the claim has {solver} digits."
             )
-            notes.append(
-                f"Storing the data as floats leaves {written(min(self.storage_digits))} digits. "
-                "Of the solution for those floats, the claim has "
-                f"{written(min(self.solver_digits))} digits."
-            )
-        if (as_floats := self._rank_in_floats()) < self.rank:
-            notes.append(
-                f"To within a float's rounding the rank is only {as_floats}, so a solver may "
+        rows = [list(map(FLOAT.figure, row)) for row in self._data[0]]
+        in_range = all(map(FLOAT.finite, rows))
+        if in_range and (rank := len(Problem(rows, len(self.exact), FLOAT).basis)) < self.rank:
+            yield (
+                f"To within a float's rounding the rank is only {rank}, so a solver may "
                 "rightly treat the problem as deficient."
             )
-        rows = [
-            [name, show(c, 17), _brief_fraction(e), *map(written, d)]
-            for name, c, e, *d in zip(self.names, self.claimed, self.exact, *counts)
-        ]
-        figures = {
-            "rank": str(self.rank),
-            "least rss": show(self.rss, 7),
-            "excess residual, as rss": show(self.excess_residual, 3),
-            "backward error": show(self.backward_error, 2),
-        }
-        return [
-            Paragraph(self.verdict),
-            Table(header, rows),
-            Table(["", ""], list(figures.items())),
-            *map(Paragraph, notes),
-        ]
-
-    def _rank_in_floats(self) -> int:
-        rows = [[FLOAT.figure(rational(v)) for v in row] for row in self._data[0]]
-        return (
-            len(Problem(rows, len(self.exact), FLOAT).basis)
-            if all(map(FLOAT.finite, rows))
-            else self.rank
-        )
 
 
 def _brief_fraction(value: Fraction) -> str:

@@ -223,6 +223,12 @@ def exact_cases(label, entry, n, tall):
             lambda A, B: domain(A) * domain(B),
             lambda A, B: Z(A) * Z(B),
         ),
+        "listed": case(
+            f"product {size}, then `tolist()`",
+            [square, square],
+            lambda A, B: (exact(A) @ exact(B)).tolist(),
+            lambda A, B: (domain(A) * domain(B)).to_list(),
+        ),
         "solve": case(
             f"solve {size}",
             [square, n],
@@ -286,7 +292,7 @@ def headline():
     large, smaller = (exact_cases("", small, n, (500, 20)) for n in (200, 100))
     four = ("product", "solve", "lstsq", "svd")
     yield from (floats[key] for key in four)
-    yield from (large[key] for key in ("product", "solve", "det", "rank"))
+    yield from (large[key] for key in ("product", "listed", "solve", "det", "rank"))
     yield from (smaller["inv"], smaller["lstsq"], exact_pinv(60, 40, 25))
     yield from (fifty[key] for key in four)
 

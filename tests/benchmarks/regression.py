@@ -45,6 +45,7 @@ def case(title, rows, predictors, ours, theirs, levels=0, weights=None, **option
 def cases():
     errors = (lambda f, _: list(f.stderr.values()), lambda m, _: m.bse)
     yield case("standard errors", 5000, 1, *errors, levels=200)
+    yield case("exact", 5000, 1, *errors, levels=200, exact=True)
     for rows, predictors in ((20, 2), (2000, 5), (100_000, 5), (2000, 60)):
         yield case("standard errors", rows, predictors, *errors)
     for rows in (20, 2000, 20_000):
