@@ -16,7 +16,7 @@ from functools import cached_property
 from math import gcd, lcm
 from operator import mul
 
-from ..arithmetic.scaled import IntRows, Scaled
+from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import dot, identity, transpose
 from . import fraction_free, integer
 
@@ -106,21 +106,24 @@ class ExactInverse(GramInverse):
 
     @property
     def denominator(self) -> int:
-        return self._determinant * self._smaller[2]
+        return self._lifted[1] if self._is_large else self._determinant
 
-    @cached_property
+    @property
     def _determinant(self) -> int:
-        is_large = len(self.G) > integer.SMALL
-        return integer.determinant(self._smaller[0]) if is_large else self._minors[-1]
+        """Of H, times q."""
+        return self._minors[-1] * self._smaller[2]
+
+    @property
+    def _is_large(self) -> bool:
+        return len(self.G) > integer.SMALL
 
     @cached_property
-    def _lifted(self) -> IntRows:
-        columns = integer.solve(self.G, identity(len(self.G)))
-        return [[x * self.denominator // d for x in ints] for ints, d in columns]
+    def _lifted(self) -> tuple[IntRows, int]:
+        return common_scale(integer.solve(self.G, identity(len(self.G))))
 
     def entry(self, i: int, j: int) -> int:
         """A large inverse comes far quicker by lifting than from the wₖ."""
-        return self._lifted[i][j] if len(self.G) > integer.SMALL else super().entry(i, j)
+        return self._lifted[0][i][j] if self._is_large else super().entry(i, j)
 
     def length(self, k: int) -> int:
         return self._minors[k] * self._minors[k + 1] * self._smaller[2]
@@ -129,7 +132,7 @@ class ExactInverse(GramInverse):
         total = 0  # the sum so far, times the latest minor: always a whole number
         for a, b, previous, minor in zip(s, t, self._minors, self._minors[1:]):
             total = (total * minor + a * b) // previous
-        return total
+        return total * self.denominator // self._determinant if self._is_large else total
 
     def solve(
         self, rhs: IntRows, divisors: Sequence[int], M: IntRows | None = None
