@@ -79,6 +79,20 @@ def test_an_xlsx_that_unpacks_too_large(tmp_path):
         fit("y ~ x", path)
 
 
+def test_a_worksheet_that_claims_a_billion_rows(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active["A77"] = 1
+    book.save(tmp_path / "small.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "small.xlsx") as small,
+        zipfile.ZipFile(path := tmp_path / "tall.xlsx", "w") as tall,
+    ):
+        for name in small.namelist():
+            tall.writestr(name, small.read(name).replace(b'<row r="77"', b'<row r="999999999"'))
+    with pytest.raises(InputError, match="limit on the rows of a worksheet"):
+        fit("y ~ x", path)
+
+
 def test_very_long_exact_results_print_and_serialise():
     f = fit("y ~ 0 + x", {"x": ["3" * 5000, "0"], "y": ["1", "0"]}, exact=True)
     want = "1/" + "3" * 5000

@@ -75,7 +75,7 @@ class Moments:
 
     def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
         """Take in more rows, and return these same moments. After an error they are unchanged."""
-        _check_helpers(executor)
+        _check_hooks(executor)
         self._take(parts(data, read_options(options), self._wanted()), executor)
         return self
 
@@ -209,7 +209,7 @@ def fit(
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
     """
     choose("method", method, METHODS)
-    _check_helpers(executor, progress)
+    _check_hooks(executor, progress)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
         f"{k}=": _by_row(v, k, data)
@@ -227,7 +227,7 @@ def fit(
     return Fit(moments._estimate(baseline), replay, method)
 
 
-def _check_helpers(executor: Any, progress: Any = None) -> None:
+def _check_hooks(executor: Any, progress: Any = None) -> None:
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures executor, not {quote(executor)}")
     if progress is not None and not callable(progress):

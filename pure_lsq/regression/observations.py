@@ -195,6 +195,8 @@ def _column(batch: Batch, name: str, formula: Formula) -> Column:
     listed = ", ".join(names[:12]) + ", ..." * (len(names) > 12)
     where = batch.origin.removesuffix(", line") if batch.origin != "row" else "the data"
     message = f"{where} has no column {quote(name)}{nearest(name, names) or '.'} It has: {listed}"
+    if where.lower().endswith((".xlsx", ".xlsm")):
+        message += "; --sheet (sheet=) reads another sheet"
     if name in formula.positions:
         raise pointing(formula.text, formula.positions[name], message)
     raise InputError(message)

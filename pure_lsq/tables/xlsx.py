@@ -52,7 +52,8 @@ def _choose(book: Any, sheet: str | int | None) -> Any:
 
 def _rows(sheet: Any, mark: str) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # the size that a file states may be wrong, and would cut rows off
-    for row in sheet.iter_rows(values_only=True):
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        limits.XLSX_ROWS.check(number)  # openpyxl fills any gap before a row's stated number
         yield [_text(cell, mark) for cell in row]
 
 
