@@ -78,6 +78,7 @@ def _executor(jobs: int | None, files: list[str]) -> Iterator[Any]:
         yield None
         return
     try:
+        _start_workers(pool, jobs)
         yield pool
     except BrokenExecutor:
         raise PureLsqError(
@@ -85,3 +86,16 @@ def _executor(jobs: int | None, files: list[str]) -> Iterator[Any]:
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_workers(pool: Any, jobs: int) -> None:
+    """With Ctrl-C held back, as a worker that is still starting would print a traceback."""
+    import signal
+
+    if hasattr(signal, "pthread_sigmask"):
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            for _ in range(jobs):
+                pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
