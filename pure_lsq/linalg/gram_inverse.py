@@ -139,8 +139,15 @@ class ExactInverse(GramInverse):
     ) -> list[Scaled]:
         return [
             Scaled(times(M, x), denominator * divisor)
-            for (x, denominator), divisor in zip(integer.solve(self.G, rhs), divisors)
+            for (x, denominator), divisor in zip(self._solutions(rhs), divisors)
         ]
+
+    def _solutions(self, rhs: IntRows) -> list[Scaled]:
+        if "W" not in vars(self) or self._is_large:
+            return integer.solve(self.G, rhs)
+        # The wₖ are at hand, which saves a second elimination.
+        found = ([self.combine(w, along) for w in self.W_columns] for along in map(self.along, rhs))
+        return [Scaled(x, self.denominator) for x in found]
 
 
 def times(M: IntRows | None, x: list[int]) -> list[int]:
