@@ -18,7 +18,6 @@ Algorithm = Callable[..., Rows]
 
 
 class Arithmetic(ABC):
-    name: str
     exact = False
     digits: int | None = None
     bits: int  # of a number's mantissa; in exact arithmetic, of its irrational results

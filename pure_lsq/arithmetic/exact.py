@@ -40,7 +40,6 @@ def rational_root(square: Exact) -> Fraction | None:
 
 
 class Fractions(Arithmetic):
-    name = "exact"
     exact = True
     bits = FLOAT.bits
     eps = zero = Fraction(0)

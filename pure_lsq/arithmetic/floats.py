@@ -19,7 +19,6 @@ _MODERATE = 2.0**240  # a product of four such numbers is still a float
 
 
 class Floats(Arithmetic):
-    name = "float"
     bits = 53
     eps = 2.0**-52
     zero, one = 0.0, 1.0

@@ -26,7 +26,6 @@ from .numbers import Number, Rows, Vector, are_ordinary
 class Multiprecision(Arithmetic):
     def __init__(self, digits: int) -> None:
         mpmath = require("mpmath", "mp", "digits=")
-        self.name = f"{digits} digits"
         self.digits = digits
         self.context = mpmath.MPContext()
         # At least a float's precision: with less, "within rounding" would swallow real data.

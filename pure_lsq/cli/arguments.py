@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from .. import __version__
+from ..solvers import METHODS
 
 OPERATIONS = {
     "pinv": "the Moore-Penrose pseudoinverse",
@@ -21,7 +22,6 @@ OPERATIONS = {
     "cholesky": "the factor of A = LLᵀ",
     "svd": "the singular value decomposition",
 }
-_METHODS = ["auto", "normal", "qr", "svd", "gd"]
 _EXAMPLES = {
     "fit": [
         'fit data.csv "emf ~ T"',
@@ -112,7 +112,7 @@ def _fit(add: Any) -> None:
         help="exp, power, log, reciprocal, hyperbola, exp_reciprocal or s_curve",
     )
     add("--refine", action="store_true", help="take the curve on to least squares in y itself")
-    add("--method", choices=_METHODS, default="auto")
+    add("--method", choices=METHODS, default="auto")
     add("--level", type=float, default=0.95, help="of all intervals (default: 0.95)")
     add("--anova", action="store_true", help="add the sequential analysis of variance")
     add("--compare", metavar="FORMULA", help="add the F test against a nested model")
@@ -147,7 +147,7 @@ def _descent(add: Any) -> None:
 def _solve(add: Any) -> None:
     add("A", help="a Matrix Market file, or a grid of numbers")
     add("B", help="one right-hand side, or a column for each")
-    add("--method", choices=[*_METHODS, "steepest", "lu"], default="auto")
+    add("--method", choices=[*METHODS, "steepest", "lu"], default="auto")
     add("--rtol", help="ignore singular values below this share of the largest")
     add("--ridge", default=0, help="add this times the squared length of x to the loss")
     add("--nonnegative", action="store_true", help="keep every entry of x at 0 or above")

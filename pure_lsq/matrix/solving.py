@@ -11,7 +11,7 @@ from ..arithmetic import Rows, Vector
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError, choose, quote, whole_number
-from ..solvers import least_squares, spectrum
+from ..solvers import METHODS, least_squares, spectrum
 from ..solvers.descent import Descent, descend
 from .entries import at_least_zero, listed, vector_as_given
 from .matrix import Matrix
@@ -74,7 +74,7 @@ def lstsq(
     >>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 4], exact=True)
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
-    choose("method", method, least_squares.METHODS)
+    choose("method", method, METHODS)
     system, ridge = System(A, b, exact, digits), at_least_zero("ridge", ridge)
     if rtol is not None:
         if ridge or nonnegative or method not in ("auto", "svd"):

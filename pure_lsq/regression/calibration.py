@@ -64,9 +64,7 @@ def solve(estimate: Estimate, y: Fraction) -> tuple[Fraction, Fraction, Fraction
         x = curve.low + (y - curve.at(curve.low)) / curve.at(grid[1], slope=True)
     if not is_line or (curve.at(x) != y and not curve.low <= x <= curve.high):
         is_line = False
-        x = _bisect(
-            lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), estimate
-        )
+        x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), estimate)
     points, slope = curve.points([x]), curve.at(x, slope=True)
     if not slope or points.undetermined() is not None:
         raise InputError(f"the data do not determine the x at which the fit is {show(y, 7)}")
@@ -92,7 +90,7 @@ def _bracket(curve: Curve, y: Fraction, direction: int) -> tuple[Fraction, Fract
     raise InputError(f"the fitted curve does not reach {show(y, 7)} while it is monotonic")
 
 
-def _bisect(
+def _root(
     excess: Callable[[Fraction], Fraction], low: Fraction, high: Fraction, estimate: Estimate
 ) -> Fraction:
     """The root of a rising function, by false position with halving of the stale end."""

@@ -3,9 +3,9 @@
 The rank rule is the matrices': a column is dependent when the others give it to within rounding.
 But the entries of X are not rounded one by one. It is the *data* that were rounded, and t, t² and
 t³ move together when t moves. Call t, or log(x), an *atom*: the columns are products of their
-powers. If an atom t changes by a small fraction ε, a combination Σ cⱼ·Xⱼ
-changes by ε·Σ kⱼcⱼ·Xⱼ, where kⱼ is the power of t in column j. The Gram matrix gives the size of
-that. For a cubic in Unix timestamps it is far below what the cubic term adds, so the rank is 4.
+powers. If an atom t changes by a small fraction ε, a combination Σ cⱼ·Xⱼ changes by ε·Σ kⱼcⱼ·Xⱼ,
+where kⱼ is the power of t in column j. The Gram matrix gives the size of that. For a cubic in Unix
+timestamps it is far below what the cubic term adds, so the rank is 4.
 
 The same test says whether the columns span a constant, and whether the fit is perfect.
 """
@@ -47,9 +47,9 @@ class Estimate:
         self.rank, self.df = len(self.basis), sums.n - len(self.basis)
         basic, self.rss = self._project(design.response)
         self.basic = Scaled(scatter(basic.ints, self.basis, design.width), basic.denominator)
+        self.coef = self.basic
         if self.equations.dependent:
-            (shortest,) = self.equations.solutions([Scaled(self.G[design.response], 1)])
-        self.coef = shortest if self.equations.dependent else self.basic
+            (self.coef,) = self.equations.solutions([Scaled(self.G[design.response], 1)])
 
     def tolerance(self, atom: Node) -> Fraction:
         """The relative error that rounding may have left in this atom."""

@@ -20,6 +20,7 @@ from ..errors import (
     whole_number,
 )
 from ..matrix.entries import is_sequence
+from ..solvers import METHODS
 from ..tables.columns import Wanted
 from ..tables.options import ReadOptions, read_options
 from ..tables.replay import Replay
@@ -31,8 +32,6 @@ from .observations import Model
 from .result import Fit
 from .streaming import accumulate, with_column
 from .sums import Sums
-
-METHODS = ("auto", "normal", "qr", "svd", "gd")
 
 
 class Moments:
@@ -203,7 +202,7 @@ def fit(
 
     `data` is a path, a list of paths, an open file, a dict of columns, an iterable of dicts, or a
     data frame. `weights` (relative) or `sigma` (absolute) is a column's name or a sequence. Other
-    keywords go to the reader: delimiter, decimal, header, names, encoding, sheet.
+    keywords go to the reader: delimiter, decimal, header, footer, comments, names, encoding, sheet.
 
     >>> fit("y ~ x", {"x": [0, 1, 2], "y": ["1", "2", "4"]}, exact=True).coef
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
@@ -212,7 +211,7 @@ def fit(
     _check_hooks(executor, progress)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
-        f"{k}=": _by_row(v, k, data)
+        f"{k}=": _row_weights(v, k, data)
         for k, v in given.items()
         if not isinstance(v, (str, type(None)))
     }
@@ -234,7 +233,7 @@ def _check_hooks(executor: Any, progress: Any = None) -> None:
         raise InputError(f"progress must be a function of a count of rows, not {quote(progress)}")
 
 
-def _by_row(values: Any, name: str, data: Any) -> Any:
+def _row_weights(values: Any, name: str, data: Any) -> Any:
     """A list with a value for each row, or one value for all."""
     own, theirs = getattr(values, "index", None), getattr(data, "index", None)
     if hasattr(own, "equals") and hasattr(theirs, "equals") and not own.equals(theirs):  # type: ignore[union-attr]

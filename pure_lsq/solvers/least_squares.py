@@ -7,13 +7,11 @@ from ..arithmetic.numbers import Exact
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..errors import InputError, SingularError, choose
 from ..linalg.householder import sorted_qr
-from . import engine, square, textbook
+from . import METHODS, engine, square, textbook
 from .descent import descend
 from .factors import is_well_conditioned
 from .problem import Problem
 from .scaling import normalised
-
-METHODS = ("auto", "normal", "qr", "svd", "gd")
 
 
 def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
