@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
-from itertools import chain
 from numbers import Integral, Rational
 
 from .. import limits
@@ -13,7 +12,7 @@ from .base import Arithmetic
 from .exact import EXACT
 from .floats import FLOAT
 from .multiprecision import digits_of, multiprecision
-from .numbers import Number, Rows, Vector
+from .numbers import PLAIN, Number, Rows, Types, Vector
 
 __all__ = [
     "EXACT",
@@ -24,7 +23,7 @@ __all__ = [
     "Vector",
     "implied_by",
     "requested",
-    "widest",
+    "wider",
 ]
 
 
@@ -38,9 +37,10 @@ def requested(exact: bool | None, digits: int | None) -> Arithmetic | None:
     return multiprecision(int(digits))
 
 
-def implied_by(rows: Sequence[Sequence[object]]) -> Arithmetic:
+def implied_by(rows: Sequence[Sequence[object]], types: Types) -> Arithmetic:
     """Floats, unless that would lose something: Fraction and Decimal entries, or mpf entries."""
-    types = set(map(type, chain.from_iterable(rows)))
+    if types <= PLAIN:
+        return FLOAT
     if any(hasattr(kind, "_mpf_") for kind in types):
         digits = max(digits_of(x) for row in rows for x in row if hasattr(x, "_mpf_"))
         return multiprecision(digits)
@@ -52,6 +52,6 @@ def _holds_fractions(kind: type) -> bool:
     return issubclass(kind, (Rational, Decimal)) and not issubclass(kind, Integral)
 
 
-def widest(arithmetics: Iterable[Arithmetic]) -> Arithmetic:
+def wider(a: Arithmetic, b: Arithmetic) -> Arithmetic:
     """Where operands meet: the most digits, else exact, else floats. Nothing decays to float."""
-    return max(arithmetics, key=lambda a: (a.digits or 0, a.exact), default=FLOAT)
+    return a if a is b or (a.digits or 0, a.exact) >= (b.digits or 0, b.exact) else b

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
-from math import inf, isqrt
+from math import inf, isqrt, prod
 from typing import Any
 
 from ..errors import RangeError
 from . import packing
-from .numbers import Exact, Number, Rows, Vector, rational
-from .scaled import Scaled, scaled
+from .numbers import Exact, Number, Rows, Types, Vector, ratio_getter, rational, types_in
+from .scaled import Scaled, scaled_each
 from .vectors import dot, transpose
 
 Algorithm = Callable[..., Rows]
+
+GUARD_DIGITS = 7  # they absorb a factorization's rounding errors
+_ALWAYS = nullcontext()
 
 
 class Arithmetic(ABC):
@@ -45,16 +49,22 @@ class Arithmetic(ABC):
         """Are these vectors' lengths far from overflow and underflow, or else zero?"""
         return True
 
+    def workspace(self, guard_digits: int = GUARD_DIGITS) -> Arithmetic:
+        """The arithmetic in which a factorization at our precision runs best."""
+        return self
+
+    def active(self) -> AbstractContextManager[Any]:
+        """The `with` block inside which this arithmetic's operators round as they should."""
+        return _ALWAYS
+
+    def run(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
+        """algorithm(*matrices, self), on the matrices rounded to our numbers."""
+        with self.active():
+            return algorithm(*map(self.rounded, matrices), self)
+
     def unbounded(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
-        """algorithm(*matrices, arithmetic), in numbers whose range it cannot leave.
-
-        The results may be of any type and size: the caller rounds them.
-        """
-        return algorithm(*matrices, self)
-
-    def iterate(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
-        """As `unbounded`, for a long iteration, in whatever numbers do that best."""
-        return self.unbounded(algorithm, *matrices)
+        """As `run`, in numbers whose range the algorithm cannot leave. The caller rounds."""
+        return self.run(algorithm, *matrices)
 
     def nearest(self, value: Exact) -> Number:
         return self.ratio(value.numerator, value.denominator)
@@ -70,13 +80,17 @@ class Arithmetic(ABC):
         """The number nearest to a user's value, which is checked."""
         return self.nearest(rational(value))
 
-    def ready(self, values: Sequence[Any]) -> Vector | None:
-        """The values as our numbers, if that is quick and certain; else None."""
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        """A copy in our numbers of rows that hold these types, if that is quick and certain."""
         return None
 
-    def rounded(self, values: Sequence[Any]) -> Vector:
+    def rounded(self, rows: Rows) -> Rows:
         """The numbers nearest to values that are known to be good."""
-        return self.ready(values) or [self.nearest(rational(x)) for x in values]
+        types = types_in(rows)
+        if ready := self.ready(rows, types):
+            return ready
+        convert = ratio_getter(types)
+        return [[self.ratio(*convert(x)) for x in row] for row in rows]
 
     def vector(self, values: Scaled) -> Vector:
         return [self.ratio(n, values.denominator) for n in values.ints]
@@ -85,7 +99,7 @@ class Arithmetic(ABC):
         """The vector as users receive it."""
         return list(vector)
 
-    def finite(self, vector: Sequence[Number]) -> bool:
+    def finite(self, rows: Rows) -> bool:
         return True
 
     def root(self, square: Exact, divisor: int = 1) -> Number:
@@ -108,16 +122,17 @@ class Arithmetic(ABC):
         unit = self.unit(max(map(abs, u), default=self.zero))
         return [x / unit for x in u], unit
 
+    def multiply_all(self, factors: Vector) -> Number:
+        return prod(factors)
+
     def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
         """y - c·x"""
         return [a - c * b for a, b in zip(y, x)]
 
     def product(self, A: Rows, B: Rows) -> Rows:
         """A·B, formed exactly on integers and then rounded once."""
-        rows, columns = list(map(scaled, A)), list(map(scaled, zip(*B)))
-        C = packing.product([r.ints for r in rows], transpose(c.ints for c in columns))
-        if self.exact and all(v.denominator == 1 for v in rows + columns):
-            return C
+        rows, columns = scaled_each(A), scaled_each(list(zip(*B)))
+        C = packing.product([r.ints for r in rows], transpose([c.ints for c in columns]))
         return [
             [self.ratio(n, row.denominator * c.denominator) for n, c in zip(ints, columns)]
             for ints, row in zip(C, rows)

@@ -1,13 +1,13 @@
 """The standard library's decimal numbers, as a workspace for the other arithmetics.
 
-For mpmath it is a faster one: a Decimal operation runs in C, ten times faster than an mpf's. For
-floats it is a roomier one, in which nothing overflows or underflows. A few guard digits absorb
-the rounding errors, so that the digits handed back are right.
+For mpmath it is a faster one: on short numbers a Decimal operation, which runs in C, is ten times
+faster than an mpf's. For floats it is a roomier one, in which nothing overflows or underflows.
 """
 
 from __future__ import annotations
 
 import sys
+from contextlib import AbstractContextManager
 from decimal import (
     MAX_EMAX,
     ROUND_HALF_EVEN,
@@ -18,15 +18,18 @@ from decimal import (
     Overflow,
     localcontext,
 )
-from fractions import Fraction
+from functools import cache
 from math import isqrt, log2
+from operator import pos
+from typing import Any
 
 from .. import limits
-from .base import Algorithm, Arithmetic
-from .numbers import Number, Rows, to_decimal
-from .scaled import scaled
+from .base import Arithmetic
+from .numbers import Number, Rows, Types, Vector, to_decimal
+from .scaled import Scaled, scaled_each
 
-GUARD_DIGITS = 7
+# Longer numbers multiply faster as the ints inside an mpf. PyPy's decimals are slow at any length.
+MOST_QUICK_DIGITS = 300 if sys.implementation.name == "cpython" else 0
 
 
 def decimal_context(digits: int) -> Context:
@@ -38,17 +41,30 @@ def decimal_context(digits: int) -> Context:
 
 
 class Decimals(Arithmetic):
-    """To be used under `decimal.localcontext(self.context)`."""
-
     zero, one = Decimal(0), Decimal(1)
 
-    def __init__(self, digits: int) -> None:
-        self.context, self.digits = decimal_context(digits), digits
-        self.bits = int((digits - GUARD_DIGITS) * log2(10))  # those that are handed back
-        self.eps = Decimal((0, (1,), 1 - digits))
+    def __init__(self, digits: int, guard_digits: int) -> None:
+        self.digits = digits + max(guard_digits, 2)  # two more match the last place of an mpf
+        self.context = decimal_context(self.digits)
+        self.bits = int(digits * log2(10))  # those that are handed back
+        self.eps = Decimal((0, (1,), 1 - self.digits))
+
+    def active(self) -> AbstractContextManager[Any]:
+        return localcontext(self.context)
 
     def ratio(self, numerator: int, denominator: int) -> Decimal:
         return to_decimal(numerator, denominator)
+
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        if types == {Decimal}:
+            return [list(map(pos, row)) for row in rows]
+        return list(map(self.vector, scaled_each(rows)))
+
+    def vector(self, values: Scaled) -> Vector:
+        if values.denominator.bit_length() > 2000:  # slow to convert whole
+            return super().vector(values)
+        denominator = Decimal(values.denominator)
+        return [n / denominator for n in values.ints]
 
     def sqrt(self, x: Number) -> Number:
         # Decimal's own root is correctly rounded, and several times slower than this.
@@ -59,9 +75,6 @@ class Decimals(Arithmetic):
         return self.one.scaleb(x.adjusted()) if x else self.one
 
 
-def on_decimals(algorithm: Algorithm, matrices: tuple[Rows, ...], digits: int) -> Rows:
-    """The algorithm's results as Fractions, from a run with `digits` and the guard digits."""
-    workspace = Decimals(digits + GUARD_DIGITS)
-    with localcontext(workspace.context):
-        converted = ([workspace.vector(scaled(v)) for v in vectors] for vectors in matrices)
-        return [list(map(Fraction, vector)) for vector in algorithm(*converted, workspace)]
+@cache
+def decimals(digits: int, guard_digits: int) -> Decimals:
+    return Decimals(digits, guard_digits)

@@ -8,9 +8,10 @@ from math import isqrt
 from typing import Any
 
 from ..errors import IrrationalError
+from . import packing
 from .base import Arithmetic
 from .floats import FLOAT
-from .numbers import Exact, Number, Vector, fraction_text
+from .numbers import RATIONAL, Exact, Number, Rows, Types, Vector, fraction_text, types_in
 
 _PRINTABLE = 10**640  # Python may refuse to print an int from here on
 
@@ -55,8 +56,11 @@ class Fractions(Arithmetic):
     def ratio(self, numerator: int, denominator: int) -> Fraction:
         return _printable(Fraction(numerator, denominator))
 
-    def ready(self, values: Sequence[Any]) -> Vector | None:
-        return list(values) if set(map(type, values)) <= {int, Fraction} else None
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        return list(map(list, rows)) if types <= RATIONAL else None
+
+    def product(self, A: Rows, B: Rows) -> Rows:
+        return packing.product(A, B) if types_in(A + B) == {int} else super().product(A, B)
 
     def public(self, vector: Sequence[Number]) -> Vector:
         if set(map(type, vector)) == {int} and max(map(abs, vector)) < _PRINTABLE:

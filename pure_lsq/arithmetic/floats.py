@@ -6,13 +6,13 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from fractions import Fraction
+from itertools import chain, starmap
 from typing import Any
 
 from ..errors import InputError, RangeError, quote
-from .base import Algorithm, Arithmetic
-from .decimals import on_decimals
-from .numbers import Number, Rows, Vector
+from .base import GUARD_DIGITS, Algorithm, Arithmetic
+from .decimals import decimals
+from .numbers import RATIONAL, Number, Rows, Types, Vector
 from .vectors import dot
 
 _MODERATE = 2.0**240  # a product of four such numbers is still a float
@@ -41,27 +41,31 @@ class Floats(Arithmetic):
                 f"{quote(value)} is not finite as a float; use exact=True or digits="
             ) from None
 
-    def ready(self, values: Sequence[Any]) -> Vector | None:
-        types = set(map(type, values))
-        if not all(kind in (int, Fraction) or issubclass(kind, float) for kind in types):
-            return None
-        try:
-            floats = list(values) if types == {float} else list(map(float, values))
-        except OverflowError:
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        if types == {float}:
+            floats = list(map(list, rows))
+        elif all(kind in RATIONAL or issubclass(kind, float) for kind in types):
+            try:
+                floats = [list(map(float, row)) for row in rows]
+            except OverflowError:
+                return None
+        else:
             return None
         return floats if self.finite(floats) else None
 
-    def finite(self, vector: Sequence[Number]) -> bool:
-        return math.isfinite(sum(vector)) or all(map(math.isfinite, vector))
+    def finite(self, rows: Rows) -> bool:
+        # A finite sum has only finite terms, and adding is quicker than testing.
+        return math.isfinite(sum(map(sum, rows))) or all(map(math.isfinite, chain(*rows)))
 
     def is_moderate(self, vectors: Iterable[Sequence[Number]]) -> bool:
-        return all(1 / _MODERATE < size < _MODERATE for size in map(self.norm, vectors) if size)
+        sizes = [*filter(None, starmap(math.hypot, vectors)), 1.0]
+        return min(sizes) > 1 / _MODERATE and sum(sizes) < _MODERATE  # a NaN spoils the sum
 
     def unbounded(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
         if all(self.is_moderate(M) and self.is_moderate(zip(*M)) for M in matrices):
             with suppress(RangeError):
                 return algorithm(*matrices, self)
-        return on_decimals(algorithm, matrices, sys.float_info.dig)
+        return decimals(sys.float_info.dig, GUARD_DIGITS).run(algorithm, *matrices)
 
     def sqrt(self, x: Number) -> float:
         return math.sqrt(x)
@@ -72,11 +76,19 @@ class Floats(Arithmetic):
     def norm(self, u: Sequence[Number]) -> float:
         return math.hypot(*u)  # squares nothing, so neither overflows nor underflows
 
+    def multiply_all(self, factors: Vector) -> Number:
+        """Exactly, since a partial product may overflow or underflow where the whole does not."""
+        tops, bottoms = zip(*map(float.as_integer_ratio, factors))
+        result = self.ratio(math.prod(tops), math.prod(bottoms))
+        if all(factors) and not result:
+            raise RangeError
+        return result
+
     def product(self, A: Rows, B: Rows) -> Rows:
         columns = list(zip(*B))
         C = [[dot(row, column) for column in columns] for row in A]
         # A term may overflow although the sum fits. Exact integers settle that.
-        return C if all(map(self.finite, C)) else super().product(A, B)
+        return C if self.finite(C) else super().product(A, B)
 
 
 FLOAT = Floats()

@@ -17,10 +17,10 @@ from math import log10
 from typing import Any
 
 from ..extras import require
-from .base import Algorithm, Arithmetic
-from .decimals import on_decimals
+from .base import GUARD_DIGITS, Arithmetic
+from .decimals import MOST_QUICK_DIGITS, decimals
 from .floats import FLOAT
-from .numbers import Number, Rows, Vector, are_ordinary
+from .numbers import PLAIN, Number, Rows, Types, Vector, are_mpfs, are_ordinary
 
 
 class Multiprecision(Arithmetic):
@@ -54,18 +54,22 @@ class Multiprecision(Arithmetic):
         quotient, remainder = divmod(numerator << shift, denominator)
         return self.binary(2 * quotient + bool(remainder), -shift - 1)  # no false tie, as in root
 
-    def ready(self, values: Sequence[Any]) -> Vector | None:
-        types = set(map(type, values))
-        if types <= {int, float} and FLOAT.ready(values):
-            return list(map(self.context.mpf, values))
-        if not all(hasattr(kind, "_mpf_") for kind in types) or not are_ordinary(values):
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        if types <= PLAIN and FLOAT.ready(rows, types):
+            return [[self.ratio(*x.as_integer_ratio()) for x in row] for row in rows]
+        if not are_mpfs(types) or not are_ordinary(rows):
             return None
         if types == {self.context.mpf}:
-            return list(values)
-        return [self._make(x._mpf_) if x._mpf_[3] <= self.bits else self.number(x) for x in values]
+            return list(map(list, rows))
+        make, bits = self._make, self.bits
+        return [
+            [make(x._mpf_) if x._mpf_[3] <= bits else self.number(x) for x in row] for row in rows
+        ]
 
-    def iterate(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
-        return on_decimals(algorithm, matrices, self.context.dps)
+    def workspace(self, guard_digits: int = GUARD_DIGITS) -> Arithmetic:
+        if self.context.dps <= MOST_QUICK_DIGITS:
+            return decimals(self.context.dps, guard_digits)
+        return multiprecision(self.context.dps + guard_digits)
 
     def sqrt(self, x: Number) -> Number:
         return self.context.sqrt(x)

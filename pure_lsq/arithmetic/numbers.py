@@ -10,9 +10,10 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal, getcontext
 from fractions import Fraction
+from itertools import chain, repeat
 from math import floor, log10
 from numbers import Complex, Rational, Real
-from operator import index
+from operator import index, methodcaller
 from typing import Any, TypeVar, Union
 
 from .. import limits
@@ -22,7 +23,11 @@ Number = Any  # a float, Fraction or mpf: the algorithms are written once for al
 Vector = list[Number]
 Rows = list[Vector]
 Exact = Union[int, Fraction]
+Types = set[type]
 T = TypeVar("T")
+
+PLAIN: Types = {int, float}
+RATIONAL: Types = {int, Fraction}
 
 _SHORT = 600  # digits; Python's limit cannot be set lower than this
 _DECIMAL = re.compile(r"([+-]?(?=\.?[0-9])[0-9]*)(?:\.([0-9]*))?(?:[eEdD]([+-]?[0-9]+))?")
@@ -103,10 +108,30 @@ def _from_mpf(value: Any) -> Fraction:
     return Fraction(*times_power_of_two(int(-mantissa if negative else mantissa), 1, int(exponent)))
 
 
-def are_ordinary(mpfs: Iterable[Any]) -> bool:
+def types_in(rows: Iterable[Iterable[object]]) -> Types:
+    """One pass over the entries, after which most need no attention of their own."""
+    return set(map(type, chain.from_iterable(rows)))
+
+
+def ratio_getter(types: Types) -> Callable[[Any], tuple[int, int]]:
+    """The quickest way to the numerator and denominator of finite numbers of these types."""
+    if types <= {int, float, Fraction, Decimal}:
+        return methodcaller("as_integer_ratio")
+    return lambda x: rational(x).as_integer_ratio()
+
+
+def are_mpfs(types: Types) -> bool:
+    return all(map(hasattr, types, repeat("_mpf_")))
+
+
+def are_ordinary(mpfs: Rows) -> bool:
     """A quick test that these mpmath numbers are finite, and well within the limit on exponents."""
     most = 3 * limits.EXPONENT.most
-    return all(x._mpf_[3] >= 0 and -most < x._mpf_[2] + x._mpf_[3] < most for x in mpfs)
+    for x in chain.from_iterable(mpfs):
+        _, _, exponent, size = x._mpf_
+        if size < 0 or not -most < exponent + size < most:
+            return False
+    return True
 
 
 def times_power_of_two(numerator: int, denominator: int, exponent: int) -> tuple[int, int]:

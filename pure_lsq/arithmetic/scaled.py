@@ -6,15 +6,16 @@ the denominators once, runs on integers, and divides once at the end.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from math import frexp, gcd, lcm, ldexp
-from operator import mul
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from .. import limits
-from .numbers import rational
+from .numbers import Types, are_mpfs, ratio_getter, types_in
 
 IntRows = list[list[int]]
 
@@ -49,19 +50,29 @@ def scaled(values: Sequence[Any]) -> Scaled:
     >>> scaled([0.5, 3, Fraction(1, 3)])
     Scaled(ints=[3, 18, 2], denominator=6)
     """
-    types = set(map(type, values))
+    return _scaler(set(map(type, values)))(values)
+
+
+def scaled_each(vectors: Sequence[Sequence[Any]]) -> list[Scaled]:
+    """Each vector over a denominator of its own."""
+    types = types_in(vectors)
+    return list(map(_scaler(types) if len(types) == 1 else scaled, vectors))
+
+
+def _scaler(types: Types) -> Callable[[Sequence[Any]], Scaled]:
     if types <= {int}:
-        return Scaled(list(values), 1)
+        return _scaled_ints
     if types == {float}:
-        try:
-            return _scaled_floats(values)
-        except OverflowError:  # their exponents span more than one float can
-            pass
-    if all(hasattr(kind, "_mpf_") for kind in types):
-        return _scaled_mpfs(values)
-    if not types <= {int, float, Fraction}:
-        values = list(map(rational, values))
-    return from_ratios([x.as_integer_ratio() for x in values])
+        return _scaled_floats
+    return _scaled_mpfs if are_mpfs(types) else partial(_scaled_ratios, types=types)
+
+
+def _scaled_ints(values: Sequence[int]) -> Scaled:
+    return Scaled(list(values), 1)
+
+
+def _scaled_ratios(values: Sequence[Any], types: Types) -> Scaled:
+    return from_ratios(list(map(ratio_getter(types), values)))
 
 
 def from_ratios(ratios: Sequence[tuple[int, int]]) -> Scaled:
@@ -76,14 +87,18 @@ def _scaled_floats(values: Sequence[float]) -> Scaled:
     if all(map(float.is_integer, values)):
         return Scaled(list(map(int, values)), 1)
     shift = 53 - frexp(min(filter(None, map(abs, values))))[1]
-    return Scaled(list(map(float.__trunc__, map(mul, values, repeat(ldexp(1, shift))))), 1 << shift)
+    try:
+        ints = list(map(float.__trunc__, map(mul, values, repeat(ldexp(1, shift)))))
+    except OverflowError:  # their exponents span more than one float can
+        return _scaled_ratios(values, {float})
+    return Scaled(ints, 1 << shift)
 
 
 def _scaled_mpfs(values: Sequence[Any]) -> Scaled:
     parts = [x._mpf_ for x in values]
-    exponents = [exponent for _, _, exponent, _ in parts]
-    low = min(0, *exponents)
-    limits.COMPUTED_BITS.check(max(0, *exponents) - low)
+    exponents = [0, *map(itemgetter(2), parts)]
+    low = min(exponents)
+    limits.COMPUTED_BITS.check(max(exponents) - low)
     return Scaled([int(-m if sign else m) << e - low for sign, m, e, _ in parts], 1 << -low)
 
 

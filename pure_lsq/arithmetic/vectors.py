@@ -53,12 +53,12 @@ def swap(i: int, j: int, *lists: list[Any]) -> None:
 
 def others(positions: Iterable[int], size: int) -> list[int]:
     """The positions below `size` that are not among `positions`."""
-    taken = set(positions)
-    return [i for i in range(size) if i not in taken]
+    return sorted(set(range(size)).difference(positions))
 
 
 def identity(size: int, one: Any = 1) -> list[list[Any]]:
-    return [scatter([one], [i], size, one - one) for i in range(size)]
+    zeros = [one - one] * size
+    return [[*zeros[:i], one, *zeros[i + 1 :]] for i in range(size)]
 
 
 def permutation_sign(order: Sequence[int]) -> int:

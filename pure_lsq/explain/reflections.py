@@ -43,7 +43,7 @@ def qr(
 
 def _reflections(matrix: Matrix, factors: QR) -> Iterator[Step]:
     arithmetic, columns, product = matrix._arithmetic, matrix.T.tolist(), "A"
-    for k, mirror in enumerate(factors._qr.reflectors[: len(matrix) - 1]):
+    for k, mirror in enumerate(factors._reflectors()[: len(matrix) - 1]):
         if not mirror.tau:
             yield Step(
                 f"Column {k + 1} has only zeros below the diagonal, and needs no mirror.", {}, []

@@ -87,7 +87,7 @@ def operands(
         raise ShapeError("an explanation takes one right-hand side")
     arithmetic = system.arithmetic
     return Matrix._of(system.A.rows, system.A.width, arithmetic), arithmetic.public(
-        arithmetic.rounded(system.rhs[0])
+        arithmetic.rounded(system.rhs)[0]
     )
 
 

@@ -8,7 +8,9 @@ needed.
 
 from __future__ import annotations
 
-from ..arithmetic import Arithmetic, Rows
+from collections.abc import Callable
+
+from ..arithmetic import Arithmetic, Rows, Vector
 from ..arithmetic.vectors import transpose
 from ..errors import SingularError
 from .triangular import Triangle, lower, upper
@@ -28,10 +30,10 @@ def cholesky(A: Rows, arithmetic: Arithmetic) -> Rows:
     return [[*row, d, *zeros[len(row) + 1 :]] for row, d in zip(L.known, L.diagonal)]
 
 
-def solve(L: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    """The x with LLᵀx = b, for each b in `rhs`."""
+def solver(L: Rows, arithmetic: Arithmetic) -> Callable[[Vector], Vector]:
+    """The map from b to the x with LLᵀx = b."""
     down, up = lower(L), upper(transpose(L))
-    return [up.solve(down.solve(b, arithmetic), arithmetic) for b in rhs]
+    return lambda b: up.solve(down.solve(b, arithmetic), arithmetic)
 
 
 def not_positive_definite(k: int) -> SingularError:

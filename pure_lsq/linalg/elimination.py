@@ -13,9 +13,10 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
-from ..arithmetic.vectors import pick, swap, transpose
+from ..arithmetic.vectors import pick, swap
 from .triangular import Triangle, forward_unit, upper
 
 
@@ -42,8 +43,8 @@ class Elimination:
 
     def solve(self, b: Sequence[Number]) -> Vector:
         """Solve the pivot rows of Ax = b, in n² steps. Every column must have a pivot."""
-        rank = len(self.pivots)
-        y = forward_unit(self.multipliers, pick(b, self.order[:rank]), self.arithmetic)
+        top = map(b.__getitem__, self.order[: len(self.pivots)])
+        y = forward_unit(self.multipliers, top, self.arithmetic)
         return self._triangle.solve(y, self.arithmetic)
 
 
@@ -68,5 +69,5 @@ def eliminate(A: Rows, arithmetic: Arithmetic, dependent: Container[int] = ()) -
             u.append(pivot)
             pivots.append(j)
         U_columns.append(u)
-    U = transpose(u + [arithmetic.zero] * (len(pivots) - len(u)) for u in U_columns)
+    U = list(map(list, zip_longest(*U_columns, fillvalue=arithmetic.zero)))
     return Elimination(order, L, U, pivots, arithmetic)

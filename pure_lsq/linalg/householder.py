@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
 from ..arithmetic.vectors import pick, scatter, swap, transpose
 from .triangular import Triangle, upper
 
@@ -34,13 +34,15 @@ def reflector(x: Vector, arithmetic: Arithmetic) -> tuple[Reflector, Number]:
     """The mirror that takes x to (α, 0, ..., 0), and α."""
     if not any(x[1:]):
         return Reflector([arithmetic.one, *x[1:]], arithmetic.zero), x[0]
-    unit = arithmetic.unit(max(map(abs, x)))  # subnormal numbers would make a crooked mirror
-    x = [entry / unit for entry in x]
+    if not arithmetic.is_moderate([x]):  # subnormal numbers would make a crooked mirror
+        x, unit = arithmetic.normalised(x)
+        mirror, alpha = reflector(x, arithmetic)
+        return mirror, alpha * unit
     # α takes the sign opposite to x₀, so that x₀ - α cancels no digits.
     alpha = arithmetic.norm(x) if x[0] < 0 else -arithmetic.norm(x)
     lead = x[0] - alpha
     v = [arithmetic.one] + [entry / lead for entry in x[1:]]
-    return Reflector(v, -lead / alpha), alpha * unit  # this τ equals 2/vᵀv
+    return Reflector(v, -lead / alpha), alpha  # this τ equals 2/vᵀv
 
 
 class Householder:
@@ -70,9 +72,10 @@ class Householder:
         self.R = transpose(heads)
 
     def _longest(self, tails: Rows, start: int) -> int:
-        arithmetic = self.arithmetic  # fractions compare by squares, which need no root
+        arithmetic = self.arithmetic  # squares need no root, but a float's could overflow
         sizes = [
-            arithmetic.dot(x, x) if arithmetic.exact else arithmetic.norm(x) for x in tails[start:]
+            arithmetic.norm(x) if arithmetic is FLOAT else arithmetic.dot(x, x)
+            for x in tails[start:]
         ]
         return start + sizes.index(max(sizes))
 

@@ -16,14 +16,14 @@ shows it with one extra solve.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import chain
+from functools import lru_cache, partial
+from itertools import chain, repeat
 from math import sqrt
-from operator import mul
+from operator import le, mul, sub, truediv
 
-from ..arithmetic import FLOAT, Arithmetic, Number, Rows
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
 from ..arithmetic.vectors import pick, transpose
 from ..errors import RangeError
 from .elimination import Elimination, eliminate
@@ -36,13 +36,23 @@ def independent_columns(A: Rows, arithmetic: Arithmetic) -> list[int]:
     """A largest set of independent columns, chosen to be far from dependent."""
     if not A or not A[0]:
         return []
-    # What floats already find far from dependent is so at any higher precision.
-    rough = [list(map(float, row)) for row in A] if arithmetic.digits else []
-    in_range = rough and FLOAT.is_moderate(rough) and FLOAT.is_moderate(zip(*rough))
-    if in_range and (clear := _if_reliable(balance(rough, FLOAT), FLOAT)):
+    if clear := _at_a_glance(A, arithmetic):
         return sorted(clear)
-    (found,) = arithmetic.unbounded(partial(_search, arithmetic.tolerance), A)
+    (found,) = arithmetic.workspace().unbounded(partial(_search, arithmetic.tolerance), A)
     return sorted(map(int, found))
+
+
+def _at_a_glance(A: Rows, arithmetic: Arithmetic) -> list[int] | None:
+    """Full rank, shown cheaply: by a sample of a tall matrix's rows, and in floats.
+
+    Columns that are far from dependent stay so with more rows, and at any higher precision.
+    """
+    step = max(1, len(A) // (2 * len(A[0])))
+    if step == 1 and not arithmetic.digits:
+        return None
+    sample = [list(map(float, row)) for row in A[::step]]
+    in_range = FLOAT.is_moderate(sample) and FLOAT.is_moderate(zip(*sample))
+    return _if_reliable(sample, FLOAT) if in_range else None
 
 
 def _if_reliable(A: Rows, arithmetic: Arithmetic) -> list[int] | None:
@@ -85,20 +95,28 @@ def leftmost_columns(A: Rows, rank: int, arithmetic: Arithmetic) -> list[int]:
 
 
 def is_reliable(A: Rows, factors: Elimination) -> bool:
-    """Do these factors recover a known x from Ax, to nearly full precision?
+    """Do these factors have a pivot in every column, and pass the trial below?"""
+    return len(factors.pivots) == len(A[0]) and passes_trial(A, factors.solve, factors.arithmetic)
 
-    They cannot if A is close to singular, or if elimination overflowed or magnified its errors.
+
+def passes_trial(A: Rows, solve: Callable[[Vector], Vector], arithmetic: Arithmetic) -> bool:
+    """Does `solve` recover a known x from Ax, to nearly full precision?
+
+    It cannot if A is close to singular, or if factoring A overflowed or magnified its errors.
     """
-    arithmetic, n = factors.arithmetic, len(A[0])
-    if len(factors.pivots) < n:
-        return False
-    # Each column gets a fair share of Ax, with arbitrary weights that match no pattern in A.
-    weights = arithmetic.rounded([(sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)])
+    dot, n = arithmetic.dot, len(A[0])
+    weights = _weights(n, arithmetic)
     sizes = [max(map(abs, column)) for column in zip(*A)]
-    x = [w / size for w, size in zip(weights, sizes)]
-    found = factors.solve([arithmetic.dot(row, x) for row in A])
-    allowed = 1000 * n * n * arithmetic.eps
-    return all(abs(f * size - w) <= allowed for f, size, w in zip(found, sizes, weights))
+    x = list(map(truediv, weights, sizes))  # each column gets a fair share of Ax
+    found = solve([dot(row, x) for row in A])
+    errors = map(abs, map(sub, map(mul, found, sizes), weights))
+    return all(map(le, errors, repeat(1000 * n * n * arithmetic.eps)))
+
+
+@lru_cache(maxsize=64)
+def _weights(n: int, arithmetic: Arithmetic) -> Vector:
+    """Arbitrary numbers near 1, that match no pattern in a matrix."""
+    return arithmetic.rounded([[(sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)]])[0]
 
 
 def balance(A: Rows, arithmetic: Arithmetic) -> Rows:

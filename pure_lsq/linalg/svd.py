@@ -16,41 +16,64 @@ from itertools import combinations
 from math import isqrt
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic.multiprecision import multiprecision
+from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import scatter, transpose
 from ..errors import ConvergenceError
 from .householder import Householder, sorted_qr
 
 MAX_SWEEPS = 60
+_LONG = 100  # digits; from here on, shorter numbers are much quicker
 
 
 def svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
     """The columns of U, the singular values in descending order, and the columns of V."""
 
     def as_one_list(columns: Rows, arithmetic: Arithmetic) -> Rows:
-        U, s, V = _svd(columns, arithmetic)
+        U, s, V = decompose(columns, arithmetic)
         return [s, *U, *V]
 
-    s, *vectors = map(arithmetic.rounded, arithmetic.iterate(as_one_list, columns))
+    s, *vectors = arithmetic.rounded(arithmetic.workspace().unbounded(as_one_list, columns))
     return vectors[: len(s)], s, vectors[len(s) :]
 
 
-def _svd(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
+def decompose(columns: Rows, arithmetic: Arithmetic) -> tuple[Rows, Vector, Rows]:
+    """As `svd`, in just this arithmetic."""
     m, n = len(columns[0]), len(columns)
     if m < n:
-        V, s, U = _svd(transpose(columns), arithmetic)
+        V, s, U = decompose(transpose(columns), arithmetic)
         return U, s, V
     order, qr = sorted_qr(columns, arithmetic)
     s, directions = _orthogonalise(qr.R, arithmetic)
     V = directions if all(s) else _orthonormal(directions, arithmetic)
-    U = _orthonormal([[arithmetic.dot(row, v) for row in qr.R] for v in V], arithmetic)
+    U = _left_vectors(qr.R, V, arithmetic)
     return [scatter(qr.apply_Q(u), order, m) for u in U], s, [scatter(v, qr.order, n) for v in V]
 
 
-def singular_values(columns: Rows, arithmetic: Arithmetic) -> Vector:
-    """Unrounded, as `iterate` gives them: their ratios count even where floats cannot hold them."""
+def singular_values(columns: Rows, arithmetic: Arithmetic) -> Scaled:
+    """Unrounded, since their ratios count even where floats cannot hold them."""
     tall = transpose(columns) if len(columns[0]) < len(columns) else columns
-    (s,) = arithmetic.iterate(lambda A, a: [_orthogonalise(sorted_qr(A, a)[1].R, a)[0]], tall)
-    return s
+    run = arithmetic.workspace().unbounded
+    (s,) = run(lambda A, a: [_orthogonalise(sorted_qr(A, a)[1].R, a)[0]], tall)
+    return scaled(s)
+
+
+def _left_vectors(R: Rows, V: Rows, arithmetic: Arithmetic) -> Rows:
+    return _orthonormal([[arithmetic.dot(row, v) for row in R] for v in V], arithmetic)
+
+
+def _head_start(R: Rows, arithmetic: Arithmetic) -> Rows:
+    """UᵀR, for a U found with about half the digits. One sweep then doubles them.
+
+    This mixes all the rows, which would cost a row that is far smaller than the rest its digits.
+    """
+    digits = arithmetic.digits or 0
+    if digits < _LONG or len(R) < 5 or not abs(R[0][0]) < 10**4 * abs(R[-1][-1]):
+        return R
+    rougher = multiprecision(digits // 2 + 5).workspace(0)
+    V = arithmetic.rounded(rougher.run(lambda R, a: _orthogonalise(R, a)[1], R))
+    columns = transpose(R)
+    return [[arithmetic.dot(u, c) for c in columns] for u in _left_vectors(R, V, arithmetic)]
 
 
 class _Arrow:
@@ -73,7 +96,7 @@ class _Arrow:
 
 def _orthogonalise(vectors: Rows, arithmetic: Arithmetic) -> tuple[Vector, Rows]:
     """Rotate pairs until all are perpendicular. Give the lengths, descending, and unit vectors."""
-    arrows = [_Arrow(v, arithmetic) for v in vectors]
+    arrows = [_Arrow(v, arithmetic) for v in _head_start(vectors, arithmetic)]
     negligible = arithmetic.eps * (3 + isqrt(len(vectors)))  # a cosine that rounding can leave
     for _ in range(MAX_SWEEPS):
         turned = [_rotate(a, b, negligible, arithmetic) for a, b in combinations(arrows, 2)]

@@ -43,4 +43,5 @@ def lower(L: Rows) -> Triangle:
 
 
 def upper(U: Rows) -> Triangle:
-    return lower([row[::-1] for row in reversed(U)])._replace(backward=True)
+    upward = range(len(U))[::-1]
+    return Triangle([U[i][:i:-1] for i in upward], [U[i][i] for i in upward], True)

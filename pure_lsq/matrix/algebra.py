@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from operator import add, index, mul, sub, truediv
 from typing import Any, TypeVar
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector, implied_by, requested, widest
-from ..arithmetic.numbers import rational
+from ..arithmetic import Arithmetic, Number, Rows, Vector, implied_by, requested, wider
+from ..arithmetic.numbers import rational, types_in
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..errors import InputError, RangeError, ShapeError, quote, whole_number
 from ..report.document import Equation, Grid, render
@@ -29,18 +29,20 @@ class Algebra:
     def __init__(
         self, rows: Iterable[Any], *, exact: bool | None = None, digits: int | None = None
     ) -> None:
+        arithmetic = requested(exact, digits)
         if isinstance(rows, Algebra):
             table, self._width = rows._rows, rows._width
-            self._arithmetic = requested(exact, digits) or rows._arithmetic
+            arithmetic = arithmetic or rows._arithmetic
         else:
             table, self._width = rectangle(rows)
-            self._arithmetic = requested(exact, digits) or implied_by(table)
-        self._rows = converted(table, self._arithmetic)
+        types = types_in(table)
+        self._arithmetic = arithmetic or implied_by(table, types)
+        self._rows = converted(table, types, self._arithmetic)
 
     @classmethod
     def _of(cls: type[Self], rows: Rows, width: int, arithmetic: Arithmetic) -> Self:
         """A matrix of numbers that we made, and need not convert."""
-        if not all(map(arithmetic.finite, rows)):
+        if not arithmetic.finite(rows):
             raise RangeError
         matrix = cls.__new__(cls)
         matrix._rows, matrix._width, matrix._arithmetic = rows, width, arithmetic
@@ -92,7 +94,7 @@ class Algebra:
     T = property(transpose)
 
     def tolist(self) -> Rows:
-        return list(self)
+        return list(map(self._arithmetic.public, self._rows))
 
     def __iter__(self) -> Iterator[Vector]:
         return map(self._arithmetic.public, self._rows)
@@ -120,27 +122,31 @@ class Algebra:
 
     def hstack(self: Self, *others: Any) -> Self:
         """This matrix with the others, or with flat sequences as columns, to its right."""
-        parts = self._together([self._operand(other)[0] for other in others])
+        parts = [self, *(self._operand(other)[0] for other in others)]
         for part in parts:
             self._require(len(part) == len(self), "set {} beside {}", part)
-        rows = [[x for piece in pieces for x in piece] for pieces in zip(*(p._rows for p in parts))]
-        return self._of(rows, sum(part._width for part in parts), parts[0]._arithmetic)
+        blocks, arithmetic = _together(parts)
+        rows = [[x for piece in pieces for x in piece] for pieces in zip(*blocks)]
+        return self._of(rows, sum(part._width for part in parts), arithmetic)
 
     def vstack(self: Self, *others: Any) -> Self:
         """This matrix with the others, or with flat sequences as rows, below it."""
-        parts = self._together([m.T if flat else m for m, flat in map(self._operand, others)])
+        parts = [self, *(m.T if flat else m for m, flat in map(self._operand, others))]
         for part in parts:
             self._require(part._width == self._width, "set {} above {}", part)
-        return self._of([row for p in parts for row in p._rows], self._width, parts[0]._arithmetic)
+        blocks, arithmetic = _together(parts)
+        return self._of([row for rows in blocks for row in rows], self._width, arithmetic)
 
     def __matmul__(self, other: Any) -> Any:
         """A·B, or a list for a flat sequence. An m×k by k×n product costs mkn multiplications."""
         B, flat = self._operand(other)
-        self._require(self._width == len(B), "multiply {} by {}", B)
-        A, B = self._together([B])
-        zeros = [[A._arithmetic.zero] * B._width] * len(A)
-        rows = A._arithmetic.product(A._rows, B._rows) if A._width and B._width else zeros
-        C = self._of(rows, B._width, A._arithmetic)
+        self._require(self._width == len(B._rows), "multiply {} by {}", B)
+        arithmetic = wider(self._arithmetic, B._arithmetic)
+        if self._width and B._width and self._rows:
+            rows = arithmetic.product(self._rows_in(arithmetic), B._rows_in(arithmetic))
+        else:
+            rows = [[arithmetic.zero] * B._width] * len(self)
+        C = self._of(rows, B._width, arithmetic)
         return C[:, 0] if flat else C
 
     def __rmatmul__(self, other: Any) -> Any:
@@ -207,7 +213,7 @@ class Algebra:
     @cached_property
     def _problem(self) -> Problem:
         """A matrix never changes, so its rank and factors, once found, are kept."""
-        return Problem(self._rows, self._width, self._arithmetic)
+        return Problem(self._rows, self._width, self._arithmetic, is_rounded=True)
 
     @property
     def _size(self) -> str:
@@ -228,32 +234,35 @@ class Algebra:
             return other, False
         rows, flat = as_rows(other, "the other operand")
         table, width = rectangle(rows)
-        arithmetic = widest([self._arithmetic, implied_by(table)])
-        return self._of(converted(table, arithmetic), 1 if flat else width, arithmetic), flat
+        types = types_in(table)
+        arithmetic = wider(self._arithmetic, implied_by(table, types))
+        return self._of(converted(table, types, arithmetic), 1 if flat else width, arithmetic), flat
 
-    def _together(self: Self, others: Sequence[Self]) -> list[Self]:
-        """This matrix and the others, in the one arithmetic that loses nothing."""
-        widest_ = widest(m._arithmetic for m in (self, *others))
-        return [
-            m if m._arithmetic is widest_ else m._of(converted(m._rows, widest_), m._width, widest_)
-            for m in (self, *others)
-        ]
+    def _rows_in(self, arithmetic: Arithmetic) -> Rows:
+        same = arithmetic is self._arithmetic
+        return self._rows if same else converted(self._rows, types_in(self._rows), arithmetic)
 
     def _entrywise(self: Self, operation: Callable[..., Any], other: Any, action: str) -> Self:
-        A, B = self._together([self._operand(other)[0]])
-        self._require(A.shape == B.shape, action, B)
-        rows = [list(map(operation, a, b)) for a, b in zip(A._rows, B._rows)]
-        return self._of(rows, self._width, A._arithmetic)
+        B, _ = self._operand(other)
+        self._require(self.shape == B.shape, action, B)
+        arithmetic = wider(self._arithmetic, B._arithmetic)
+        pairs = zip(self._rows_in(arithmetic), B._rows_in(arithmetic))
+        return self._of([list(map(operation, a, b)) for a, b in pairs], self._width, arithmetic)
 
     def _scaled(self: Self, operation: Callable[..., Any], scalar: Any) -> Self:
         if is_sequence(scalar):
             raise InputError("* and / take a number; the matrix product is A @ B")
         if not one_number("the scalar", scalar) and operation is truediv:
             raise InputError(f"cannot divide a matrix by {quote(scalar)}")
-        A, single = self._together([self._operand([scalar])[0]])
+        single, _ = self._operand([scalar])
         c = single[0, 0] if operation is truediv else single._rows[0][0]  # int / int is a float
         if operation is truediv and not c:  # too small for a float
             raise RangeError
-        return self._of(
-            [[operation(x, c) for x in row] for row in A._rows], A._width, A._arithmetic
-        )
+        rows = [[operation(x, c) for x in row] for row in self._rows_in(single._arithmetic)]
+        return self._of(rows, self._width, single._arithmetic)
+
+
+def _together(matrices: Sequence[Algebra]) -> tuple[list[Rows], Arithmetic]:
+    """Each one's rows, in the one arithmetic that loses nothing."""
+    arithmetic = reduce(wider, (m._arithmetic for m in matrices))
+    return [m._rows_in(arithmetic) for m in matrices], arithmetic

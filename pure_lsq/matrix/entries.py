@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from fractions import Fraction
-from itertools import chain
+from functools import partial
 from typing import Any
 
-from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
-from ..arithmetic.numbers import Exact, are_ordinary, convert_each, rational
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows
+from ..arithmetic.numbers import (
+    PLAIN,
+    RATIONAL,
+    Exact,
+    Types,
+    are_mpfs,
+    are_ordinary,
+    convert_each,
+    rational,
+)
 from ..errors import InputError, ShapeError, quote
 
-Place = Callable[[int], str]  # says where the k-th value stands
+CELL = "row {0}, column {1}"  # a place, for messages
 
 
 def is_sequence(value: Any) -> bool:
+    if type(value) in PLAIN or hasattr(value, "_mpf_"):  # the tests below are far slower
+        return False
     if isinstance(value, (str, bytes, Mapping, Set)) or getattr(value, "ndim", 1) == 0:
         return False
     return isinstance(value, Iterable) or hasattr(value, "tolist")  # as sympy's matrices have
@@ -38,53 +48,44 @@ def rectangle(rows: Any, name: str = "the matrix", line: str = "row") -> tuple[R
     if set(map(type, table)) != {list}:
         table = [listed(row, f"{line} {i} of {name}") for i, row in enumerate(table)]
     width = len(table[0]) if table else (*getattr(rows, "shape", ()), 0, 0)[1]
-    for i, row in enumerate(table):
-        if len(row) != width:
-            raise ShapeError(
-                f"{line} {i} of {name} has {len(row)} entries, but {line} 0 has {width}"
-            )
+    if len(set(map(len, table))) > 1:
+        i = next(i for i, row in enumerate(table) if len(row) != width)
+        raise ShapeError(
+            f"{line} {i} of {name} has {len(table[i])} entries, but {line} 0 has {width}"
+        )
     return table, width
 
 
-def converted(rows: Rows, arithmetic: Arithmetic) -> Rows:
+def converted(rows: Rows, types: Types, arithmetic: Arithmetic, place: str = CELL) -> Rows:
     """The entries, rounded to the arithmetic."""
-    return _all_at_once(rows, lambda values, place: _converted(values, arithmetic, place), "")
+    return arithmetic.ready(rows, types) or _one_by_one(arithmetic.number, rows, place)
 
 
-def as_given(rows: Rows, arithmetic: Arithmetic, name: str) -> Rows:
+def as_given(rows: Rows, types: Types, arithmetic: Arithmetic, place: str) -> Rows:
     """The entries at their exact values, for solvers that round only their answer."""
-    where = f" of {name}"
-    return _all_at_once(
-        rows, lambda values, place: vector_as_given(values, arithmetic, place), where
-    )
-
-
-def _all_at_once(rows: Rows, convert: Callable[[Vector, Place], Vector], where: str) -> Rows:
-    width = len(rows[0]) if rows else 0
-    flat = convert(list(chain(*rows)), lambda k: f"row {k // width}, column {k % width}{where}")
-    return [flat[i * width : (i + 1) * width] for i in range(len(rows))]
-
-
-def _converted(values: Vector, arithmetic: Arithmetic, place: Place) -> Vector:
-    return arithmetic.ready(values) or convert_each(arithmetic.number, values, place)
-
-
-def vector_as_given(values: Vector, arithmetic: Arithmetic, place: Place) -> Vector:
-    types = set(map(type, values))
     if arithmetic is FLOAT:  # what a float cannot hold is refused here, with its place
-        floats = _converted(values, FLOAT, place)
-        if all(issubclass(kind, float) for kind in types):
+        floats = converted(rows, types, FLOAT, place)
+        if types == {float} or all(issubclass(kind, float) for kind in types):
             return floats
-    elif all(hasattr(kind, "_mpf_") for kind in types) and are_ordinary(values):
-        return list(values)
-    plain = types <= {int, Fraction} or (types <= {int, float} and FLOAT.ready(values))
-    return list(values) if plain else convert_each(rational, values, place)
+    plain = types <= RATIONAL or (types <= PLAIN and FLOAT.ready(rows, types))
+    if plain or (are_mpfs(types) and are_ordinary(rows)):
+        return list(map(list, rows))
+    return _one_by_one(rational, rows, place)
+
+
+def _one_by_one(convert: Callable[[Any], Number], rows: Rows, place: str) -> Rows:
+    return [convert_each(convert, row, partial(place.format, i)) for i, row in enumerate(rows)]
+
+
+def is_flat(items: list[Any], source: Any) -> bool:
+    """Are the items listed from this source numbers, rather than rows?"""
+    return not is_sequence(items[0]) if items else len(getattr(source, "shape", ())) < 2
 
 
 def as_rows(values: Any, name: str) -> tuple[Any, bool]:
     """Rows, and whether they were made from a flat sequence, taken as a column."""
     items = listed(values, name)
-    flat = not is_sequence(items[0]) if items else len(getattr(values, "shape", ())) < 2
+    flat = is_flat(items, values)
     return [[item] for item in items] if flat else items or values, flat
 
 

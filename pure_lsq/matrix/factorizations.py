@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Rows
 from ..arithmetic.vectors import identity, pick
 from ..linalg import cholesky
+from ..linalg.householder import Reflector
 from ..solvers import factors, least_squares, spectrum, square
-from ..solvers.scaling import restored
 from .system import System
 
 if TYPE_CHECKING:
@@ -35,10 +36,10 @@ class Factorization:
     def solve(self, b: Any) -> Any:
         """The x with Ax = b. From QR and the SVD, the least-squares solution of least norm."""
         system = System(self._matrix, b)
-        rhs = list(map(system.arithmetic.rounded, system.rhs))
+        rhs = system.arithmetic.rounded(system.rhs)
         if self._serves(system) and self._A.is_moderate and self._arithmetic.is_moderate(rhs):
             found = self._solve(rhs)
-            if all(map(self._arithmetic.finite, found)):
+            if self._arithmetic.finite(found):
                 return system.shaped(found, self._A.width, type(self._matrix))
         return system.shaped(self._solve_otherwise(system), self._A.width, type(self._matrix))
 
@@ -94,19 +95,25 @@ class QR(Factorization):
         super().__init__(matrix)
         (m, n), arithmetic = matrix.shape, self._arithmetic
         self.names = ("Q", "R", "P") if pivoting else ("Q", "R")
-        self._qr, factor = factors.householder(self._A, pivoting)
         size = m if full else min(m, n)
-        R = [restored(row, factor, arithmetic) for row in self._qr.R]
-        Q = self._qr.Q_columns(size) if n else identity(size, arithmetic.one)
+        self._qr, Q, R = factors.householder(self._A, pivoting, size)
         self.Q = matrix._of_columns(Q, m, arithmetic)
         self.R = self._wrap(R + [[arithmetic.zero] * n] * (size - len(R)), n)
-        self.P = self._permutation(self._qr.order).T
+
+    @cached_property
+    def P(self) -> Matrix:
+        return self._permutation(self._qr.order).transpose()
+
+    def _reflectors(self) -> list[Reflector]:
+        rounded = self._arithmetic.rounded([[tau, *v] for v, tau in self._qr.reflectors])
+        return [Reflector(v, tau) for tau, *v in rounded]
 
     def _serves(self, system: System) -> bool:
-        return super()._serves(system) and factors.is_well_conditioned(self._qr.R)
+        return super()._serves(system) and factors.is_well_conditioned(self.R._rows)
 
     def _solve(self, rhs: Rows) -> Rows:
-        return list(map(self._qr.solve, rhs))
+        found = self._qr.arithmetic.run(lambda rhs, _: list(map(self._qr.solve, rhs)), rhs)
+        return self._arithmetic.rounded(found) if self._arithmetic.digits else found
 
 
 class SVD(Factorization):
@@ -125,7 +132,7 @@ class SVD(Factorization):
         return super()._serves(system) and self._s[0] < factors.WELL_CONDITIONED * self._s[-1]
 
     def _solve(self, rhs: Rows) -> Rows:
-        return spectrum.apply_inverse(self._U, self._s, self._V, rhs, self._arithmetic)
+        return list(map(spectrum.solver(self._U, self._s, self._V, self._arithmetic), rhs))
 
 
 class Cholesky(_OfSquareSystems):
@@ -143,4 +150,4 @@ class Cholesky(_OfSquareSystems):
         return super()._serves(system) and factors.is_well_conditioned(self.Lt._rows, power=2)
 
     def _solve(self, rhs: Rows) -> Rows:
-        return cholesky.solve(self._L, rhs, self._arithmetic)
+        return list(map(cholesky.solver(self._L, self._arithmetic), rhs))

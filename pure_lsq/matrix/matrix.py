@@ -7,7 +7,7 @@ from typing import Any
 
 from ..arithmetic import Number
 from ..arithmetic.vectors import identity
-from ..errors import InputError, RangeError, ShapeError, quote
+from ..errors import InputError, RangeError, ShapeError, choose, quote
 from ..solvers import factors, least_squares, spectrum, square, subspaces
 from .algebra import Algebra
 from .entries import at_least_zero
@@ -113,7 +113,7 @@ class Matrix(Algebra):
         >>> Matrix([[1, -2], [2, 4]]).norm(), Matrix([[1, -2], [2, 4]]).norm(1)
         (5.0, 6.0)
         """
-        return spectrum.root_of(spectrum.norm_squared(self._problem, kind), kind, self._arithmetic)
+        return spectrum.norm(self._problem, kind)
 
     def cond(self, kind: Any = 2) -> Number:
         """‖A‖·‖A⁺‖: how much a solution may magnify relative errors. Infinite at deficient rank.
@@ -121,15 +121,15 @@ class Matrix(Algebra):
         >>> Matrix([[1, 0], [0, 8]]).cond()
         8.0
         """
-        size = spectrum.norm_squared(self._problem, kind)
+        choose("the kind of norm", kind, spectrum.NORMS)
         if self.rank() < min(self.shape):
             return self._arithmetic.irrational.one * inf
         try:
             inverse = self.pinv()
         except RangeError:  # of a tiny matrix; the product may still fit
             inverse = Matrix(self, exact=True).pinv()
-        inverse_size = spectrum.norm_squared(inverse._problem, kind)
-        return spectrum.root_of(size * inverse_size, kind, self._arithmetic)
+        (a, b), (c, d) = (spectrum.norm_squared(M._problem, kind) for M in (self, inverse))
+        return spectrum.root_of(a * c, b * d, kind, self._arithmetic)
 
     def lu(self) -> LU:
         """P, L, U with PA = LU, in n³/3 steps. Rounded numbers pivot on the largest entry.

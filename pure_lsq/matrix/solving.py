@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from ..arithmetic import Rows, Vector
+from ..arithmetic.numbers import types_in
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError, choose, quote, whole_number
 from ..solvers import METHODS, least_squares, spectrum
 from ..solvers.descent import Descent, descend
-from .entries import at_least_zero, listed, vector_as_given
+from .entries import as_given, at_least_zero, listed
 from .matrix import Matrix
 from .system import System
 
@@ -122,9 +123,8 @@ def gradient_descent(
     if len(system.rhs) != 1:
         raise ShapeError('descent takes one right-hand side; lstsq(A, B, "gd") takes several')
     if start is not None:
-        start = vector_as_given(
-            listed(start, "start"), system.arithmetic, "entry {} of start".format
-        )
+        rows = [listed(start, "start")]
+        (start,) = as_given(rows, types_in(rows), system.arithmetic, "entry {1} of start")
         if len(start) != system.A.width:
             raise ShapeError(f"start has {len(start)} entries, but A has {system.A.width} columns")
     if learning_rate is not None:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..arithmetic import Arithmetic, implied_by
-from ..arithmetic.numbers import looks_like_number, parse
+from ..arithmetic.numbers import looks_like_number, parse, types_in
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import others, pick
 from ..errors import InputError, quote
@@ -95,9 +95,8 @@ class Observations:
         weight = model.weight
         leaves = inputs(*(term.node for term in terms), *filter(None, [weight]))
         self.columns = {leaf: _column(batch, leaf[1], model.formula) for leaf in leaves}
-        self.arithmetic = model.arithmetic or implied_by(
-            [c.cells for c in self.columns.values() if not batch.origin.endswith("line")]
-        )
+        cells = [c.cells for c in self.columns.values() if not batch.origin.endswith("line")]
+        self.arithmetic = model.arithmetic or implied_by(cells, types_in(cells))
         self.labels: dict[Node, list[str]] = {}
         self.numbers: dict[Node, Scaled] = {}
         missing = self._read(_bare(model), factors, model.refuse_missing)

@@ -17,7 +17,7 @@ from math import lcm
 from operator import mul
 
 from .. import limits
-from ..arithmetic import FLOAT, Arithmetic, widest
+from ..arithmetic import FLOAT, Arithmetic, wider
 from ..arithmetic.packing import gram
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot, pick
@@ -66,7 +66,7 @@ class Sums:
         self.inexact |= other.inexact
         mine, theirs = self.log_density, other.log_density
         self.log_density = None if mine is None or theirs is None else mine + theirs
-        self.arithmetic = widest([self.arithmetic, other.arithmetic])
+        self.arithmetic = wider(self.arithmetic, other.arithmetic)
         self.rounded_in |= other.rounded_in
         self.check()
 

@@ -52,7 +52,7 @@ def descend(
     callback: Callable[[Vector], Any] | None = None,
 ) -> Descent:
     arithmetic = A.arithmetic
-    start = arithmetic.rounded(start or [0] * A.width)
+    start = arithmetic.rounded([start])[0] if start else [arithmetic.zero] * A.width
     tolerance = _default_tolerance(arithmetic, conjugate) if tolerance is None else tolerance
     if max_iterations is None:
         max_iterations = 1000 + 50 * A.width if conjugate else 100_000
@@ -100,7 +100,7 @@ class _Goal:
         if any(start) and len(A.basis) < A.width:
             (seen,) = engine.solve(A, [A.times(start).fractions()])
             x = [v + s - part for v, s, part in zip(x, start, seen.fractions())]
-        self.x: Vector = list(map(rational, A.arithmetic.rounded(x)))
+        self.x: Vector = scaled(A.arithmetic.rounded([x])[0]).fractions()
         self.arithmetic, self.tolerance = A.arithmetic, tolerance
         sizes = [_peak(column) for column in A.scaled_columns]
         terms = [size * max(abs(s), abs(v)) for size, s, v in zip(sizes, start, self.x)]
@@ -110,7 +110,7 @@ class _Goal:
         self.floors = [min(filter(None, (largest, s and reach / s)), default=0) for s in sizes]
 
     def is_near(self, x: Vector) -> bool:
-        return self.arithmetic.finite(x) and all(
+        return self.arithmetic.finite([x]) and all(
             abs(rational(value) - goal) <= self.tolerance * max(abs(goal), floor)
             for value, goal, floor in zip(x, self.x, self.floors)
         )
@@ -129,7 +129,7 @@ class _Run:
         self.arithmetic = arithmetic = A.arithmetic
         self.start, self.conjugate, self.tolerance = start, conjugate, tolerance
         self.sizes = [max(map(abs, column), default=arithmetic.zero) for column in A.columns]
-        b = arithmetic.rounded(b)
+        (b,) = arithmetic.rounded([b])
         reach = [size * abs(s) for size, s in zip(self.sizes, start)]
         self.b_size = max([*map(abs, b), *reach], default=0) or arithmetic.one
         self.b_unit = arithmetic.unit(self.b_size)
@@ -160,7 +160,7 @@ class _Run:
     def trouble(self, now: Iterate, out_of_steps: bool, fixed_rate: bool) -> str | None:
         """Why descent cannot go on, and what to change."""
         self.lowest = now.loss if self.lowest is None else min(self.lowest, now.loss)
-        if not self.arithmetic.finite([now.loss]) or now.loss > 4 * self.lowest + self.tolerance:
+        if not self.arithmetic.finite([[now.loss]]) or now.loss > 4 * self.lowest + self.tolerance:
             cure = "lower learning_rate, or leave it out for an exact line search"
             return f"descent diverges; {cure if fixed_rate else _ADVICE}"
         change = _ADVICE if self.conjugate else 'or use method="conjugate"'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 
@@ -13,6 +14,7 @@ from ..linalg import cholesky, fraction_free
 from ..linalg.elimination import Elimination
 from ..linalg.fixed_point import invert
 from ..linalg.householder import Householder
+from ..linalg.rank import passes_trial
 from .problem import Problem
 from .scaling import headroom, restored
 from .subspaces import pivot_columns
@@ -34,33 +36,41 @@ def elimination(A: Problem) -> Elimination:
     return Elimination(stairs.order, L, U, stairs.pivots, EXACT)
 
 
-def householder(A: Problem, pivoting: bool) -> tuple[Householder, int]:
-    """The QR factorization of A divided by a factor that keeps it in range, and that factor."""
-    arithmetic = A.arithmetic
-    factor = headroom(A.columns, arithmetic)
-    columns = [
-        restored(arithmetic.public(c), arithmetic.one / factor, arithmetic) for c in A.columns
-    ]
-    try:
-        return Householder(columns, arithmetic, pivoting), factor
-    except IrrationalError as error:
-        raise IrrationalError(
-            f"{error}, so there is no exact QR; use digits=, or orthogonalize(), which gives "
-            "orthogonal columns without normalising them"
-        ) from None
+def householder(A: Problem, pivoting: bool, size: int) -> tuple[Householder, Rows, Rows]:
+    """The factorization, made in the workspace; and from it `size` columns of Q, and R."""
+    arithmetic, workspace = A.arithmetic, A.arithmetic.workspace()
+    factor = headroom(A.rows, arithmetic)
+    with workspace.active():
+        columns = map(workspace.public, workspace.rounded(A.columns))
+        try:
+            qr = Householder(
+                [restored(c, 1 / factor, workspace) for c in columns], workspace, pivoting
+            )
+        except IrrationalError as error:
+            raise IrrationalError(
+                f"{error}, so there is no exact QR; use digits=, or orthogonalize(), which gives "
+                "orthogonal columns without normalising them"
+            ) from None
+        Q = qr.Q_columns(size) if A.width else identity(size)
+    R = [restored(row, factor, arithmetic) for row in arithmetic.rounded(qr.R)]
+    return qr, arithmetic.rounded(Q), R
 
 
 def is_well_conditioned(R: Rows, power: int = 1) -> bool:
     """Does each column of this triangle keep a fair part of its size on the diagonal?"""
+    most = round(WELL_CONDITIONED ** (1 / power))
     return isinstance(R[0][0], Fraction) or all(
-        column[j] and (max(map(abs, column)) / WELL_CONDITIONED ** (1 / power)) < abs(column[j])
+        column[j] and max(map(abs, column)) / most < abs(column[j])
         for j, column in enumerate(zip(*R))
     )
 
 
 def cholesky_factor(A: Problem) -> Rows:
     if not A.arithmetic.exact:
-        _require_definite_form(A)
+        _require_symmetry(A)
+        if L := A.in_workspace(_clearly_definite, []):
+            return L
+        _require_full_rank(A)
         return cholesky.cholesky(A.rows, A.arithmetic)
     L, d = ldl(A)
     roots = list(map(rational_root, d))
@@ -72,13 +82,24 @@ def cholesky_factor(A: Problem) -> Rows:
     return [[x * root for x, root in zip(row, roots)] for row in L]
 
 
+def _clearly_definite(A: Problem, _: Rows) -> Rows:
+    """Cholesky's factor, if its own trial solve makes a rank test needless; or else nothing."""
+    with suppress(SingularError):
+        L = cholesky.cholesky(A.rows, A.arithmetic)
+        solve = cholesky.solver(L, A.arithmetic)
+        if L and A.is_moderate and passes_trial(A.rows, solve, A.arithmetic):
+            return L
+    return []
+
+
 def ldl(A: Problem) -> tuple[Rows, Vector]:
     """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
     if not A.arithmetic.exact:
         L = cholesky_factor(A)
         roots = [row[k] for k, row in enumerate(L)]
         return [[x / root for x, root in zip(row, roots)] for row in L], [r * r for r in roots]
-    _require_definite_form(A)
+    _require_symmetry(A)
+    _require_full_rank(A)
     found = elimination(A)  # on a symmetric matrix, U is DLᵀ
     for k, row in enumerate(found.U):
         if found.order[k] != k or row[k] <= 0:
@@ -87,17 +108,20 @@ def ldl(A: Problem) -> tuple[Rows, Vector]:
     return transpose([x / pivot for x in row] for row, pivot in zip(found.U, d)), d
 
 
-def _require_definite_form(A: Problem) -> None:
-    """A must be symmetric, to within rounding, and not singular."""
+def _require_symmetry(A: Problem) -> None:
+    """To within rounding."""
+    if transpose(A.rows) == A.rows:
+        return
     rows, slack = A.rows, 4 * A.width * A.arithmetic.eps
     for i, j in combinations(range(A.width), 2):
-        if rows[i][j] == rows[j][i]:
-            continue
         size = abs(rows[i][i]) ** 0.5 * abs(rows[j][j]) ** 0.5 if slack else 0
         if abs(rows[i][j] - rows[j][i]) > slack * size:
             raise InputError(
                 f"the matrix is not symmetric: entries [{i}, {j}] and [{j}, {i}] differ"
             )
+
+
+def _require_full_rank(A: Problem) -> None:
     if len(A.basis) < A.width:
         raise SingularError(
             f"the matrix is not positive definite, but singular (rank {len(A.basis)} of {A.width})"

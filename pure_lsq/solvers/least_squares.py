@@ -59,18 +59,19 @@ def pseudoinverse(A: Problem) -> Rows:
         return transpose(pseudoinverse(Problem(transpose(A.given), A.height, arithmetic)))
     if A.height == A.width == len(A.basis):
         return square.solve(A, identity(A.width))
-    quick = not arithmetic.exact and _pseudoinverse_by_qr(A)
-    return quick or list(map(arithmetic.vector, engine.pseudoinverse(A)))
+    by_qr = not arithmetic.exact and len(A.basis) == A.width
+    found = by_qr and A.in_workspace(_pseudoinverse_by_qr, [])
+    return found or list(map(arithmetic.vector, engine.pseudoinverse(A)))
 
 
-def _pseudoinverse_by_qr(A: Problem) -> Rows | None:
-    """R⁻¹Qᵀ, or None if that would be wrong, or lose many digits."""
-    if len(A.basis) < A.width or not A.is_moderate:
-        return None
+def _pseudoinverse_by_qr(A: Problem, _: Rows) -> Rows:
+    """R⁻¹Qᵀ, or nothing if that would be wrong, or lose many digits."""
+    if not A.is_moderate:
+        return []
     columns, units = normalised(A.columns, A.arithmetic)
     order, qr = sorted_qr(columns, A.arithmetic)
     if not is_well_conditioned(qr.R):
-        return None
+        return []
     found = map(qr.back_substitute, zip(*qr.Q_columns(A.width)))
     unscaled = [[v / unit for v, unit in zip(x, units)] for x in found]
-    return scatter(unscaled, order, A.height) if all(map(A.arithmetic.finite, unscaled)) else None
+    return scatter(unscaled, order, A.height) if A.arithmetic.finite(unscaled) else []

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from math import lcm
 
-from ..arithmetic import Arithmetic, Rows, Vector
+from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
 from ..arithmetic.packing import gram
-from ..arithmetic.scaled import IntRows, Scaled, scaled
+from ..arithmetic.scaled import IntRows, Scaled, scaled, scaled_each
 from ..arithmetic.vectors import dot, transpose
 from ..linalg import elimination, integer, rank
 from ..linalg.normal_equations import NormalEquations
@@ -16,13 +17,17 @@ from ..linalg.normal_equations import NormalEquations
 class Problem:
     """`given` holds the rows exactly as the user gave them, and `rows` holds them rounded."""
 
-    def __init__(self, given: Rows, width: int, arithmetic: Arithmetic) -> None:
+    def __init__(
+        self, given: Rows, width: int, arithmetic: Arithmetic, is_rounded: bool = False
+    ) -> None:
         self.given, self.arithmetic = given, arithmetic
         self.height, self.width = len(given), width
+        if is_rounded:
+            self.rows = given
 
     @cached_property
     def rows(self) -> Rows:
-        return list(map(self.arithmetic.rounded, self.given))
+        return self.arithmetic.rounded(self.given)
 
     @cached_property
     def columns(self) -> Rows:
@@ -30,11 +35,11 @@ class Problem:
 
     @cached_property
     def scaled_rows(self) -> list[Scaled]:
-        return list(map(scaled, self.given))
+        return scaled_each(self.given)
 
     @cached_property
     def scaled_columns(self) -> list[Scaled]:
-        return list(map(scaled, zip(*self.given))) or [Scaled([], 1)] * self.width
+        return scaled_each(list(zip(*self.given))) or [Scaled([], 1)] * self.width
 
     @cached_property
     def integer_rows(self) -> IntRows:
@@ -53,7 +58,21 @@ class Problem:
             return []
         if self.arithmetic.exact:
             return integer.independent_columns(self.integer_rows)
+        square = self.height == self.width and self.arithmetic is FLOAT
+        if square and self.is_moderate and self.lu_is_reliable:  # factors that solving needs anyway
+            return self.lu.pivots
         return rank.independent_columns(self.rows, self.arithmetic)
+
+    def in_workspace(self, algorithm: Callable[[Problem, Rows], Rows], rhs: Rows) -> Rows:
+        """algorithm(A, rhs), run in the arithmetic's workspace, and rounded."""
+        if not self.arithmetic.digits:
+            return algorithm(self, self.arithmetic.rounded(rhs))
+        A = self._in_workspace
+        return self.arithmetic.rounded(A.arithmetic.run(lambda b, _: algorithm(A, b), rhs))
+
+    @cached_property
+    def _in_workspace(self) -> Problem:
+        return Problem(self.given, self.width, self.arithmetic.workspace())
 
     @cached_property
     def lu(self) -> elimination.Elimination:

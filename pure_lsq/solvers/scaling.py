@@ -24,7 +24,7 @@ def headroom(rows: Rows, arithmetic: Arithmetic) -> int:
 def restored(vector: Sequence[Number], factor: Number, arithmetic: Arithmetic) -> Vector:
     """The vector times the factor. It must fit the arithmetic."""
     result = [x * factor for x in vector] if factor != 1 else list(vector)
-    if not arithmetic.finite(result):
+    if not arithmetic.finite([result]):
         raise RangeError
     return result
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
+from itertools import chain
 from math import inf
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.exact import rational_root
-from ..arithmetic.numbers import Exact, rational
+from ..arithmetic.numbers import Exact
+from ..arithmetic.packing import bit_size
+from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, transpose
 from ..errors import IrrationalError, choose
 from ..linalg import svd
@@ -33,55 +37,70 @@ def _has_spectrum(A: Problem) -> bool:
 
 def rank_above(A: Problem, rtol: Exact) -> int:
     """How many singular values exceed `rtol` times the largest."""
-    s = svd.singular_values(A.columns, A.arithmetic) if _has_spectrum(A) else []
-    return _count_above(s, rtol)
+    return (
+        _count_above(svd.singular_values(A.columns, A.arithmetic), rtol) if _has_spectrum(A) else 0
+    )
 
 
-def _count_above(s: Vector, rtol: Exact) -> int:
-    return sum(rational(value) > rtol * rational(s[0]) for value in s)
+def _count_above(s: Scaled, rtol: Exact) -> int:
+    return sum(value > rtol * s.ints[0] for value in s.ints)
 
 
 def solve_truncated(A: Problem, rhs: Rows, rtol: Exact) -> tuple[Rows, int]:
     """Solutions that ignore the singular values up to `rtol` times the largest, and the rank."""
 
     def kept_and_solutions(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-        U, s, V = svd.svd(columns, arithmetic)
-        rank = _count_above(s, rtol)
-        return [s[:rank], *apply_inverse(U[:rank], s[:rank], V[:rank], rhs, arithmetic)]
+        U, s, V = svd.decompose(columns, arithmetic)
+        rank = _count_above(scaled(s), rtol)
+        return [s[:rank], *map(solver(U[:rank], s[:rank], V[:rank], arithmetic), rhs)]
 
-    rounded, zero = A.arithmetic.rounded, A.arithmetic.zero
+    arithmetic = A.arithmetic
     if _has_spectrum(A):
-        kept, *found = A.arithmetic.unbounded(kept_and_solutions, A.columns, [*map(rounded, rhs)])
+        run = arithmetic.workspace().unbounded
+        kept, *found = run(kept_and_solutions, A.columns, arithmetic.rounded(rhs))
         if kept:
-            return list(map(rounded, found)), len(kept)
-    return [[zero] * A.width for _ in rhs], 0
+            return arithmetic.rounded(found), len(kept)
+    return [[arithmetic.zero] * A.width for _ in rhs], 0
 
 
-def apply_inverse(U: Rows, s: Vector, V: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    """VΣ⁻¹Uᵀb for each b."""
-    along = [[arithmetic.dot(u, b) / value for u, value in zip(U, s)] for b in rhs]
-    V_rows = transpose(V)
-    return [restored([arithmetic.dot(row, y) for row in V_rows], 1, arithmetic) for y in along]
+def solver(U: Rows, s: Vector, V: Rows, arithmetic: Arithmetic) -> Callable[[Vector], Vector]:
+    """The map from b to VΣ⁻¹Uᵀb."""
+    dot, V_rows = arithmetic.dot, transpose(V)
+
+    def solve(b: Vector) -> Vector:
+        along = [dot(u, b) / value for u, value in zip(U, s)]
+        return restored([dot(row, along) for row in V_rows], 1, arithmetic)
+
+    return solve
 
 
-def norm_squared(A: Problem, kind: object) -> Exact:
-    """The norm's square, as a fraction: it needs no root and cannot overflow."""
+def norm(A: Problem, kind: object) -> Number:
     choose("the kind of norm", kind, NORMS)
-    lines = A.scaled_columns if kind == 1 else A.scaled_rows
+    arithmetic = A.arithmetic
+    if kind == "fro" and not arithmetic.exact:
+        return restored([arithmetic.norm(list(chain(*A.rows)))], 1, arithmetic)[0]
+    return root_of(*norm_squared(A, kind), kind, arithmetic)
+
+
+def norm_squared(A: Problem, kind: object) -> tuple[int, int]:
+    """The norm's square, as a ratio of integers: it needs no root and cannot overflow."""
+    ints, d = scaled(list(chain(*A.given)))
+    rows = [ints[i * A.width : (i + 1) * A.width] for i in range(A.height)]
     if kind not in ("fro", 2):
-        return max((Fraction(sum(map(abs, v)), d) for v, d in lines), default=0) ** 2
-    square = sum(Fraction(dot(v, v), d * d) for v, d in lines)
-    if kind == "fro" or not square or 1 in (A.height, A.width):
-        return square
-    working = A.arithmetic.irrational
-    unit = Fraction(2) ** ((square.numerator.bit_length() - square.denominator.bit_length()) // 2)
-    rows = [[working.ratio(n * unit.denominator, d * unit.numerator) for n in v] for v, d in lines]
-    return (unit * rational(svd.singular_values(rows, working)[0])) ** 2
+        sums = [sum(map(abs, line)) for line in (zip(*rows) if kind == 1 else rows)]
+        return max(sums, default=0) ** 2, d * d
+    if kind == "fro" or not any(ints) or 1 in (A.height, A.width):
+        return dot(ints, ints), d * d
+    working, unit = A.arithmetic.irrational, 1 << bit_size(rows)
+    s = svd.singular_values([working.vector(Scaled(row, unit)) for row in rows], working)
+    return (s.ints[0] * unit) ** 2, (s.denominator * d) ** 2
 
 
-def root_of(square: Exact, kind: object, arithmetic: Arithmetic) -> Number:
+def root_of(top: int, bottom: int, kind: object, arithmetic: Arithmetic) -> Number:
     """A norm from its square. In fractions it is exact if it is rational, and otherwise a float."""
-    root = rational_root(square) if arithmetic.exact and kind != 2 else None
+    root = rational_root(Fraction(top, bottom)) if arithmetic.exact and kind != 2 else None
     return (
-        not_vanished(arithmetic.root(square), square) if root is None else arithmetic.nearest(root)
+        not_vanished(arithmetic.root(top, bottom), top)
+        if root is None
+        else arithmetic.nearest(root)
     )

@@ -10,7 +10,6 @@ from __future__ import annotations
 from math import prod
 
 from ..arithmetic import Number, Rows
-from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import permutation_sign
 from ..errors import SingularError
 from ..linalg import integer
@@ -30,14 +29,20 @@ def solve(A: Problem, rhs: Rows) -> Rows:
         return [
             arithmetic.vector(x.divided_by(b.denominator)) for x, b in zip(solutions, scaled_rhs)
         ]
-    rounded_rhs = list(map(arithmetic.rounded, rhs))
-    if A.is_moderate and arithmetic.is_moderate(rounded_rhs) and A.lu_is_reliable:
-        found = list(map(A.lu.solve, rounded_rhs))
-        if all(map(arithmetic.finite, found)):
-            return found
+    if found := A.in_workspace(_by_elimination, rhs):
+        return found
     if len(A.equations.basis) < A.width:
         raise singular(A, rhs)
     return list(map(arithmetic.vector, A.equations.solutions(list(map(A.moments, rhs)))))
+
+
+def _by_elimination(A: Problem, rhs: Rows) -> Rows:
+    """The solutions, or none if they could not be trusted."""
+    if A.is_moderate and A.arithmetic.is_moderate(rhs) and A.lu_is_reliable:
+        found = list(map(A.lu.solve, rhs))
+        if A.arithmetic.finite(found):
+            return found
+    return []
 
 
 def singular(A: Problem, rhs: Rows) -> SingularError:
@@ -56,14 +61,18 @@ def singular(A: Problem, rhs: Rows) -> SingularError:
 
 def determinant(A: Problem) -> Number:
     arithmetic = A.arithmetic
-    if not arithmetic.exact and A.lu_is_reliable:
-        # Multiply exactly: a partial product may overflow where the whole does not.
-        pivots = [scaled([row[k]]) for k, row in enumerate(A.lu.U)]
-        top = permutation_sign(A.lu.order) * prod(p.ints[0] for p in pivots)
-        bottom = prod(p.denominator for p in pivots)
-    elif not arithmetic.exact and len(A.basis) < A.width:
-        return arithmetic.zero
-    else:
-        top = integer.determinant(A.integer_rows)
-        bottom = prod(row.denominator for row in A.scaled_rows)
-    return not_vanished(arithmetic.ratio(top, bottom), top)
+    if not arithmetic.exact:
+        if found := A.in_workspace(_product_of_pivots, []):
+            return found[0][0]
+        if len(A.basis) < A.width:
+            return arithmetic.zero
+    top = integer.determinant(A.integer_rows)
+    return not_vanished(arithmetic.ratio(top, prod(d for _, d in A.scaled_rows)), top)
+
+
+def _product_of_pivots(A: Problem, _: Rows) -> Rows:
+    """The signed product as a 1×1 matrix, or nothing if the pivots cannot be trusted."""
+    if not A.lu_is_reliable:
+        return []
+    pivots = [row[k] for k, row in enumerate(A.lu.U)]
+    return [[permutation_sign(A.lu.order) * A.arithmetic.multiply_all(pivots)]]

@@ -17,15 +17,15 @@ from ..errors import ConvergenceError, SingularError
 from ..linalg import cholesky, svd
 from ..linalg.householder import sorted_qr
 from ..linalg.triangular import lower
+from . import spectrum
 from .descent import descend, require_arrival
 from .problem import Problem
 from .scaling import normalised, restored
-from .spectrum import apply_inverse
 
 
 def solve(A: Problem, rhs: Rows, method: str) -> Rows:
     try:
-        return _solve(A, list(map(A.arithmetic.rounded, rhs)), method)
+        return _solve(A, A.arithmetic.rounded(rhs), method)
     except (ZeroDivisionError, InvalidOperation):  # the second is 0/0 in decimals
         raise SingularError(
             f'method="{method}" breaks down on this matrix in working precision; "auto" does not'
@@ -34,12 +34,12 @@ def solve(A: Problem, rhs: Rows, method: str) -> Rows:
 
 def _solve(A: Problem, rhs: Rows, method: str) -> Rows:
     arithmetic, rank = A.arithmetic, len(A.basis)
+    run = arithmetic.workspace(guard_digits=0).unbounded
     if 0 < rank == A.height < A.width:
-        found = arithmetic.unbounded(partial(_solve_wide, method), A.rows, rhs)
-        return list(map(arithmetic.rounded, found))
-    basic = arithmetic.unbounded(partial(_solve_tall, method), pick(A.columns, A.basis), rhs)
+        return arithmetic.rounded(run(partial(_solve_wide, method), A.rows, rhs))
+    basic = run(partial(_solve_tall, method), pick(A.columns, A.basis), rhs)
     if rank == A.width:
-        return list(map(arithmetic.rounded, basic))
+        return arithmetic.rounded(basic)
     shortest = list(map(arithmetic.vector, A.equations.shortest_like(list(map(scaled, basic)))))
     if method == "gd":  # its errors were small beside the basic solution, which may be far longer
         for b, x in zip(rhs, shortest):
@@ -67,7 +67,7 @@ def _by_normal_equations(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Ro
             'AᵀA is singular in working precision, although A has full rank; use method="auto", '
             '"qr" or "svd", which do not square the condition number'
         ) from None
-    return cholesky.solve(L, [[dot(a, b) for a in columns] for b in rhs], arithmetic)
+    return list(map(cholesky.solver(L, arithmetic), ([dot(a, b) for a in columns] for b in rhs)))
 
 
 def _by_qr(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
@@ -76,11 +76,11 @@ def _by_qr(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
 
 
 def _by_svd(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    return apply_inverse(*svd.svd(columns, arithmetic), rhs, arithmetic)
+    return list(map(spectrum.solver(*svd.decompose(columns, arithmetic), arithmetic), rhs))
 
 
 def _by_descent(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    A = Problem(transpose(columns), len(columns), arithmetic)
+    A = Problem(transpose(columns), len(columns), arithmetic, is_rounded=True)
     A.basis = list(range(A.width)) if A.height >= A.width else A.basis
     try:
         return [descend(A, b).x for b in rhs]

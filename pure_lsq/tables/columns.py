@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..arithmetic import FLOAT, Arithmetic
-from ..arithmetic.numbers import Exact, convert_each
+from ..arithmetic.numbers import PLAIN, Exact, convert_each
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, quote
 from .cells import evident_mark, is_date, is_label, is_missing, label, number, tidy
@@ -106,7 +106,8 @@ class Column(NamedTuple):
 def _all_ordinary(cells: Sequence[Any], mark: str | None) -> Scaled | None:
     """The quick way, for plain decimal text or for finite numbers."""
     if not cells or not isinstance(cells[0], str):
-        plain = set(map(type, cells)) <= {int, float, bool} and FLOAT.ready([*cells, 0.0])
+        types = set(map(type, cells))
+        plain = types <= PLAIN and FLOAT.ready([list(cells)], types)
         return scaled(cells) if plain else None
     try:
         return plain_decimals(cells, mark[0]) if mark else None

@@ -77,7 +77,7 @@ class Verification(Report):
         rows, b, weights = self._data
         given = [*rows, b, weights or []]
         stored = [[FLOAT.figure(rational(v)) for v in row] for row in given]
-        if stored == given or not all(map(FLOAT.finite, stored)):
+        if stored == given or not FLOAT.finite(stored):
             return None
         return ExactProblem(stored[:-2], stored[-2], stored[-1]).solution.fractions()
 
@@ -121,7 +121,7 @@ class Verification(Report):
                 f"Of the solution for those floats, the claim has {solver} digits."
             )
         rows = [list(map(FLOAT.figure, row)) for row in self._data[0]]
-        in_range = all(map(FLOAT.finite, rows))
+        in_range = FLOAT.finite(rows)
         if in_range and (rank := len(Problem(rows, len(self.exact), FLOAT).basis)) < self.rank:
             yield (
                 f"To within a float's rounding the rank is only {rank}, so a solver may "
@@ -152,4 +152,4 @@ def verify(A: Any, b: Any, x: Any) -> Verification:
     system = System(A, b, exact=True)
     if len(system.rhs) != 1:
         raise ShapeError("verify takes one right-hand side")
-    return Verification(system.A.rows, EXACT.rounded(system.rhs[0]), x)
+    return Verification(system.A.rows, EXACT.rounded(system.rhs)[0], x)

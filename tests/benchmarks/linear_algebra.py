@@ -91,7 +91,7 @@ def rounded_cases(label, digits, n, tall, thin):
     def case(title, shapes, mine, theirs, work=None, compiled=None):
         make = shapes if callable(shapes) else draw(entry, *shapes)
         extra = (work and floor(*work), compiled) if not digits else ()
-        return Case(f"{label} {title}", make, mine, name, theirs, tolerance, *extra)
+        return Case(f"{label} {title}", make, mine, name if theirs else "", theirs, tolerance, *extra)
 
     def definite():
         A = Matrix(draw(gauss, (n, n))()[0])
@@ -103,6 +103,10 @@ def rounded_cases(label, digits, n, tall, thin):
     def by_svd(A):
         U, s, Vt = peer.svd_r(M(A))
         return Vt.T * peer.diag([1 / value for value in s]) * U.T
+
+    def svd_solve(A, b):
+        U, s, Vt = peer.svd_r(M(A))
+        return Vt.T * M([along / value for along, value in zip(U.T * M(b), s)])
 
     def least_squares(method):
         return lambda A, b: lstsq(A, b, method, digits=digits).x
@@ -194,10 +198,14 @@ def rounded_cases(label, digits, n, tall, thin):
     }
     if not digits:  # `fp` has no QR of its own
         cases["qr"] = cases["qr"]._replace(peer_name="", peer=None)
-    for method in ("normal", "qr", "svd", "gd"):
-        textbook = case(
-            f'lstsq {tall_size}, "{method}"', [tall, m], least_squares(method), qr_solve
-        )
+    # Each textbook method meets the peer's version of the same method. mpmath has no descent.
+    for method, theirs in [
+        ("normal", lambda A, b: peer.lu_solve(M(A), M(b))),  # it forms AᵀA for a tall A
+        ("qr", qr_solve),
+        ("svd", svd_solve),
+        ("gd", None),
+    ]:
+        textbook = case(f'lstsq {tall_size}, "{method}"', [tall, m], least_squares(method), theirs)
         cases[f"by {method}"] = textbook._replace(tolerance=tolerance**0.6)
     return cases
 
