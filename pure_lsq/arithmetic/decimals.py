@@ -18,15 +18,13 @@ from decimal import (
     Overflow,
     localcontext,
 )
-from functools import cache
+from functools import cache, lru_cache, partial
 from math import isqrt, log2
-from operator import pos
 from typing import Any
 
 from .. import limits
 from .base import Arithmetic
-from .numbers import Number, Rows, Types, Vector, to_decimal
-from .scaled import Scaled, scaled_each
+from .numbers import Number, Rows, Types, are_mpfs, to_decimal
 
 # Longer numbers multiply faster as the ints inside an mpf. PyPy's decimals are slow at any length.
 MOST_QUICK_DIGITS = 300 if sys.implementation.name == "cpython" else 0
@@ -48,6 +46,7 @@ class Decimals(Arithmetic):
         self.context = decimal_context(self.digits)
         self.bits = int(digits * log2(10))  # those that are handed back
         self.eps = Decimal((0, (1,), 1 - self.digits))
+        self._power_of_two = lru_cache(1000)(partial(decimal_context(self.digits + 3).power, 2))
 
     def active(self) -> AbstractContextManager[Any]:
         return localcontext(self.context)
@@ -56,15 +55,13 @@ class Decimals(Arithmetic):
         return to_decimal(numerator, denominator)
 
     def ready(self, rows: Rows, types: Types) -> Rows | None:
-        if types == {Decimal}:
-            return [list(map(pos, row)) for row in rows]
-        return list(map(self.vector, scaled_each(rows)))
+        if types <= {int, float, Decimal}:
+            return [list(map(self.context.create_decimal, row)) for row in rows]
+        return [list(map(self._from_mpf, row)) for row in rows] if are_mpfs(types) else None
 
-    def vector(self, values: Scaled) -> Vector:
-        if values.denominator.bit_length() > 2000:  # slow to convert whole
-            return super().vector(values)
-        denominator = Decimal(values.denominator)
-        return [n / denominator for n in values.ints]
+    def _from_mpf(self, x: Number) -> Decimal:
+        negative, mantissa, exponent, _ = x._mpf_
+        return self._power_of_two(exponent) * int(-mantissa if negative else mantissa)
 
     def sqrt(self, x: Number) -> Number:
         # Decimal's own root is correctly rounded, and several times slower than this.

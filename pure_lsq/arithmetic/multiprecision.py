@@ -31,7 +31,8 @@ class Multiprecision(Arithmetic):
         # At least a float's precision: with less, "within rounding" would swallow real data.
         self.context.dps = max(digits, 15)
         self.bits = self.context.prec
-        self._round, self._make = mpmath.libmp.from_man_exp, self.context.make_mpf
+        self._round, self._make = mpmath.libmp.normalize, self.context.make_mpf
+        self._integer = mpmath.libmp.MPZ  # int, unless mpmath has found gmpy2
         self.zero, self.one = self.context.zero, self.context.one
         self.eps = self.binary(1, 1 - self.bits)
         copyreg.pickle(self.context.mpf, self._pickle)  # a context's own class has no global name
@@ -45,7 +46,8 @@ class Multiprecision(Arithmetic):
 
     def binary(self, mantissa: int, exponent: int) -> Number:
         """The number nearest to mantissa·2^exponent."""
-        return self._make(self._round(mantissa, exponent, self.bits, "n"))
+        sign, size = 1 if mantissa < 0 else 0, self._integer(abs(mantissa))
+        return self._make(self._round(sign, size, exponent, size.bit_length(), self.bits, "n"))
 
     def ratio(self, numerator: int, denominator: int) -> Number:
         if denominator & (denominator - 1) == 0:
@@ -61,10 +63,14 @@ class Multiprecision(Arithmetic):
             return None
         if types == {self.context.mpf}:
             return list(map(list, rows))
-        make, bits = self._make, self.bits
-        return [
-            [make(x._mpf_) if x._mpf_[3] <= bits else self.number(x) for x in row] for row in rows
-        ]
+        return [list(map(self._adopt, row)) for row in rows]
+
+    def _adopt(self, x: Number) -> Number:
+        """Another context's mpf, as one of ours."""
+        negative, mantissa, exponent, size = parts = x._mpf_
+        if size <= self.bits:
+            return self._make(parts)
+        return self.binary(-mantissa if negative else mantissa, exponent)
 
     def workspace(self, guard_digits: int = GUARD_DIGITS) -> Arithmetic:
         if self.context.dps <= MOST_QUICK_DIGITS:
@@ -102,7 +108,7 @@ class Multiprecision(Arithmetic):
             total = ((-mantissa if sign else mantissa) << exponent - low) + (
                 term << other_exponent + shift - low
             )
-            result.append(self._make(self._round(total, low, self.bits, "n")))
+            result.append(self.binary(total, low))
         return result
 
 

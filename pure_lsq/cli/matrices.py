@@ -81,7 +81,7 @@ def _descend(A: Matrix, b: Any, args: Any, numbers: Mapping[str, Any]) -> Descen
 
 def _solution(A: Matrix, b: Any, x: Any, numbers: Mapping[str, Any]) -> Solution:
     system = System(A, b, **numbers)
-    return Solution(system, [x] if system.flat else x.T.tolist(), len(system.A.basis))
+    return Solution(system, [x] if system.flat else x.T.tolist(), system.A.rank)
 
 
 def _operate(args: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, swap
+from ..arithmetic.vectors import dot, pick, swap
 
 
 class Staircase(NamedTuple):
@@ -29,33 +29,35 @@ class Staircase(NamedTuple):
 
     def combination(self, column: int) -> Scaled:
         """The weights with which the pivot columns add up to this column."""
-        determinant = abs(self.minors[-1])  # by Cramer's rule, it makes the weights whole
-        x: list[int] = []
-        for k in reversed(range(len(self.U))):
-            row = self.U[k]
-            known = dot([row[j] for j in self.pivots[k + 1 :]], x)
-            x.insert(0, (determinant * row[column] - known) // row[self.pivots[k]])
-        return Scaled(x, determinant)
+        U, pivots = self.U, self.pivots
+        determinant = abs(U[-1][pivots[-1]]) if U else 1  # by Cramer's rule, it makes them whole
+        x = [0] * (pivots[-1] + 1 if U else 0)
+        for row, j in zip(reversed(U), reversed(pivots)):
+            x[j] = (determinant * row[column] - dot(row[j : len(x)], x[j:])) // row[j]
+        return Scaled(pick(x, pivots), determinant)
 
 
 def eliminate(A: IntRows) -> Staircase:
     """Bring A to staircase form, swapping rows only at a zero pivot. About n³ operations."""
-    rows, previous = [list(row) for row in A], 1  # each row keeps only the columns still to do
-    done = Staircase(list(range(len(A))), [[] for _ in A], [], [])
+    rows, previous = list(map(list, A)), 1  # each row keeps only the columns still to do
+    order, cleared, U, pivots = done = Staircase(list(range(len(A))), [[] for _ in A], [], [])
     for j in range(len(A[0]) if A else 0):
-        k = len(done.pivots)
-        i = next((i for i in range(k, len(A)) if rows[i][0]), None)
-        if i is None:
+        k = len(pivots)
+        if k == len(A):
+            break
+        if not rows[k][0]:
+            swap(k, next((i for i in range(k, len(A)) if rows[i][0]), k), rows, order, cleared)
+        top = rows[k]
+        if not top[0]:  # this column has no pivot
             for row in rows[k:]:
                 del row[0]
             continue
-        swap(k, i, rows, done.order, done.cleared)
-        done.U.append([0] * j + rows[k])
-        done.pivots.append(j)
-        pivot = rows[k].pop(0)
+        U.append([0] * j + top)
+        pivots.append(j)
+        pivot = top.pop(0)
         for i in range(k + 1, len(A)):
             f = rows[i].pop(0)
-            done.cleared[i].append(f)
-            rows[i] = [(pivot * a - f * b) // previous for a, b in zip(rows[i], rows[k])]
+            cleared[i].append(f)
+            rows[i] = [(pivot * a - f * b) // previous for a, b in zip(rows[i], top)]
         previous = pivot
     return done

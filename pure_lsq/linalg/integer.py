@@ -1,4 +1,4 @@
-"""Exact answers for integer matrices: rank, dependencies, solutions and determinants.
+"""Exact answers for integer matrices: rank, dependencies and solutions.
 
 Small matrices go to fraction-free elimination. In larger ones its numbers grow long, so we work
 modulo a prime and lift. The prime only proposes: what it finds is checked in the integers, and
@@ -11,10 +11,9 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, others, permutation_sign, pick, transpose
+from ..arithmetic.vectors import dot, others, pick
 from ..errors import SingularError
 from . import fraction_free, lifting, modular
-from .lifting import hadamard_bits
 
 SMALL = 14  # rows or columns; up to here, fraction-free elimination is the faster
 
@@ -73,8 +72,11 @@ def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:
     n = len(A)
     if not n or not rhs:
         return [Scaled([], 1) for _ in rhs]
-    # Factors that a whole row or column shares would only lengthen every number.
-    rows = [_primitive(row + list(ends)) for row, ends in zip(A, zip(*rhs))]
+    rows = [[*row, *ends] for row, ends in zip(A, zip(*rhs))]
+    if n <= 4:
+        return _solve_augmented(rows)
+    # Over more steps, factors that a whole row or column shares would lengthen every number.
+    rows = list(map(_primitive, rows))
     contents = [gcd(*column) or 1 for column in zip(*rows)]
     if any(c > 1 for c in contents):
         rows = [[x // c for x, c in zip(row, contents)] for row in rows]
@@ -103,26 +105,3 @@ def _solve_augmented(rows: IntRows) -> list[Scaled]:
     if pivots != list(range(n)):
         raise SingularError("the matrix is singular")
     return list(relations.values())
-
-
-def determinant(A: IntRows) -> int:
-    n = len(A)
-    if n <= SMALL:
-        stairs = fraction_free.eliminate(A)
-        return permutation_sign(stairs.order) * stairs.minors[-1] * (len(stairs.pivots) == n)
-    try:  # The denominator of a solution divides the determinant, and is usually most of it.
-        divisor = solve(A, [[pow(3, i, 101) - 50 for i in range(n)]])[0].reduced().denominator
-    except SingularError:
-        return 0
-    # The Chinese remainder theorem gives the rest, from enough primes to pass Hadamard's bound.
-    needed = min(hadamard_bits(A), hadamard_bits(transpose(A))) - divisor.bit_length() + 3
-    rest, modulus = 0, 1
-    for p in modular.primes(n):
-        if modulus.bit_length() > needed:
-            break
-        if divisor % p:
-            order, pivots, residue, _ = modular.eliminate(A, p)
-            residue *= permutation_sign(order) * (len(pivots) == n) * pow(divisor, -1, p)
-            rest += modulus * ((residue - rest) * pow(modulus, -1, p) % p)
-            modulus *= p
-    return divisor * (rest - modulus if 2 * rest > modulus else rest)

@@ -45,7 +45,7 @@ class _Lifter:
         x, modulus, count, carry = [0] * len(b), 1, 0, Cb
         while count < enough:
             digits = []
-            for _ in range(min(max(self.digits - count, count // 2, 1), enough - count)):
+            for _ in range(_next_attempt(count, self.digits, enough) - count):
                 digits.append([v % p for v in carry])
                 carry = [v // p + e for v, e in zip(carry, self.times_E(digits[-1]))]
             x = [low + modulus * high for low, high in zip(x, _from_digits(digits, p))]
@@ -56,6 +56,20 @@ class _Lifter:
                 self.denominator, self.digits = d, (bound.bit_length() + 8) // p.bit_length() + 1
                 return Scaled(y, d)
         raise AssertionError("Hadamard's bound guarantees a solution by now")
+
+
+def _next_attempt(count: int, expected: int, enough: int) -> int:
+    """After how many digits to look for fractions next.
+
+    Most answers need nearly `enough`, so the attempts double up to that, and never just miss it.
+    """
+    if count < expected:
+        return min(expected, enough)
+    if count < 3 * expected // 2:
+        return min(3 * expected // 2, enough)
+    while enough // 2 > count:
+        enough //= 2
+    return enough
 
 
 def hadamard_bits(A: IntRows) -> int:

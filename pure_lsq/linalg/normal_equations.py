@@ -14,15 +14,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from math import prod
+from operator import add
 
 from ..arithmetic import Arithmetic
 from ..arithmetic.packing import gram
 from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import block, identity, others, pick, scatter, transpose
-from . import integer
+from . import fraction_free, integer
 from .fixed_point import invert, try_to_invert
 from .gram_inverse import GramInverse, squared_distance, times
 
+_SMALL_WORK = 60_000  # n² times the bits of a determinant, up to which elimination is the faster
 _NOISE = 2**20  # a weight is noise if dropping it worsens the squared misfit by less than this
 
 
@@ -35,6 +38,29 @@ def solve_with(
 def shortest_solutions(F: IntRows, rhs: Sequence[Scaled], arithmetic: Arithmetic) -> list[Scaled]:
     """The x of least norm with Fx = z, for each z. The rows of F must be independent."""
     return solve_with(invert(gram(F), arithmetic), rhs, transpose(F))
+
+
+def small_solutions(G: IntRows, rhs: Sequence[Scaled], arithmetic: Arithmetic) -> list[Scaled]:
+    """G⁻¹c for each c, by one exact elimination. Nothing if G is large, or its rank in doubt."""
+    n, diagonal = len(G), [row[j] for j, row in enumerate(G)]
+    box = prod(diagonal)
+    if not 0 < n <= integer.SMALL or box.bit_length() * n * n > _SMALL_WORK:
+        return []
+    sides = transpose([c.ints for c in rhs]) or [[]] * n
+    stairs = fraction_free.eliminate(list(map(add, G, sides)))
+    if stairs.pivots != list(range(n)):
+        return []
+    if not arithmetic.exact and not _is_clear(n * box, stairs.U[-1][n - 1], n, arithmetic):
+        return []
+    return [stairs.combination(j).divided_by(c.denominator) for j, c in enumerate(rhs, n)]
+
+
+def _is_clear(top: int, bottom: int, n: int, arithmetic: Arithmetic) -> bool:
+    """Is an `inflation` of top / bottom too small for rounding to have hidden a dependency?
+
+    Hadamard's inequality bounds the inflation by n times the product of G's diagonal, over det G.
+    """
+    return top * (4000 * n * n) ** 2 < bottom << 2 * arithmetic.bits
 
 
 class NormalEquations:
@@ -59,7 +85,7 @@ class NormalEquations:
             independent = len(integer.pivots_modulo_prime(G)) == n
             return cls(G, list(range(n)), arithmetic) if independent else None
         inverse = try_to_invert(G, arithmetic, 4 * arithmetic.bits + 150)
-        if inverse and inverse.inflation * (1000 * n * n * arithmetic.tolerance) ** 2 < 1:
+        if inverse and _is_clear(*inverse.inflation.as_integer_ratio(), n, arithmetic):
             return cls(G, list(range(n)), arithmetic, inverse)
         return None
 

@@ -45,7 +45,7 @@ class Factorization:
 
     def _serves(self, system: System) -> bool:
         """Factors cannot serve a more precise b, nor choose among many solutions."""
-        return system.A is self._A and len(self._A.basis) == self._A.width > 0
+        return system.A is self._A and self._A.rank == self._A.width > 0
 
     def _solve(self, rhs: Rows) -> Rows:
         raise NotImplementedError

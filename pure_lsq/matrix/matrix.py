@@ -65,7 +65,7 @@ class Matrix(Algebra):
         (2, 1)
         """
         if rtol is None:
-            return len(self._problem.basis)
+            return self._problem.rank
         return spectrum.rank_above(self._problem, at_least_zero("rtol", rtol))
 
     def rref(self) -> Matrix:

@@ -88,7 +88,7 @@ def lstsq(
         x = least_squares.solve_constrained(system.A, system.rhs, method, ridge, nonnegative)
     else:
         x = least_squares.solve(system.A, system.rhs, method)
-    return Solution(system, x, len(system.A.basis))
+    return Solution(system, x, system.A.rank)
 
 
 def gradient_descent(

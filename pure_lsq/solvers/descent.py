@@ -97,7 +97,7 @@ class _Goal:
     def __init__(self, A: Problem, b: Vector, start: Vector, tolerance: Exact) -> None:
         start = scaled(start).fractions()
         x = engine.solve(A, [b])[0].fractions()
-        if any(start) and len(A.basis) < A.width:
+        if any(start) and A.rank < A.width:
             (seen,) = engine.solve(A, [A.times(start).fractions()])
             x = [v + s - part for v, s, part in zip(x, start, seen.fractions())]
         self.x: Vector = scaled(A.arithmetic.rounded([x])[0]).fractions()
@@ -134,7 +134,7 @@ class _Run:
         self.b_size = max([*map(abs, b), *reach], default=0) or arithmetic.one
         self.b_unit = arithmetic.unit(self.b_size)
         # A scale for each column speeds things up, but would change which solution is shortest.
-        separately = conjugate and len(A.basis) == A.width
+        separately = conjugate and A.rank == A.width
         self.units = [
             arithmetic.unit(size if separately else max(self.sizes)) for size in self.sizes
         ]

@@ -6,19 +6,39 @@ from fractions import Fraction
 
 from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
-from ..arithmetic.packing import product
+from ..arithmetic.packing import gram, product
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import pick, transpose
 from ..linalg import nonnegative
-from ..linalg.normal_equations import NormalEquations, shortest_solutions
+from ..linalg.fixed_point import invert
+from ..linalg.gram_inverse import times
+from ..linalg.normal_equations import NormalEquations, small_solutions, solve_with
 from .problem import Problem
 
 
 def solve(A: Problem, rhs: Rows) -> list[Scaled]:
     """A⁺b for each b."""
-    if 0 < A.height < A.width and len(A.basis) == A.height:  # AAᵀ is the smaller Gram matrix
-        return shortest_solutions(A.integer_rows, list(map(A.scaled_like_rows, rhs)), A.arithmetic)
-    return A.equations.solutions(list(map(A.moments, rhs)))
+    if 0 < A.height < A.width:
+        found = _with_independent_rows(A, rhs)
+        return found or A.equations.solutions(list(map(A.moments, rhs)))
+    moments = list(map(A.moments, rhs))
+    if found := small_solutions(A.G, moments, A.arithmetic):
+        A.basis = list(range(A.width))
+    return found or A.equations.solutions(moments)
+
+
+def _with_independent_rows(A: Problem, rhs: Rows) -> list[Scaled]:
+    """x = Aᵀy with AAᵀy = b, which is the smaller Gram matrix. Nothing if the rows depend."""
+    F, arithmetic = A.integer_rows, A.arithmetic
+    G, sides = gram(F), list(map(A.scaled_like_rows, rhs))
+    if found := small_solutions(G, sides, arithmetic):
+        A.rank = A.height
+        return [Scaled(times(transpose(F), y), d) for y, d in found]
+    if clear := NormalEquations.if_clearly_independent(G, arithmetic):
+        A.rank = A.height
+    elif A.rank < A.height:
+        return []
+    return solve_with(clear.inverse if clear else invert(G, arithmetic), sides, transpose(F))
 
 
 def pseudoinverse(A: Problem) -> list[Scaled]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
+from math import prod
 
 from ..arithmetic import EXACT, Rows, Vector
 from ..arithmetic.exact import rational_root
@@ -68,7 +68,7 @@ def is_well_conditioned(R: Rows, power: int = 1) -> bool:
 def cholesky_factor(A: Problem) -> Rows:
     if not A.arithmetic.exact:
         _require_symmetry(A)
-        if L := A.in_workspace(_clearly_definite, []):
+        if A.is_moderate and (L := A.in_workspace(_clearly_definite, [])):
             return L
         _require_full_rank(A)
         return cholesky.cholesky(A.rows, A.arithmetic)
@@ -83,13 +83,17 @@ def cholesky_factor(A: Problem) -> Rows:
 
 
 def _clearly_definite(A: Problem, _: Rows) -> Rows:
-    """Cholesky's factor, if its own trial solve makes a rank test needless; or else nothing."""
-    with suppress(SingularError):
-        L = cholesky.cholesky(A.rows, A.arithmetic)
-        solve = cholesky.solver(L, A.arithmetic)
-        if L and A.is_moderate and passes_trial(A.rows, solve, A.arithmetic):
-            return L
-    return []
+    """Cholesky's factor, if it shows that A is far from singular; or else nothing."""
+    arithmetic = A.arithmetic
+    try:
+        L = cholesky.cholesky(A.rows, arithmetic)
+    except SingularError:
+        return []
+    # Scaled to a unit diagonal, A has this determinant, and no eigenvalue below a third of it.
+    volume = prod([row[k] / A.rows[k][k] * row[k] for k, row in enumerate(L)])
+    if volume > arithmetic.eps * 10**10 * len(L) ** 2:  # room for the guard digits too
+        return L
+    return L if passes_trial(A.rows, cholesky.solver(L, arithmetic), arithmetic) else []
 
 
 def ldl(A: Problem) -> tuple[Rows, Vector]:
@@ -122,9 +126,9 @@ def _require_symmetry(A: Problem) -> None:
 
 
 def _require_full_rank(A: Problem) -> None:
-    if len(A.basis) < A.width:
+    if A.rank < A.width:
         raise SingularError(
-            f"the matrix is not positive definite, but singular (rank {len(A.basis)} of {A.width})"
+            f"the matrix is not positive definite, but singular (rank {A.rank} of {A.width})"
         )
 
 

@@ -18,14 +18,14 @@ def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
     """The least-squares solution of least norm, for each b."""
     choose("method", method, METHODS)
     arithmetic = A.arithmetic
-    if method == "normal" and len(A.basis) < A.width:
-        raise normal_refusal(len(A.basis), A.width)
+    if method == "normal" and A.rank < A.width:
+        raise normal_refusal(A.rank, A.width)
     if method != "auto" and not arithmetic.exact:
         return textbook.solve(A, rhs, method)
     # The direct methods differ only in how they round, so in fractions one serves for all.
     if method == "gd":
         return [descend(A, b).x for b in rhs]
-    if arithmetic.exact and A.height == A.width == len(A.basis):
+    if arithmetic.exact and A.height == A.width == A.rank:
         return square.solve(A, rhs)
     return list(map(arithmetic.vector, engine.solve(A, rhs)))
 
@@ -57,9 +57,9 @@ def pseudoinverse(A: Problem) -> Rows:
         return [[] for _ in range(A.height)]
     if A.height < A.width:
         return transpose(pseudoinverse(Problem(transpose(A.given), A.height, arithmetic)))
-    if A.height == A.width == len(A.basis):
+    if A.height == A.width == A.rank:
         return square.solve(A, identity(A.width))
-    by_qr = not arithmetic.exact and len(A.basis) == A.width
+    by_qr = not arithmetic.exact and A.rank == A.width
     found = by_qr and A.in_workspace(_pseudoinverse_by_qr, [])
     return found or list(map(arithmetic.vector, engine.pseudoinverse(A)))
 

@@ -63,6 +63,10 @@ class Problem:
             return self.lu.pivots
         return rank.independent_columns(self.rows, self.arithmetic)
 
+    @cached_property
+    def rank(self) -> int:
+        return len(self.basis)
+
     def in_workspace(self, algorithm: Callable[[Problem, Rows], Rows], rhs: Rows) -> Rows:
         """algorithm(A, rhs), run in the arithmetic's workspace, and rounded."""
         if not self.arithmetic.digits:
@@ -90,13 +94,15 @@ class Problem:
     @cached_property
     def denominator(self) -> int:
         """The d that makes dA whole."""
-        return lcm(*(column.denominator for column in self.scaled_columns))
+        return lcm(*[column.denominator for column in self.scaled_columns])
 
     @cached_property
     def G(self) -> IntRows:
         """d²·AᵀA. The columns meet at their own scales, where their integers are shortest."""
-        factors = [self.denominator // column.denominator for column in self.scaled_columns]
         products = gram([column.ints for column in self.scaled_columns])
+        if self.denominator == 1:
+            return products
+        factors = [self.denominator // column.denominator for column in self.scaled_columns]
         return [[g * f * e for g, e in zip(row, factors)] for row, f in zip(products, factors)]
 
     def moments(self, b: Vector) -> Scaled:

@@ -13,6 +13,7 @@ from ..arithmetic import Number, Rows
 from ..arithmetic.vectors import permutation_sign
 from ..errors import SingularError
 from ..linalg import integer
+from ..linalg.determinant import determinant as integer_determinant
 from .problem import Problem
 from .scaling import not_vanished
 
@@ -46,12 +47,12 @@ def _by_elimination(A: Problem, rhs: Rows) -> Rows:
 
 
 def singular(A: Problem, rhs: Rows) -> SingularError:
-    rank, outcome = len(A.basis), ""
+    rank, outcome = A.rank, ""
     if len(rhs) == 1:
         augmented = Problem(
             [[*row, b] for row, b in zip(A.given, rhs[0])], A.width + 1, A.arithmetic
         )
-        count = "no solution" if len(augmented.basis) > rank else "infinitely many solutions"
+        count = "no solution" if augmented.rank > rank else "infinitely many solutions"
         outcome = f", and the system has {count}"
     return SingularError(
         f"the matrix is singular (rank {rank} of {A.width}){outcome}; "
@@ -64,10 +65,10 @@ def determinant(A: Problem) -> Number:
     if not arithmetic.exact:
         if found := A.in_workspace(_product_of_pivots, []):
             return found[0][0]
-        if len(A.basis) < A.width:
+        if A.rank < A.width:
             return arithmetic.zero
-    top = integer.determinant(A.integer_rows)
-    return not_vanished(arithmetic.ratio(top, prod(d for _, d in A.scaled_rows)), top)
+    top = integer_determinant(A.integer_rows)
+    return not_vanished(arithmetic.ratio(top, prod([d for _, d in A.scaled_rows])), top)
 
 
 def _product_of_pivots(A: Problem, _: Rows) -> Rows:

@@ -14,7 +14,7 @@ def pivot_columns(A: Problem) -> list[int]:
     """The leftmost independent columns."""
     if A.arithmetic.exact and A.height and A.width:
         return integer.dependencies(A.integer_rows).pivots
-    return rank.leftmost_columns(A.rows, len(A.basis), A.arithmetic)
+    return rank.leftmost_columns(A.rows, A.rank, A.arithmetic)
 
 
 def dependencies(A: Problem) -> tuple[list[int], dict[int, Vector]]:

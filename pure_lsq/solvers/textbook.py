@@ -33,7 +33,7 @@ def solve(A: Problem, rhs: Rows, method: str) -> Rows:
 
 
 def _solve(A: Problem, rhs: Rows, method: str) -> Rows:
-    arithmetic, rank = A.arithmetic, len(A.basis)
+    arithmetic, rank = A.arithmetic, A.rank
     run = arithmetic.workspace(guard_digits=0).unbounded
     if 0 < rank == A.height < A.width:
         return arithmetic.rounded(run(partial(_solve_wide, method), A.rows, rhs))

@@ -91,7 +91,9 @@ def rounded_cases(label, digits, n, tall, thin):
     def case(title, shapes, mine, theirs, work=None, compiled=None):
         make = shapes if callable(shapes) else draw(entry, *shapes)
         extra = (work and floor(*work), compiled) if not digits else ()
-        return Case(f"{label} {title}", make, mine, name if theirs else "", theirs, tolerance, *extra)
+        return Case(
+            f"{label} {title}", make, mine, name if theirs else "", theirs, tolerance, *extra
+        )
 
     def definite():
         A = Matrix(draw(gauss, (n, n))()[0])
