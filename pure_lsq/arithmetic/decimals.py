@@ -42,11 +42,15 @@ class Decimals(Arithmetic):
     zero, one = Decimal(0), Decimal(1)
 
     def __init__(self, digits: int, guard_digits: int) -> None:
+        self._arguments = digits, guard_digits
         self.digits = digits + max(guard_digits, 2)  # two more match the last place of an mpf
         self.context = decimal_context(self.digits)
         self.bits = int(digits * log2(10))  # those that are handed back
         self.eps = Decimal((0, (1,), 1 - self.digits))
         self._power_of_two = lru_cache(1000)(partial(decimal_context(self.digits + 3).power, 2))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return decimals, self._arguments
 
     def active(self) -> AbstractContextManager[Any]:
         return localcontext(self.context)

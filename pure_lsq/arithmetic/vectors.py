@@ -57,7 +57,7 @@ def others(positions: Iterable[int], size: int) -> list[int]:
 
 
 def identity(size: int, one: Any = 1) -> list[list[Any]]:
-    zeros = [one - one] * size
+    zeros = [type(one)(0)] * size
     return [[*zeros[:i], one, *zeros[i + 1 :]] for i in range(size)]
 
 

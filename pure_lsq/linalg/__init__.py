@@ -2,6 +2,6 @@
 
 The *rounded* family is written once for floats and mpmath numbers: triangular, elimination, rank,
 householder, cholesky, svd, descent. The *exact* family runs on integers: fraction_free, modular,
-lifting, integer, determinant. The engine joins them, from exact moments to correctly rounded
-answers: gram_inverse, fixed_point, normal_equations, nonnegative.
+reconstruction, lifting, integer, determinant. The engine joins them, from exact moments to
+correctly rounded answers: gram_inverse, fixed_point, normal_equations, nonnegative.
 """

@@ -6,17 +6,16 @@ the next. A digit costs one matrix-vector product on small numbers, and k digits
 M = pᵏ.
 
 A fraction with a short numerator and denominator is determined by its value modulo a long M, and
-Euclid's algorithm finds it. The candidate y/d satisfies Ay = db modulo M by construction. If both
+`reconstruction` finds it. The candidate y/d satisfies Ay = db modulo M by construction. If both
 sides are too small to differ by M, they are equal: the answer is proved, not just probable.
 """
 
 from __future__ import annotations
 
-from math import isqrt
-
 from ..arithmetic.packing import Combiner, product
 from ..arithmetic.scaled import IntRows, Scaled
 from ..arithmetic.vectors import dot, transpose
+from .reconstruction import as_fractions
 
 
 def solve(A: IntRows, C: IntRows, p: int, rhs: IntRows) -> list[Scaled]:
@@ -50,7 +49,7 @@ class _Lifter:
                 carry = [v // p + e for v, e in zip(carry, self.times_E(digits[-1]))]
             x = [low + modulus * high for low, high in zip(x, _from_digits(digits, p))]
             modulus, count = modulus * p ** len(digits), count + len(digits)
-            y, d = _as_fractions(x, modulus, self.denominator)
+            y, d = as_fractions(x, modulus, self.denominator)
             bound = self.row_sum * max(map(abs, y), default=modulus) + d * largest
             if bound < modulus:
                 self.denominator, self.digits = d, (bound.bit_length() + 8) // p.bit_length() + 1
@@ -87,28 +86,3 @@ def _from_digits(digits: IntRows, base: int) -> list[int]:
         joined = [[a + base * b for a, b in zip(low, high)] for low, high in pairs]
         digits, base = joined + digits[2 * len(joined) :], base * base
     return digits[0]
-
-
-def _as_fractions(x: list[int], modulus: int, d: int) -> tuple[list[int], int]:
-    """Short numerators y and a multiple of d with y = d·x modulo `modulus`; no y if that fails."""
-    y: list[int] = []
-    half = modulus // 2
-    most = isqrt(half // d)  # by how much the denominator may grow
-    for entry in x:
-        numerator = (entry * d + half) % modulus - half
-        if most and abs(numerator) * most > half:
-            numerator, factor = _short_fraction(numerator, modulus, half // most)
-            if factor > most:
-                return [], d
-            y, d, most = [v * factor for v in y], d * factor, most // factor
-        y.append(numerator)
-    return y, d
-
-
-def _short_fraction(value: int, modulus: int, bound: int) -> tuple[int, int]:
-    """(n, d) with n = d·value modulo `modulus` and |n| ≤ bound, by Euclid's algorithm."""
-    r0, r1, t0, t1 = modulus, value % modulus, 0, 1
-    while r1 > bound:
-        quotient, remainder = divmod(r0, r1)
-        r0, r1, t0, t1 = r1, remainder, t1, t0 - quotient * t1
-    return (r1, t1) if t1 > 0 else (-r1, -t1)

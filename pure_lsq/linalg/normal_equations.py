@@ -152,7 +152,10 @@ class NormalEquations:
         inverse, allowed = self.inverse, _NOISE * self.misfit(j, weights)
         # Dropping column k adds weightₖ² / (G⁻¹)ₖₖ to the misfit.
         bar = allowed * weights.denominator**2 / inverse.denominator
-        needed = [k for k, w in enumerate(weights.ints) if w * w > bar * inverse.entry(k, k)]
+        top, bottom = bar.as_integer_ratio()
+        needed = [
+            k for k, w in enumerate(weights.ints) if w * w * bottom > top * inverse.entry(k, k)
+        ]
         if not allowed or len(needed) == len(self.basis):
             return weights
         fewer = NormalEquations(self.G, pick(self.basis, needed), self.arithmetic)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..arithmetic import Number
 from ..arithmetic.vectors import pick
-from ..errors import InputError
+from ..errors import InputError, quote
 from ..report.document import Block, Heading, Report, Table
 from ..report.numbers import brief
 from ..tables.sources import Part
@@ -117,25 +117,27 @@ def compare(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> Co
             "the two fits must have the same response, weights and rows, but do not "
             f"(they use {small.sums.n} and {large.sums.n} rows)"
         )
-    if not _is_nested(small, large, rows):
-        raise InputError(
-            "the F test needs nested fits, but neither model contains the other; compare their AIC"
-        )
+    _require_nesting(small, large, rows)
     gain = _without_trace(max(small.rss - large.rss, Fraction(0)), large)
     title = f"F test of {large.model.formula.text} against {small.model.formula.text}"
     return Comparison(title, large, [("Added terms", large.rank - small.rank, gain)])
 
 
-def _is_nested(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> bool:
+def _require_nesting(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> None:
     inner, outer = small.model.formula, large.model.formula
     known = {term.key for term in outer.terms}
     extra = tuple(term for term in inner.terms if term.key not in known)
-    if small.spans_constant and not large.spans_constant:
-        return False
-    if not extra:
-        return True
-    columns = {leaf[1] for leaf in large.model.predictors}
-    if rows is None or not all(leaf[1] in columns for leaf in small.model.predictors):
-        return False
-    joint = large.model._replace(formula=outer._replace(terms=outer.terms + extra))
-    return Estimate(joint, accumulate(joint, rows), large.arithmetic, {}).rank == large.rank
+    nested = large.spans_constant or not small.spans_constant
+    if nested and extra:
+        columns = {leaf[1] for leaf in large.model.predictors}
+        if rows is None or not all(leaf[1] in columns for leaf in small.model.predictors):
+            raise InputError(
+                f"the F test needs nested fits, but {quote(outer.text)} does not list the term "
+                f"{quote(extra[0].label)}; add it there, or compare their AIC"
+            )
+        joint = large.model._replace(formula=outer._replace(terms=outer.terms + extra))
+        nested = Estimate(joint, accumulate(joint, rows), large.arithmetic, {}).rank == large.rank
+    if not nested:
+        raise InputError(
+            "the F test needs nested fits, but neither model contains the other; compare their AIC"
+        )

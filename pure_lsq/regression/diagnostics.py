@@ -68,7 +68,7 @@ class RowFigures:
     def _leverage(self) -> Scaled:
         one = self.points.variance_denominator * self.weights.denominator
         size, is_trace = one * one, self.estimate.is_trace
-        h = map(mul, self.weights.ints, self.points.variances())
+        h = map(mul, self.weights.ints, self.points.variances)
         return Scaled(
             [one if 2 * v > one and is_trace((one - v) ** 2, size) else v for v in h], one
         )

@@ -10,9 +10,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import repeat
-from operator import mul, neg
+from operator import add, mul, neg
 from typing import Any
 
 from .. import limits
@@ -54,6 +54,8 @@ class Evaluator:
             return Scaled([node[1].numerator] * self.size, node[1].denominator)
         if operator == "^":
             (ints, d), power = self(node[1]), node[2][1]
+            if power == 1:
+                return Scaled(ints, d)
             limits.COMPUTED_BITS.check(power * max(bit_size([ints]), d.bit_length()))
             return Scaled(list(map(pow, ints, repeat(power))), d**power)
         columns = list(map(self, node[1:]))
@@ -61,7 +63,7 @@ class Evaluator:
             return reduce(_times, columns) if columns else Scaled([1] * self.size, 1)
         if operator == "+":
             ints_by_column, d = common_scale(columns)
-            return Scaled(list(map(sum, zip(*ints_by_column))), d)
+            return Scaled(reduce(lambda u, v: list(map(add, u, v)), ints_by_column), d)
         if operator in ("-", "abs"):
             ((ints, d),) = columns
             return Scaled(list(map(neg if operator == "-" else abs, ints)), d)
@@ -86,11 +88,13 @@ class Evaluator:
         self.has_rounded = True
         denominators, mp = [column.denominator for column in columns], self.mp
 
+        compute = (
+            partial(_in_mpmath, name, denominators, mp) if mp else _in_floats(name, denominators)
+        )
+
         def apply(row: tuple[int, ...]) -> Any:
             try:
-                if mp:
-                    return _in_mpmath(name, list(map(mp.ratio, row, denominators)), mp)
-                return _in_floats(name, row, denominators)
+                return compute(row)
             except (ValueError, ZeroDivisionError, OverflowError) as error:
                 shown = ", ".join(show(Fraction(*ratio), 12) for ratio in zip(row, denominators))
                 cause = "is out of range" if isinstance(error, OverflowError) else "is undefined"
@@ -111,29 +115,36 @@ def _to_53_bits(top: int, bottom: int) -> tuple[int, int]:
     return times_power_of_two(int(near_one * 2**54), 1, shift - 54)
 
 
-def _in_floats(name: str, row: tuple[int, ...], denominators: list[int]) -> float:
-    """The function at an exact point, which may lie between two floats.
+def _in_floats(name: str, denominators: list[int]) -> Callable[[tuple[int, ...]], float]:
+    """The function at exact points, which may lie between two floats.
 
-    Rounding the point first would cost digits wherever the function is steep, as log is near 1.
+    Rounding a point first would cost digits wherever the function is steep, as log is near 1.
     So we interpolate between the floats on either side.
     """
-    function, top, bottom = getattr(math, name), row[0], denominators[0]
-    if name.startswith("log") and top > 0 and abs(top.bit_length() - bottom.bit_length()) > 1000:
-        shift = top.bit_length() - bottom.bit_length()  # no float holds the point; split it
-        if name != "log1p":
-            return float(
-                function(Fraction(top, bottom) / Fraction(2) ** shift) + shift * function(2)
-            )
-    x, rest = top / bottom, [n / d for n, d in zip(row[1:], denominators[1:])]
-    value, (p, q) = function(x, *rest), x.as_integer_ratio()
-    if (excess := top * q - p * bottom) and x:
-        neighbour = math.nextafter(x, math.inf if excess > 0 else -math.inf)
-        value += (function(neighbour, *rest) - value) * (excess / (bottom * q) / (neighbour - x))
-    return float(value)
+    function, (bottom, *others) = getattr(math, name), denominators
+    splits, bottom_bits = name in ("log", "log2", "log10"), bottom.bit_length()
+
+    def at(row: tuple[int, ...]) -> float:
+        top, rest = row[0], (row[1] / others[0],) if others else ()
+        shift = top.bit_length() - bottom_bits
+        if splits and top > 0 and not -1000 <= shift <= 1000:  # no float holds the point
+            near_one = Fraction(top, bottom) / Fraction(2) ** shift
+            return float(function(near_one) + shift * function(2))
+        x = top / bottom
+        value: float = function(x, *rest)
+        p, q = x.as_integer_ratio()
+        if (excess := top * q - p * bottom) and x:
+            neighbour = math.nextafter(x, math.inf if excess > 0 else -math.inf)
+            rise = function(neighbour, *rest) - value
+            value += rise * (excess / (bottom * q) / (neighbour - x))
+        return value
+
+    return at
 
 
-def _in_mpmath(name: str, arguments: list[Any], mp: Multiprecision) -> Any:
+def _in_mpmath(name: str, denominators: list[int], mp: Multiprecision, row: tuple[int, ...]) -> Any:
     """Only functions that leave the context's precision alone are used, as threads share it."""
+    arguments = list(map(mp.ratio, row, denominators))
     context, x = mp.context, arguments[0]
     exponent = arguments[1] * context.ln(abs(x) or 1) if name == "pow" else x
     if name in ("exp", "sinh", "cosh", "pow") and abs(exponent) > 2 * limits.EXPONENT.most:

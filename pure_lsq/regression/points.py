@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from ..arithmetic.scaled import IntRows
@@ -46,6 +47,7 @@ class Points:
         }
         return [dot(v, layouts[where]) for where, v in self.rows]
 
+    @cached_property
     def variances(self) -> list[int]:
         """In units of σ²."""
         blocks: dict[tuple[int, ...], IntRows] = {}
@@ -54,7 +56,7 @@ class Points:
         return [dot(v, times(blocks[where], v)) for where, v in self.rows]
 
     def fractions(self, with_variance: bool = True) -> list[tuple[Fraction, Fraction]]:
-        variances = self.variances() if with_variance else [0] * len(self.rows)
+        variances = self.variances if with_variance else [0] * len(self.rows)
         return [
             (Fraction(value, self.value_denominator), Fraction(variance, self.variance_denominator))
             for value, variance in zip(self.values(), variances)
@@ -69,7 +71,7 @@ class Points:
         }
         mean_weight = Fraction(estimate.G[-2][-2], estimate.scale * estimate.sums.n)
         for i, ((where, v), variance) in enumerate(
-            zip(self.rows, self.variances() if relations else ())
+            zip(self.rows, self.variances if relations else ())
         ):
             row, reach = (
                 dict(zip(where, v)),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..arithmetic import FLOAT, Arithmetic
-from ..arithmetic.numbers import PLAIN, Exact, convert_each
+from ..arithmetic.numbers import Exact, are_mpfs, are_ordinary, convert_each
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, quote
 from .cells import evident_mark, is_date, is_label, is_missing, label, number, tidy
@@ -65,14 +65,14 @@ class Column(NamedTuple):
 
     def numbers(self, arithmetic: Arithmetic) -> tuple[Scaled, list[int]]:
         """The exact values, with 0 for a missing cell, and the positions of those."""
-        if (values := _all_ordinary(self.cells, self.mark)) is not None:
+        if (values := _all_ordinary(self.cells, self.mark, arithmetic)) is not None:
             return values, []
         missing, cells = self.missing(), list(self.cells)
         zero = "0" if any(isinstance(cell, str) for cell in cells) else 0.0
         for i in missing:
             cells[i] = zero
         mark = self.mark if self.mark in (".", ",") else evident_mark(cells) or self.mark
-        values = _all_ordinary(cells, mark)
+        values = _all_ordinary(cells, mark, arithmetic)
         return values or self._each(
             lambda cell: self._number(cell, mark, arithmetic), cells
         ), missing
@@ -103,11 +103,13 @@ class Column(NamedTuple):
         return value
 
 
-def _all_ordinary(cells: Sequence[Any], mark: str | None) -> Scaled | None:
+def _all_ordinary(cells: Sequence[Any], mark: str | None, arithmetic: Arithmetic) -> Scaled | None:
     """The quick way, for plain decimal text or for finite numbers."""
     if not cells or not isinstance(cells[0], str):
-        types = set(map(type, cells))
-        plain = types <= PLAIN and FLOAT.ready([list(cells)], types)
+        rows, types = [list(cells)], set(map(type, cells))
+        plain = FLOAT.ready(rows, types) or (
+            arithmetic is not FLOAT and are_mpfs(types) and are_ordinary(rows)
+        )
         return scaled(cells) if plain else None
     try:
         return plain_decimals(cells, mark[0]) if mark else None
