@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pure_lsq import (
     InputError,
     MissingDataWarning,
+    Moments,
     PureLsqWarning,
     RangeError,
     RankWarning,
@@ -233,8 +234,12 @@ def test_the_f_test_needs_nested_fits_of_the_same_rows():
     data = {"x": [1, 1, 2, 2, 3, 3], "z": X, "y": Y}
     line, means = fit("y ~ x", data), fit("y ~ C(x)", data)
     assert line.anova(means).f_statistic == pytest.approx((line.rss - means.rss) / (means.rss / 3))
-    with pytest.raises(InputError, match="nested"):
+    with pytest.raises(InputError, match="does not list the term 'x'"):
         line.anova(fit("y ~ z + z^2", data))
+    with pytest.raises(InputError, match="does not list the term 'x'"):
+        line.anova(Moments("y ~ C(x)").add(data).fit())
+    with pytest.raises(InputError, match="neither model contains the other"):
+        line.anova(fit("y ~ z + x^2", data))
     with pytest.raises(InputError, match="same response"):
         line.anova(fit("z ~ C(x)", data))
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number, Vector
-from ..arithmetic.numbers import Exact, rational
+from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import ConvergenceError
 from ..linalg.descent import Iterate, iterates
@@ -111,8 +111,8 @@ class _Goal:
 
     def is_near(self, x: Vector) -> bool:
         return self.arithmetic.finite([x]) and all(
-            abs(rational(value) - goal) <= self.tolerance * max(abs(goal), floor)
-            for value, goal, floor in zip(x, self.x, self.floors)
+            abs(value - goal) <= self.tolerance * max(abs(goal), floor)
+            for value, goal, floor in zip(scaled(x).fractions(), self.x, self.floors)
         )
 
 

@@ -33,7 +33,7 @@ from pure_lsq import (
 )
 from tests.oracle import exact, identity, largest, multiply, planted, transpose, value
 
-ARITHMETICS = [{}] * 5 + [{"exact": True}] * 2 + [{"digits": n} for n in (5, 20, 50)]
+ARITHMETICS = [{}] * 5 + [{"exact": True}] * 2 + [{"digits": n} for n in (5, 20, 50, 120)]
 HUGE, TINY = F(sys.float_info.max), F(1, 2**1074)
 SLACK = 1000  # rounding errors, for each row and column, that a stable algorithm may make
 PATIENCE = 60  # seconds, after which a check counts as hanging
