@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pure_lsq import Matrix, SingularError, fit, lstsq
+from pure_lsq import Matrix, RangeError, SingularError, fit, lstsq
 from pure_lsq.linalg.reconstruction import as_fractions
 
 # mpmath work runs on decimals up to 300 digits, and on mpfs beyond.
@@ -95,6 +95,34 @@ def test_spare_digits_do_not_hide_a_dependency_within_rounding(options):
     for refused in (A.inv, A.cholesky):
         with pytest.raises(SingularError, match="rank 2"):
             refused()
+
+
+@pytest.mark.parametrize(("digits", "n"), [(None, 7), (None, 11), (30, 12), (30, 20), (320, 9)])
+def test_difficult_systems_keep_their_digits(digits, n):
+    A, b = (
+        Matrix(oracle.hilbert(n), exact=False if digits is None else None, digits=digits),
+        [1] * n,
+    )
+    stored, bound = oracle.exact(A.tolist()), F(100, 10 ** (digits or 16))
+    inverse = oracle.inverse(stored)
+    assert oracle.distance(A.inv().tolist(), inverse) < bound * oracle.largest(inverse)
+    x = [list(map(sum, inverse))]
+    assert oracle.distance([A.solve(b)], x) < bound * oracle.largest(x)
+    assert worst_relative_error([A.det()], [oracle.rref(stored)[2]]) < bound
+
+
+@pytest.mark.parametrize("scale", [1e-50, 1e50])
+def test_a_difficult_determinant_beyond_the_range_of_floats(scale):
+    with pytest.raises(RangeError):
+        (Matrix(oracle.hilbert(10), exact=False) * scale).det()
+
+
+@pytest.mark.parametrize("n", [1, 3, 6, 16])
+def test_more_right_hand_sides_than_an_inverse_has(n):
+    A, B = (oracle.exact(gaussian(7, n, width)) for width in (n, 2 * n + 1))
+    assert oracle.multiply(A, Matrix(A).solve(B).tolist()) == B
+    with pytest.raises(SingularError):
+        Matrix([*A[1:], [0] * n], exact=True).solve(B)
 
 
 def test_rows_outside_the_sample_count_for_the_rank():

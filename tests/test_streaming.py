@@ -1,6 +1,6 @@
 import pickle
 import random
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -58,6 +58,25 @@ def test_executors(write, pool, monkeypatch):
         with pytest.raises(InputError, match="bad.csv, line 302, column 'x'"):
             fit(FORMULA, [*paths, write(as_csv(300) + "1,6O,1,a\n", "bad.csv")], executor=executor)
     assert want["n"] == 900
+
+
+def test_a_result_lost_in_transit_is_worked_out_again(write, monkeypatch):
+    class LosesEveryOther:
+        count = 0
+
+        def submit(self, task, *arguments):
+            self.count, future = self.count + 1, Future()
+            if self.count % 2:
+                future.set_exception(TypeError("cannot unpack non-iterable Sums object"))
+            else:
+                future.set_result(task(*arguments))
+            return future
+
+    path, executor = write(as_csv(300)), LosesEveryOther()
+    want = fit(FORMULA, path).to_dict()
+    monkeypatch.setattr(records, "BLOCK_SIZE", 500)
+    assert fit(FORMULA, path, executor=executor).to_dict() == want
+    assert executor.count > 2
 
 
 def test_rows_are_there_for_a_second_pass(write, monkeypatch):

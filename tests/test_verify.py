@@ -23,6 +23,12 @@ def test_digits_excess_and_status():
         verify(A, B, [1, 2, 3])
 
 
+@pytest.mark.parametrize("true", [1, 3, 7, F(11, 13), F(10**400 + 1, 3**900)])
+def test_a_whole_number_of_digits_is_not_missed_by_a_hair(true):
+    v = verify([[1]], [true], [true * F(101, 100)])
+    assert (v.digits, v.status) == ([2], "close")
+
+
 def test_the_backward_error_is_near_the_optimal_one():
     """Waldén, Karlson and Sun's exact formula, with b weighted by ‖A‖/‖b‖."""
     for x in ([0.8, 1.5], [0.83333, 1.50001], [0, 0]):

@@ -53,6 +53,10 @@ class Arithmetic(ABC):
         """The arithmetic in which a factorization at our precision runs best."""
         return self
 
+    def widened(self, more_digits: int) -> Arithmetic:
+        """A workspace with the guard digits and these."""
+        return self.workspace(GUARD_DIGITS + more_digits)
+
     def active(self) -> AbstractContextManager[Any]:
         """The `with` block inside which this arithmetic's operators round as they should."""
         return _ALWAYS

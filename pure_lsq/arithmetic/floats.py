@@ -65,7 +65,10 @@ class Floats(Arithmetic):
         if all(self.is_moderate(M) and self.is_moderate(zip(*M)) for M in matrices):
             with suppress(RangeError):
                 return algorithm(*matrices, self)
-        return decimals(sys.float_info.dig, GUARD_DIGITS).run(algorithm, *matrices)
+        return self.widened(0).run(algorithm, *matrices)
+
+    def widened(self, more_digits: int) -> Arithmetic:
+        return decimals(sys.float_info.dig, GUARD_DIGITS + more_digits)
 
     def sqrt(self, x: Number) -> float:
         return math.sqrt(x)
@@ -79,10 +82,7 @@ class Floats(Arithmetic):
     def multiply_all(self, factors: Vector) -> Number:
         """Exactly, since a partial product may overflow or underflow where the whole does not."""
         tops, bottoms = zip(*map(float.as_integer_ratio, factors))
-        result = self.ratio(math.prod(tops), math.prod(bottoms))
-        if all(factors) and not result:
-            raise RangeError
-        return result
+        return self.ratio(math.prod(tops), math.prod(bottoms))
 
     def product(self, A: Rows, B: Rows) -> Rows:
         columns = list(zip(*B))

@@ -21,6 +21,7 @@ from .base import GUARD_DIGITS, Arithmetic
 from .decimals import MOST_QUICK_DIGITS, decimals
 from .floats import FLOAT
 from .numbers import PLAIN, Number, Rows, Types, Vector, are_mpfs, are_ordinary
+from .vectors import transpose
 
 
 class Multiprecision(Arithmetic):
@@ -96,6 +97,12 @@ class Multiprecision(Arithmetic):
             else:
                 total, low = (total << -gap) + term, low + gap
         return self.binary(total, low)
+
+    def product(self, A: Rows, B: Rows) -> Rows:
+        if len(B[0]) > 3 or not are_ordinary(B):
+            return super().product(A, B)
+        columns = transpose(B)  # too few to repay scaling the rows of A
+        return [[self.dot(row, column) for column in columns] for row in A]
 
     def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
         negative, factor, shift, _ = c._mpf_

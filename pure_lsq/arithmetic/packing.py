@@ -17,7 +17,7 @@ from .scaled import IntRows
 from .vectors import dot, transpose
 
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
-_WIDEST_PACKED = 400  # bits; past this the multiplications cost more than the loop around them
+_LONGEST_WEIGHT = 200  # bits; past this, multiplying the room left for it costs more than a loop
 _LONG = 600  # bits; past this a multiplication costs far more than an addition
 
 
@@ -61,7 +61,7 @@ class Combiner:
     def __init__(self, vectors: IntRows, weight_bits: int) -> None:
         bits = bit_size(vectors) + weight_bits + len(vectors).bit_length()
         self.packer = Packer(len(vectors[0]), bits)
-        worth_packing = bits <= _WIDEST_PACKED and len(vectors[0]) > 4
+        worth_packing = weight_bits <= _LONGEST_WEIGHT and len(vectors[0]) > 4
         self.packed = list(map(self.packer.pack, vectors)) if worth_packing else None
         self.columns = [] if worth_packing else transpose(vectors)
 
@@ -81,8 +81,12 @@ def product(A: IntRows, B: IntRows) -> IntRows:
         columns = transpose(B)
         return [[dot(row, column) for column in columns] for row in A]
     size = bit_size(A)
-    if size > _LONG and bit_size(B) > _LONG:
-        return _paired_product(A, transpose(B))
+    if size > _LONGEST_WEIGHT:
+        other_size = bit_size(B)
+        if min(size, other_size) > _LONG:
+            return _paired_product(A, transpose(B))
+        if other_size <= _LONGEST_WEIGHT:  # the shorter numbers make the better weights
+            return transpose(product(transpose(B), transpose(A)))
     return list(map(Combiner(B, size), A))
 
 

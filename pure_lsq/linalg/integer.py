@@ -10,8 +10,9 @@ from __future__ import annotations
 from math import gcd, lcm
 from typing import NamedTuple
 
-from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, others, pick
+from ..arithmetic.packing import product
+from ..arithmetic.scaled import IntRows, Scaled, common_scale
+from ..arithmetic.vectors import dot, identity, others, pick
 from ..errors import SingularError
 from . import fraction_free, lifting, modular
 
@@ -72,6 +73,9 @@ def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:
     n = len(A)
     if not n or not rhs:
         return [Scaled([], 1) for _ in rhs]
+    if len(rhs) > 2 * n:  # multiplying by the inverse costs less than solving again
+        columns, denominator = common_scale(solve(A, identity(n)))
+        return [Scaled(x, denominator) for x in product(rhs, columns)]
     rows = [[*row, *ends] for row, ends in zip(A, zip(*rhs))]
     if n <= 4:
         return _solve_augmented(rows)

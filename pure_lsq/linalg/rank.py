@@ -10,7 +10,7 @@ moves by a fraction ε of its own size, s moves by at most
 An s below that bound could be made zero by rounding, and counts as zero. Rescaling a row or a
 column rescales s and its bound alike, so units never decide the rank.
 
-That test costs several eliminations. Most matrices are far from singular, and `is_reliable`
+That test costs several eliminations. Most matrices are far from singular, and `magnification`
 shows it with one extra solve.
 """
 
@@ -19,9 +19,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import chain, repeat
-from math import sqrt
-from operator import le, mul, sub, truediv
+from itertools import chain
+from math import inf, sqrt
+from operator import mul, sub, truediv
 
 from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
 from ..arithmetic.vectors import pick, transpose
@@ -60,7 +60,7 @@ def _if_reliable(A: Rows, arithmetic: Arithmetic) -> list[int] | None:
     wide = len(A) < len(A[0])
     tall = transpose(A) if wide else A
     factors = eliminate(tall, arithmetic)
-    if not is_reliable(tall, factors):
+    if not is_reliable(lu_magnification(tall, factors), len(tall[0])):
         return None
     return factors.order[: len(A)] if wide else factors.pivots
 
@@ -94,23 +94,32 @@ def leftmost_columns(A: Rows, rank: int, arithmetic: Arithmetic) -> list[int]:
     return between(0, len(A[0]) if A else 0, 0, rank)
 
 
-def is_reliable(A: Rows, factors: Elimination) -> bool:
-    """Do these factors have a pivot in every column, and pass the trial below?"""
-    return len(factors.pivots) == len(A[0]) and passes_trial(A, factors.solve, factors.arithmetic)
+def is_reliable(magnified: float, n: int) -> bool:
+    """Is this `magnification` no more than a well-behaved matrix of n columns may show?"""
+    return magnified <= 1000 * n * n
 
 
-def passes_trial(A: Rows, solve: Callable[[Vector], Vector], arithmetic: Arithmetic) -> bool:
-    """Does `solve` recover a known x from Ax, to nearly full precision?
+def shows_full_rank(magnified: float, n: int, arithmetic: Arithmetic) -> bool:
+    """A matrix within rounding of singular would lose nearly every digit, and not keep 15."""
+    return is_reliable(magnified, n) or magnified * 1e15 < 1 << arithmetic.bits
 
-    It cannot if A is close to singular, or if factoring A overflowed or magnified its errors.
+
+def lu_magnification(A: Rows, factors: Elimination) -> float:
+    complete = len(factors.pivots) == len(A[0])
+    return magnification(A, factors.solve, factors.arithmetic) if complete else inf
+
+
+def magnification(A: Rows, solve: Callable[[Vector], Vector], arithmetic: Arithmetic) -> float:
+    """A trial: by how many last places does `solve` miss a known x, given Ax?
+
+    By very many if A is close to singular, or if factoring A overflowed or magnified its errors.
     """
-    dot, n = arithmetic.dot, len(A[0])
-    weights = _weights(n, arithmetic)
+    dot, weights = arithmetic.dot, _weights(len(A[0]), arithmetic)
     sizes = [max(map(abs, column)) for column in zip(*A)]
     x = list(map(truediv, weights, sizes))  # each column gets a fair share of Ax
     found = solve([dot(row, x) for row in A])
-    errors = map(abs, map(sub, map(mul, found, sizes), weights))
-    return all(map(le, errors, repeat(1000 * n * n * arithmetic.eps)))
+    errors = list(map(abs, map(sub, map(mul, found, sizes), weights)))
+    return float(max(errors) / arithmetic.eps) if arithmetic.finite([errors]) else inf
 
 
 @lru_cache(maxsize=64)

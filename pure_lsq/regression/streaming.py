@@ -38,17 +38,25 @@ def _on_executor(executor: Any, model: Model, parts: Iterable[Part]) -> Iterator
 
     Results are taken in order, so the first error in the data is the one reported.
     """
-    waiting: deque[Any] = deque()
+    waiting: deque[tuple[Part, Any]] = deque()
     try:
         for part in parts:
-            waiting.append(executor.submit(_task, model, part, os.urandom(16)))
+            waiting.append((part, executor.submit(_task, model, part, os.urandom(16))))
             if len(waiting) >= IN_FLIGHT:
-                yield waiting.popleft().result()
+                yield _result(model, *waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(model, *waiting.popleft())
     finally:
-        for future in waiting:
+        for _, future in waiting:
             future.cancel()
+
+
+def _result(model: Model, part: Part, future: Any) -> Sums:
+    try:
+        sums: Sums = future.result()
+    except TypeError:  # Dask raises this in place of a result that arrived as its worker died
+        sums = sums_of(model, part)
+    return sums
 
 
 def _task(model: Model, part: Part, name: bytes) -> Sums:

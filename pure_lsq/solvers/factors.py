@@ -14,7 +14,7 @@ from ..linalg import cholesky, fraction_free
 from ..linalg.elimination import Elimination
 from ..linalg.fixed_point import invert
 from ..linalg.householder import Householder
-from ..linalg.rank import passes_trial
+from ..linalg.rank import magnification, shows_full_rank
 from .problem import Problem
 from .scaling import headroom, restored
 from .subspaces import pivot_columns
@@ -93,7 +93,8 @@ def _clearly_definite(A: Problem, _: Rows) -> Rows:
     volume = prod([row[k] / A.rows[k][k] * row[k] for k, row in enumerate(L)])
     if volume > arithmetic.eps * 10**10 * len(L) ** 2:  # room for the guard digits too
         return L
-    return L if passes_trial(A.rows, cholesky.solver(L, arithmetic), arithmetic) else []
+    magnified = magnification(A.rows, cholesky.solver(L, arithmetic), arithmetic)
+    return L if shows_full_rank(magnified, len(L), arithmetic) else []
 
 
 def ldl(A: Problem) -> tuple[Rows, Vector]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from math import lcm
+from math import inf, lcm
 
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
 from ..arithmetic.packing import gram
@@ -22,6 +22,7 @@ class Problem:
     ) -> None:
         self.given, self.arithmetic = given, arithmetic
         self.height, self.width = len(given), width
+        self._working: dict[int, Problem] = {}
         if is_rounded:
             self.rows = given
 
@@ -67,24 +68,36 @@ class Problem:
     def rank(self) -> int:
         return len(self.basis)
 
-    def in_workspace(self, algorithm: Callable[[Problem, Rows], Rows], rhs: Rows) -> Rows:
-        """algorithm(A, rhs), run in the arithmetic's workspace, and rounded."""
-        if not self.arithmetic.digits:
-            return algorithm(self, self.arithmetic.rounded(rhs))
-        A = self._in_workspace
+    def in_workspace(
+        self, algorithm: Callable[[Problem, Rows], Rows], rhs: Rows, more_digits: int = 0
+    ) -> Rows:
+        """algorithm(A, rhs), run on `working`, and rounded."""
+        A = self.working(more_digits)
+        if A is self:
+            return algorithm(A, self.arithmetic.rounded(rhs))
         return self.arithmetic.rounded(A.arithmetic.run(lambda b, _: algorithm(A, b), rhs))
 
-    @cached_property
-    def _in_workspace(self) -> Problem:
-        return Problem(self.given, self.width, self.arithmetic.workspace())
+    def working(self, more_digits: int = 0) -> Problem:
+        """This problem in its arithmetic's workspace, or in one with more digits."""
+        if not more_digits and not self.arithmetic.digits:
+            return self
+        if more_digits not in self._working:
+            workspace = self.arithmetic.widened(more_digits)
+            self._working[more_digits] = Problem(self.given, self.width, workspace)
+        return self._working[more_digits]
 
     @cached_property
     def lu(self) -> elimination.Elimination:
         return elimination.eliminate(self.rows, self.arithmetic)
 
     @cached_property
+    def lu_magnification(self) -> float:
+        with self.arithmetic.active():
+            return rank.lu_magnification(self.rows, self.lu) if self.width else inf
+
+    @property
     def lu_is_reliable(self) -> bool:
-        return self.width > 0 and rank.is_reliable(self.rows, self.lu)
+        return rank.is_reliable(self.lu_magnification, self.width)
 
     @cached_property
     def is_moderate(self) -> bool:

@@ -1,19 +1,24 @@
 """Square systems: solutions and determinants.
 
 Rounded numbers use Gaussian elimination where a trial solve shows that it can be trusted. Where
-it cannot, the matrix is either singular, and refused, or just difficult, and given to the exact
-engine. So an answer is never noise.
+it cannot, the matrix is either singular, and refused, or just difficult. Then elimination starts
+again with as many more digits as it lost, and failing that the exact engine takes over. So an
+answer is never noise.
 """
 
 from __future__ import annotations
 
-from math import prod
+from collections.abc import Callable
+from math import ceil, log10, prod
 
 from ..arithmetic import Number, Rows
+from ..arithmetic.base import GUARD_DIGITS
+from ..arithmetic.decimals import MOST_QUICK_DIGITS
 from ..arithmetic.vectors import permutation_sign
 from ..errors import SingularError
 from ..linalg import integer
 from ..linalg.determinant import determinant as integer_determinant
+from ..linalg.rank import is_reliable, shows_full_rank
 from .problem import Problem
 from .scaling import not_vanished
 
@@ -30,16 +35,37 @@ def solve(A: Problem, rhs: Rows) -> Rows:
         return [
             arithmetic.vector(x.divided_by(b.denominator)) for x, b in zip(solutions, scaled_rhs)
         ]
-    if found := A.in_workspace(_by_elimination, rhs):
+    if found := _by_elimination(A, _substitute, rhs):
         return found
-    if len(A.equations.basis) < A.width:
+    if A.rank < A.width:
         raise singular(A, rhs)
     return list(map(arithmetic.vector, A.equations.solutions(list(map(A.moments, rhs)))))
 
 
-def _by_elimination(A: Problem, rhs: Rows) -> Rows:
-    """The solutions, or none if they could not be trusted."""
-    if A.is_moderate and A.arithmetic.is_moderate(rhs) and A.lu_is_reliable:
+def _by_elimination(A: Problem, use_factors: Callable[[Problem, Rows], Rows], rhs: Rows) -> Rows:
+    """The result from factors that can be trusted, or nothing if there are none."""
+    more = _digits_lacking(A)
+    return [] if more is None else A.in_workspace(use_factors, rhs, more)
+
+
+def _digits_lacking(A: Problem) -> int | None:
+    """How many more digits elimination needs, if more digits are the cure."""
+    arithmetic, magnified = A.arithmetic, A.working().lu_magnification
+    is_absorbed = arithmetic.digits and magnified < 100 * 10**GUARD_DIGITS
+    if is_absorbed or is_reliable(magnified, A.width):
+        return 0
+    if not arithmetic.digits and not (MOST_QUICK_DIGITS and A.is_moderate):
+        return None  # floats have only decimals to turn to, and there the engine is quicker
+    if not shows_full_rank(magnified, A.width, arithmetic) and A.rank < A.width:
+        return None
+    lost = min(log10(magnified), arithmetic.bits * log10(2))
+    more = 10 * ceil(lost / 10)  # in steps of ten, since each precision is set up once and kept
+    return more if A.working(more).lu_magnification < 10 ** (more + GUARD_DIGITS - 2) else None
+
+
+def _substitute(A: Problem, rhs: Rows) -> Rows:
+    """The solutions, or none if they may have overflowed or underflowed on the way."""
+    if A.is_moderate and A.arithmetic.is_moderate(rhs):
         found = list(map(A.lu.solve, rhs))
         if A.arithmetic.finite(found):
             return found
@@ -63,17 +89,14 @@ def singular(A: Problem, rhs: Rows) -> SingularError:
 def determinant(A: Problem) -> Number:
     arithmetic = A.arithmetic
     if not arithmetic.exact:
-        if found := A.in_workspace(_product_of_pivots, []):
-            return found[0][0]
+        if found := _by_elimination(A, _pivots_product, []):
+            return not_vanished(found[0][0], 1)
         if A.rank < A.width:
             return arithmetic.zero
     top = integer_determinant(A.integer_rows)
     return not_vanished(arithmetic.ratio(top, prod([d for _, d in A.scaled_rows])), top)
 
 
-def _product_of_pivots(A: Problem, _: Rows) -> Rows:
-    """The signed product as a 1×1 matrix, or nothing if the pivots cannot be trusted."""
-    if not A.lu_is_reliable:
-        return []
+def _pivots_product(A: Problem, _: Rows) -> Rows:
     pivots = [row[k] for k, row in enumerate(A.lu.U)]
     return [[permutation_sign(A.lu.order) * A.arithmetic.multiply_all(pivots)]]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from math import inf
+from math import inf, log10
 
 from ..arithmetic import FLOAT
 from ..arithmetic.numbers import Exact, magnitude
@@ -16,9 +15,10 @@ def correct_digits(claimed: Exact, true: Exact, scale_squared: Exact) -> float:
     """A true 0 has no relative error, so there the error is measured against a natural scale."""
     if claimed == true:
         return inf
-    return max(
-        0.0, -magnitude(Fraction(claimed - true) ** 2 / (true * true or scale_squared or 1)) / 2
-    )
+    (a, b), (c, d) = claimed.as_integer_ratio(), true.as_integer_ratio()
+    error = log10(abs(a * d - c * b)) - log10(b * d)  # subtracting Fractions would cost a gcd
+    size = magnitude(true) if true else magnitude(scale_squared or 1) / 2
+    return max(0.0, round(size - error, 9))  # so that the logarithms' errors leave 2 digits 2
 
 
 def are_nearest_floats(claimed: Iterable[Exact], true: Iterable[Exact]) -> bool:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from math import inf
 from typing import Any
 
 from ..arithmetic import FLOAT
-from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError, quote
 from ..matrix.matrix import Matrix, penrose_conditions
 from ..regression.fitting import fit
 from ..regression.textbook import design_matrix
 from ..report.document import Block, Equation, Grid, Paragraph, Report, Table
 from ..report.numbers import show
+from ..solvers.spectrum import norm_squared
 from .digits import correct_digits, judge, written
 from .solutions import Verification
 
@@ -29,7 +30,7 @@ class PseudoinverseVerification(Report):
             )
         self.exact = A.pinv()
         claimed, true = _entries(X), _entries(self.exact)
-        scale = dot(true, true)
+        scale = _norm_squared(self.exact) if 0 in true else 1
         self.digits = [
             [correct_digits(*pair, scale) for pair in zip(*rows)] for rows in zip(X, self.exact)
         ]
@@ -59,9 +60,13 @@ def _entries(matrix: Matrix) -> list[Any]:
     return [x for row in matrix for x in row]
 
 
+def _norm_squared(matrix: Matrix) -> Fraction:
+    return Fraction(*norm_squared(matrix._problem, "fro"))
+
+
 def _relative_gap(left: Matrix, right: Matrix) -> float:
-    gap, size = (dot(v, v) for v in map(_entries, (left - right, right)))
-    return float(FLOAT.root(min(gap / size, 10**600) if size else int(bool(gap))))
+    gap, size = _norm_squared(left - right), _norm_squared(right)
+    return float(FLOAT.root(min(gap / size, Fraction(10**600))) if size else bool(gap))
 
 
 def verify_pinv(A: Any, X: Any) -> PseudoinverseVerification:

@@ -9,7 +9,7 @@ from math import inf
 from typing import Any
 
 from ..arithmetic import EXACT, FLOAT, Rows, Vector
-from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
+from ..arithmetic.numbers import Exact, convert_each, magnitude, rational, types_in
 from ..arithmetic.scaled import scaled
 from ..errors import ShapeError
 from ..matrix.entries import as_rows
@@ -76,7 +76,7 @@ class Verification(Report):
         """The exact solution for the data rounded to floats, if that changes them."""
         rows, b, weights = self._data
         given = [*rows, b, weights or []]
-        stored = [[FLOAT.figure(rational(v)) for v in row] for row in given]
+        stored = _as_floats(given)
         if stored == given or not FLOAT.finite(stored):
             return None
         return ExactProblem(stored[:-2], stored[-2], stored[-1]).solution.fractions()
@@ -120,13 +120,18 @@ class Verification(Report):
                 f"Storing the data as floats leaves {storage} digits. "
                 f"Of the solution for those floats, the claim has {solver} digits."
             )
-        rows = [list(map(FLOAT.figure, row)) for row in self._data[0]]
+        rows = _as_floats(self._data[0])
         in_range = FLOAT.finite(rows)
         if in_range and (rank := len(Problem(rows, len(self.exact), FLOAT).basis)) < self.rank:
             yield (
                 f"To within a float's rounding the rank is only {rank}, so a solver may "
                 "rightly treat the problem as deficient."
             )
+
+
+def _as_floats(rows: Rows) -> Rows:
+    quickly = FLOAT.ready(rows, types_in(rows))
+    return quickly or [[FLOAT.figure(rational(v)) for v in row] for row in rows]
 
 
 def _brief_fraction(value: Fraction) -> str:
@@ -152,4 +157,4 @@ def verify(A: Any, b: Any, x: Any) -> Verification:
     system = System(A, b, exact=True)
     if len(system.rhs) != 1:
         raise ShapeError("verify takes one right-hand side")
-    return Verification(system.A.rows, EXACT.rounded(system.rhs)[0], x)
+    return Verification(system.A.given, system.rhs[0], x)

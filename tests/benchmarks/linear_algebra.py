@@ -1,8 +1,10 @@
 """Matrix cases: the headline table, and every operation on sizes and inputs of many kinds."""
 
+import math
 import os
 import random
 from fractions import Fraction
+from operator import mul
 
 os.environ["SYMPY_GROUND_TYPES"] = "python"  # plain Python against plain Python
 os.environ["MPMATH_NOGMPY"] = "1"
@@ -14,7 +16,7 @@ import sympy
 from mpmath import fp
 from sympy.polys.matrices import DomainMatrix
 
-from pure_lsq import Matrix, gradient_descent, lstsq, verify
+from pure_lsq import Matrix, gradient_descent, lstsq, verify, verify_pinv
 from pure_lsq.arithmetic.vectors import dot
 from tests import oracle
 
@@ -99,6 +101,18 @@ def rounded_cases(label, digits, n, tall, thin):
         A = Matrix(draw(gauss, (n, n))()[0])
         return [ours(A.T @ A + Matrix.identity(n)).tolist()]
 
+    def difficult():
+        A, b = draw(entry, (n, n), n)()
+        return [[*A[1:], [sum(column[1:]) + column[0] / 10**5 for column in zip(*A)]], b]
+
+    def graded():
+        A, b = draw(entry, (n, n), n)()
+        scales = [10 ** random.randint(0, 8) for _ in A]
+        return [[[x * s for x in row] for row, s in zip(A, scales)], list(map(mul, b, scales))]
+
+    def volume(U):
+        return lambda: abs(math.prod(U[i, i] for i in range(n)))
+
     def diagonal(R):
         return [abs(R[i, i]) for i in range(thin[1])]
 
@@ -159,6 +173,32 @@ def rounded_cases(label, digits, n, tall, thin):
             [square, square],
             lambda A, B: ours(A) + ours(B),
             lambda A, B: M(A) + M(B),
+        ),
+        "multiple": case(f"multiple {size}", [square], lambda A: 3 * ours(A), lambda A: 3 * M(A)),
+        "transpose": case(f"transpose {size}", [square], lambda A: ours(A).T, lambda A: M(A).T),
+        "apply": case(
+            f"product {size} by a vector",
+            [square, n],
+            lambda A, x: ours(A) @ x,
+            lambda A, x: M(A) * M(x),
+        ),
+        "lu": case(  # the two choose other pivots, so only their products compare
+            f"LU {size}",
+            [square],
+            lambda A: volume(ours(A).lu().U),
+            lambda A: volume(peer.lu(M(A))[2]),
+        ),
+        "difficult": case(
+            f"solve {size}, condition 1e6",
+            difficult,
+            lambda A, b: ours(A).solve(b),
+            lambda A, b: peer.lu_solve(M(A), M(b)),
+        )._replace(tolerance=tolerance**0.6),
+        "graded": case(
+            f"solve {size}, graded rows",
+            graded,
+            lambda A, b: ours(A).solve(b),
+            lambda A, b: peer.lu_solve(M(A), M(b)),
         ),
         "norm": case(
             f"norm {size}", [square], lambda A: ours(A).norm(), lambda A: peer.mnorm(M(A), "f")
@@ -224,6 +264,12 @@ def exact_cases(label, entry, n, tall):
     def inverse(A):
         return divided(*domain(A).inv_den()) if domain(A).domain.is_ZZ else domain(A).inv()
 
+    def null_space(A):
+        N = A.nullspace()
+        return lambda: [
+            [x / next(filter(None, row[::-1])) for x in row] for row in N.to_field().to_list()
+        ]
+
     Z, square, size = flint.fmpz_mat, (n, n), f"{n}×{n}"
     return {
         "product": case(
@@ -275,6 +321,21 @@ def exact_cases(label, entry, n, tall):
             [(n, 2 * n)],
             lambda A: exact(A).rref(),
             lambda A: domain(A).rref()[0],
+        ),
+        "sum": case(
+            f"sum {size}",
+            [square, square],
+            lambda A, B: exact(A) + exact(B),
+            lambda A, B: domain(A) + domain(B),
+        ),
+        "power": case(
+            f"fifth power {size}", [square], lambda A: exact(A) ** 5, lambda A: domain(A) ** 5
+        ),
+        "null": case(
+            f"null space {n}×{n + 2}",
+            [(n, n + 2)],
+            lambda A: exact(A).null_space().T,
+            lambda A: null_space(domain(A)),
         ),
         "lu": case(
             f"LU {size}",
@@ -351,3 +412,8 @@ def width():
             f"float non-negative {m}×{n}", problem, lambda A, b: lstsq(A, b, nonnegative=True)
         )
         yield Case(f"verify {m}×{n}", draw(gauss, (m, n), m, n), verify)
+        yield Case(f"verify_pinv {m}×{n}", draw(gauss, (m, n), (n, m)), verify_pinv)
+        tall = draw(gauss, (m, n))
+        yield Case(f"float orthogonalize {m}×{n}", tall, lambda A: Matrix(A).orthogonalize())
+        yield Case(f"float cond {m}×{n}, 2-norm", tall, lambda A: Matrix(A).cond())
+        yield Case(f"float lstsq {m}×{n}, `rtol`", problem, lambda A, b: lstsq(A, b, rtol=1e-9))
