@@ -73,6 +73,25 @@ def test_a_long_svd_with_equal_singular_values():
     assert worst_relative_error(s, [3, 3, 3, 2, 2, 1]) < F(1, 10**200)
 
 
+@pytest.mark.parametrize("digits", [None, 30, 320])
+@pytest.mark.parametrize("shape", [(2, 2), (7, 7), (4, 7), (15, 3)])
+@pytest.mark.parametrize("crowding", [None, 0, 1e-14, 1e-7])
+def test_the_2_norm_is_the_largest_singular_value(digits, shape, crowding):
+    rows, peer = gaussian(8, *shape), mpmath.MPContext()
+    if crowding is not None:  # all the singular values lie about this close to 3
+        rows = [[3 * (i == j) + crowding * x for j, x in enumerate(r)] for i, r in enumerate(rows)]
+    peer.dps = (digits or 16) + 20
+    expected = max(peer.svd_r(peer.matrix(rows), compute_uv=False))
+    found = Matrix(rows, digits=digits).norm(2)
+    assert worst_relative_error([found], [expected]) < F(1, 10 ** (digits or 15))
+
+
+def test_the_2_norm_with_empty_lines_and_extreme_sizes():
+    assert Matrix([[0, 0, 0], [0, 0, 3], [0, 0, 4]]).norm(2) == 5
+    assert Matrix([[1e-300, 0], [0, 1e300]]).norm(2) == 1e300
+    assert Matrix([[5e-324, 5e-324], [5e-324, 5e-324]]).norm(2) == 1e-323
+
+
 @both_workspaces
 def test_badly_scaled_systems(digits):
     rows = [

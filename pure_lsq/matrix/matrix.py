@@ -108,7 +108,7 @@ class Matrix(Algebra):
     def norm(self, kind: Any = "fro") -> Number:
         """The Frobenius norm; or the largest column sum (1), stretch (2) or row sum ("inf").
 
-        The 2-norm costs an SVD, and the others mn steps.
+        The 2-norm costs about 2mn² steps, and the others mn.
 
         >>> Matrix([[1, -2], [2, 4]]).norm(), Matrix([[1, -2], [2, 4]]).norm(1)
         (5.0, 6.0)

@@ -9,12 +9,13 @@ from math import inf
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.exact import rational_root
-from ..arithmetic.numbers import Exact
+from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.packing import bit_size
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, transpose
 from ..errors import IrrationalError, choose
 from ..linalg import svd
+from ..linalg.bidiagonal import largest_singular_value
 from .problem import Problem
 from .scaling import not_vanished, restored
 
@@ -91,9 +92,12 @@ def norm_squared(A: Problem, kind: object) -> tuple[int, int]:
         return max(sums, default=0) ** 2, d * d
     if kind == "fro" or not any(ints) or 1 in (A.height, A.width):
         return dot(ints, ints), d * d
-    working, unit = A.arithmetic.irrational, 1 << bit_size(rows)
-    s = svd.singular_values([working.vector(Scaled(row, unit)) for row in rows], working)
-    return (s.ints[0] * unit) ** 2, (s.denominator * d) ** 2
+    unit = 1 << bit_size(rows)
+    workspace = A.arithmetic.irrational.workspace()
+    with workspace.active():
+        near_one = [workspace.vector(Scaled(row, unit)) for row in rows]
+        top, bottom = rational(largest_singular_value(near_one, workspace)).as_integer_ratio()
+    return (top * unit) ** 2, (bottom * d) ** 2
 
 
 def root_of(top: int, bottom: int, kind: object, arithmetic: Arithmetic) -> Number:

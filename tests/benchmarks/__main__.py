@@ -3,25 +3,25 @@
 import argparse
 import platform
 
-from . import linear_algebra, processes, regression, timing
+from . import commands, linear_algebra, processes, regression, timing
 
 SUITES = {
     "headline": linear_algebra.headline,
     "width": linear_algebra.width,
     "regression": regression.cases,
 }
+WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-parser.add_argument(
-    "suites", nargs="*", help=f"any of {', '.join(SUITES)}, processes (default: all)"
-)
+names = [*SUITES, *WHOLE_PROCESSES]
+parser.add_argument("suites", nargs="*", help=f"any of {', '.join(names)} (default: all)")
 parser.add_argument("--only", default="", help="the cases whose names hold this text")
 parser.add_argument("--seconds", type=float, default=1.0, help="the time to spend on each entry")
 args = parser.parse_args()
 
 print(platform.python_implementation(), platform.python_version(), platform.machine())
-for suite in args.suites or [*SUITES, "processes"]:
-    if suite == "processes":
-        processes.run(args.only)
+for suite in args.suites or names:
+    if suite in WHOLE_PROCESSES:
+        WHOLE_PROCESSES[suite](args.only)
     else:
         timing.run((case for case in SUITES[suite]() if args.only in case.name), args.seconds)

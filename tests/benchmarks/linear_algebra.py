@@ -116,6 +116,15 @@ def rounded_cases(label, digits, n, tall, thin):
     def diagonal(R):
         return [abs(R[i, i]) for i in range(thin[1])]
 
+    def values(A):
+        return peer.svd_r(M(A), compute_uv=False)
+
+    def count_values(A):
+        return sum(s > 1e-8 for s in values(A))
+
+    def spread(A):
+        return max(s := values(A)) / min(s)
+
     def by_svd(A):
         U, s, Vt = peer.svd_r(M(A))
         return Vt.T * peer.diag([1 / value for value in s]) * U.T
@@ -211,6 +220,13 @@ def rounded_cases(label, digits, n, tall, thin):
         "cond": case(
             f"cond {size}", [square], lambda A: ours(A).cond(1), lambda A: peer.cond(M(A))
         ),
+        "2-norm": case(
+            f"2-norm {thin_size}", [thin], lambda A: ours(A).norm(2), lambda A: max(values(A))
+        ),
+        "2-cond": case(f"cond {size}, 2-norm", [square], lambda A: ours(A).cond(), spread),
+        "cut-off": case(
+            f"rank {thin_size}, `rtol`", [thin], lambda A: ours(A).rank(1e-8), count_values
+        ),
         "cholesky": case(
             f"Cholesky {size}",
             definite,
@@ -228,7 +244,7 @@ def rounded_cases(label, digits, n, tall, thin):
             f"rank {thin_size}, deficient",
             lambda: planted(*thin, thin[1] * 2 // 3)()[:1],
             lambda A: ours(A).rank(),
-            lambda A: sum(s > 1e-8 for s in peer.svd_r(M(A), compute_uv=False)),
+            count_values,
         ),
         "wide": case(f"lstsq {k}×{m}", [(k, m), k], least_squares("auto"), shortest),
         "many": case(
@@ -415,5 +431,4 @@ def width():
         yield Case(f"verify_pinv {m}×{n}", draw(gauss, (m, n), (n, m)), verify_pinv)
         tall = draw(gauss, (m, n))
         yield Case(f"float orthogonalize {m}×{n}", tall, lambda A: Matrix(A).orthogonalize())
-        yield Case(f"float cond {m}×{n}, 2-norm", tall, lambda A: Matrix(A).cond())
         yield Case(f"float lstsq {m}×{n}, `rtol`", problem, lambda A, b: lstsq(A, b, rtol=1e-9))

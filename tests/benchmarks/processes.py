@@ -95,47 +95,16 @@ def fits(folder, only):
         )
 
 
-def commands(folder):
+def imports(folder):
     print_header("process", "time", "MB")
-    python = [sys.executable, "-c"]
-    named = {
-        "bare Python": [*python, "pass"],
-        "`import pure_lsq`": [*python, "import pure_lsq"],
-        "`from pure_lsq import Matrix, lstsq, fit`": [
-            *python,
-            "from pure_lsq import Matrix, lstsq, fit",
-        ],
-        "`import numpy`": [*python, "import numpy"],
-    }
-    for n in (3, 30, 150):
-        A, b = folder / f"A{n}.txt", folder / f"b{n}.txt"
-        for path, width in ((A, n), (b, 1)):
-            rows = (" ".join(f"{random.gauss(0, 9):.3f}" for _ in range(width)) for _ in range(n))
-            path.write_text("\n".join(rows))
-        for words in (
-            ["solve", A, b],
-            ["solve", A, b, "--exact"],
-            ["pinv", A],
-            ["svd", A],
-            ["verify", A, b, b],
-        ):
-            label = " ".join(word for word in words if isinstance(word, str))
-            named[f"`{label}`, {n}×{n}"] = [*OURS, *words]
-    named["`explain elimination`, 3×3"] = [*OURS, "explain", "elimination", folder / "A3.txt"]
-    large = Path("../shared/data/mtx/lsq")
-    if large.is_dir():
-        named["`solve`, illc1033 (1033×320, sparse)"] = [
-            *OURS,
-            "solve",
-            large / "illc1033.mtx",
-            large / "illc1033_rhs1.mtx",
-        ]
-    for name, (seconds, size, _) in zip(named, measure(list(named.values()), folder, 3)):
-        print_row(name, duration(seconds), f"{size:.0f}")
+    lines = ["pass", "import pure_lsq", "from pure_lsq import Matrix, lstsq, fit", "import numpy"]
+    results = measure([[sys.executable, "-c", line] for line in lines], folder, 15)
+    for line, (seconds, size, _) in zip(lines, results):
+        print_row(f"`{line}`", duration(seconds), f"{size:.0f}")
 
 
 def run(only):
     with TemporaryDirectory() as name:
         fits(Path(name), only)
-        if only in "commands":
-            commands(Path(name))
+        if only in "imports":
+            imports(Path(name))
