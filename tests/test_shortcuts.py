@@ -130,6 +130,43 @@ def test_difficult_systems_keep_their_digits(digits, n):
     assert worst_relative_error([A.det()], [oracle.rref(stored)[2]]) < bound
 
 
+@pytest.mark.parametrize("digits", [None, 30, 320])
+@pytest.mark.parametrize(
+    ("rows", "b"),
+    [
+        ([[1, 0, 0], [3e20, 1e10, 0], [0, 1e20, 1e-20]], [1, 3e20, 0]),
+        ([[1, 0, 0], [2, 1e-30, 2], [3e20, 0, 1e-20]], [1, 2, 3e20]),
+        ([[3e20, 0], [1e20, 1e-20]], [3e20, 1e20]),
+        ([[7e-17, 6e-28, -7e16], [-6e-12, 7e17, -4e-17], [0, 6e-22, -3e6]], [-7e16, 7e17, -3e6]),
+        ([[2, 1, 1], [3, 3e20, 3e20], [0, 1e-10, 0]], [1, 2, 3]),
+        ([[3e40, 1e19], [1e19, 0.7]], [3e40, 1e19]),
+    ],
+)
+def test_a_column_with_a_tiny_share_of_b_does_not_swamp_the_solution(rows, b, digits):
+    A, x = Matrix(rows, digits=digits), [oracle.lstsq(rows, b)]
+    solvers = [A, A.lu(), A.qr(), A.svd(), *([A.cholesky()] if A == A.T else [])]
+    for solver in solvers:
+        assert oracle.distance([solver.solve(b)], x) < oracle.largest(x) / 10 ** (
+            (digits or 16) - 4
+        )
+
+
+@pytest.mark.parametrize("digits", [None, 60, 320])
+def test_a_triangle_whose_diagonal_hides_its_condition(digits):
+    rows = [[1 if i == j else -(j > i) for j in range(50)] for i in range(50)]
+    A = Matrix(rows, digits=digits)
+    b, x = A @ Matrix([[F(1 + i % 5, 7) for i in range(50)]], exact=False, digits=digits)[0], []
+    for value in reversed(b):
+        x.insert(0, oracle.value(value) + sum(x))
+    for solver in (A, A.lu(), A.qr()):
+        assert oracle.distance([solver.solve(b)], [x]) < F(1000, 10 ** (digits or 16))
+
+
+def test_a_column_too_small_for_a_trial():
+    A = Matrix([[1, 0], [1, 1e-310]])
+    assert [solver.solve([2, 2]) for solver in (A, A.lu(), A.qr(), A.svd())] == [[2, 0]] * 4
+
+
 @pytest.mark.parametrize("scale", [1e-50, 1e50])
 def test_a_difficult_determinant_beyond_the_range_of_floats(scale):
     with pytest.raises(RangeError):

@@ -29,6 +29,12 @@ def test_a_whole_number_of_digits_is_not_missed_by_a_hair(true):
     assert (v.digits, v.status) == ([2], "close")
 
 
+@pytest.mark.parametrize("b", [[1, 3], [0.1, 0.3], ["0.001", "0.003"]])
+def test_a_claim_for_a_column_of_zeros_is_measured_against_b(b):
+    size = math.hypot(*map(float, b))
+    assert verify([[0, 1], [0, 1]], b, [size / 10, 0]).digits[0] == pytest.approx(1)
+
+
 def test_the_backward_error_is_near_the_optimal_one():
     """Waldén, Karlson and Sun's exact formula, with b weighted by ‖A‖/‖b‖."""
     for x in ([0.8, 1.5], [0.83333, 1.50001], [0, 0]):

@@ -73,7 +73,7 @@ def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:
     n = len(A)
     if not n or not rhs:
         return [Scaled([], 1) for _ in rhs]
-    if len(rhs) > 2 * n:  # multiplying by the inverse costs less than solving again
+    if len(rhs) > 2 * n and _repays_inverting(A, rhs[len(rhs) // 2]):
         columns, denominator = common_scale(solve(A, identity(n)))
         return [Scaled(x, denominator) for x in product(rhs, columns)]
     rows = [[*row, *ends] for row, ends in zip(A, zip(*rhs))]
@@ -86,6 +86,13 @@ def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:
         rows = [[x // c for x, c in zip(row, contents)] for row in rows]
     solutions = _solve_augmented(rows)
     return [_rescaled(x, contents[:n], c) for x, c in zip(solutions, contents[n:])]
+
+
+def _repays_inverting(A: IntRows, b: list[int]) -> bool:
+    """A product costs less than a solve, unless lifting stops early at a short solution."""
+    if len(A) <= SMALL:
+        return True
+    return 2 * solve(A, [b])[0].reduced().denominator.bit_length() > lifting.hadamard_bits(A)
 
 
 def _primitive(row: list[int]) -> list[int]:

@@ -10,23 +10,23 @@ moves by a fraction ε of its own size, s moves by at most
 An s below that bound could be made zero by rounding, and counts as zero. Rescaling a row or a
 column rescales s and its bound alike, so units never decide the rank.
 
-That test costs several eliminations. Most matrices are far from singular, and `magnification`
-shows it with one extra solve.
+That test costs several eliminations. Most matrices are far from singular, and a `trial` shows
+it with one extra solve.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
-from math import inf, sqrt
-from operator import mul, sub, truediv
+from operator import mul
 
-from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows
 from ..arithmetic.vectors import pick, transpose
 from ..errors import RangeError
-from .elimination import Elimination, eliminate
+from .elimination import eliminate
+from .trial import lu_trial
 from .triangular import upper
 
 EVENING_ROUNDS = 40
@@ -60,7 +60,7 @@ def _if_reliable(A: Rows, arithmetic: Arithmetic) -> list[int] | None:
     wide = len(A) < len(A[0])
     tall = transpose(A) if wide else A
     factors = eliminate(tall, arithmetic)
-    if not is_reliable(lu_magnification(tall, factors), len(tall[0])):
+    if not lu_trial(tall, factors).slack():
         return None
     return factors.order[: len(A)] if wide else factors.pivots
 
@@ -92,40 +92,6 @@ def leftmost_columns(A: Rows, rank: int, arithmetic: Arithmetic) -> list[int]:
         return between(start, middle, before, found) + between(middle, stop, found, after)
 
     return between(0, len(A[0]) if A else 0, 0, rank)
-
-
-def is_reliable(magnified: float, n: int) -> bool:
-    """Is this `magnification` no more than a well-behaved matrix of n columns may show?"""
-    return magnified <= 1000 * n * n
-
-
-def shows_full_rank(magnified: float, n: int, arithmetic: Arithmetic) -> bool:
-    """A matrix within rounding of singular would lose nearly every digit, and not keep 15."""
-    return is_reliable(magnified, n) or magnified * 1e15 < 1 << arithmetic.bits
-
-
-def lu_magnification(A: Rows, factors: Elimination) -> float:
-    complete = len(factors.pivots) == len(A[0])
-    return magnification(A, factors.solve, factors.arithmetic) if complete else inf
-
-
-def magnification(A: Rows, solve: Callable[[Vector], Vector], arithmetic: Arithmetic) -> float:
-    """A trial: by how many last places does `solve` miss a known x, given Ax?
-
-    By very many if A is close to singular, or if factoring A overflowed or magnified its errors.
-    """
-    dot, weights = arithmetic.dot, _weights(len(A[0]), arithmetic)
-    sizes = [max(map(abs, column)) for column in zip(*A)]
-    x = list(map(truediv, weights, sizes))  # each column gets a fair share of Ax
-    found = solve([dot(row, x) for row in A])
-    errors = list(map(abs, map(sub, map(mul, found, sizes), weights)))
-    return float(max(errors) / arithmetic.eps) if arithmetic.finite([errors]) else inf
-
-
-@lru_cache(maxsize=64)
-def _weights(n: int, arithmetic: Arithmetic) -> Vector:
-    """Arbitrary numbers near 1, that match no pattern in a matrix."""
-    return arithmetic.rounded([[(sqrt(j + 2.5) * 977 % 1 + 0.5) / 0.7 for j in range(n)]])[0]
 
 
 def balance(A: Rows, arithmetic: Arithmetic) -> Rows:

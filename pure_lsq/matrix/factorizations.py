@@ -10,6 +10,7 @@ from ..arithmetic import Rows
 from ..arithmetic.vectors import identity, pick
 from ..linalg import cholesky
 from ..linalg.householder import Reflector
+from ..linalg.trial import Trial, trial
 from ..solvers import factors, least_squares, spectrum, square
 from .system import System
 
@@ -39,13 +40,23 @@ class Factorization:
         rhs = system.arithmetic.rounded(system.rhs)
         if self._serves(system) and self._A.is_moderate and self._arithmetic.is_moderate(rhs):
             found = self._solve(rhs)
-            if self._arithmetic.finite(found):
+            if self._arithmetic.finite(found) and self._is_accurate(found):
                 return system.shaped(found, self._A.width, type(self._matrix))
         return system.shaped(self._solve_otherwise(system), self._A.width, type(self._matrix))
 
     def _serves(self, system: System) -> bool:
         """Factors cannot serve a more precise b, nor choose among many solutions."""
         return system.A is self._A and self._A.rank == self._A.width > 0
+
+    def _is_accurate(self, found: Rows) -> bool:
+        if self._arithmetic.exact:
+            return True
+        slack = self._trial.slack()
+        return slack > 0 and self._trial.vouches_for(found, slack)
+
+    @cached_property
+    def _trial(self) -> Trial:
+        return trial(self._A.rows, lambda b: self._solve([b])[0], self._arithmetic)
 
     def _solve(self, rhs: Rows) -> Rows:
         raise NotImplementedError
@@ -81,8 +92,7 @@ class LU(_OfSquareSystems):
 
     def _serves(self, system: System) -> bool:
         A = self._A
-        usable = len(self._factors.pivots) == A.width == A.height > 0
-        return system.A is A and usable and (A.arithmetic.exact or A.lu_is_reliable)
+        return system.A is A and len(self._factors.pivots) == A.width == A.height > 0
 
     def _solve(self, rhs: Rows) -> Rows:
         return list(map(self._factors.solve, rhs))
@@ -145,9 +155,6 @@ class Cholesky(_OfSquareSystems):
         self._L = factors.cholesky_factor(self._A)
         self.L = self._wrap(self._L, len(matrix))
         self.Lt = self.L.T
-
-    def _serves(self, system: System) -> bool:
-        return super()._serves(system) and factors.is_well_conditioned(self.Lt._rows, power=2)
 
     def _solve(self, rhs: Rows) -> Rows:
         return list(map(cholesky.solver(self._L, self._arithmetic), rhs))

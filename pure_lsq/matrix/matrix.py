@@ -128,8 +128,8 @@ class Matrix(Algebra):
             inverse = self.pinv()
         except RangeError:  # of a tiny matrix; the product may still fit
             inverse = Matrix(self, exact=True).pinv()
-        (a, b), (c, d) = (spectrum.norm_squared(M._problem, kind) for M in (self, inverse))
-        return spectrum.root_of(a * c, b * d, kind, self._arithmetic)
+        a, b = (spectrum.norm_squared(M._problem, kind) for M in (self, inverse))
+        return spectrum.root_of(a * b, kind, self._arithmetic)
 
     def lu(self) -> LU:
         """P, L, U with PA = LU, in n³/3 steps. Rounded numbers pivot on the largest entry.

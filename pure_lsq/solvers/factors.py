@@ -14,7 +14,7 @@ from ..linalg import cholesky, fraction_free
 from ..linalg.elimination import Elimination
 from ..linalg.fixed_point import invert
 from ..linalg.householder import Householder
-from ..linalg.rank import magnification, shows_full_rank
+from ..linalg.trial import trial
 from .problem import Problem
 from .scaling import headroom, restored
 from .subspaces import pivot_columns
@@ -56,11 +56,10 @@ def householder(A: Problem, pivoting: bool, size: int) -> tuple[Householder, Row
     return qr, arithmetic.rounded(Q), R
 
 
-def is_well_conditioned(R: Rows, power: int = 1) -> bool:
+def is_well_conditioned(R: Rows) -> bool:
     """Does each column of this triangle keep a fair part of its size on the diagonal?"""
-    most = round(WELL_CONDITIONED ** (1 / power))
     return isinstance(R[0][0], Fraction) or all(
-        column[j] and max(map(abs, column)) / most < abs(column[j])
+        column[j] and max(map(abs, column)) / WELL_CONDITIONED < abs(column[j])
         for j, column in enumerate(zip(*R))
     )
 
@@ -93,8 +92,8 @@ def _clearly_definite(A: Problem, _: Rows) -> Rows:
     volume = prod([row[k] / A.rows[k][k] * row[k] for k, row in enumerate(L)])
     if volume > arithmetic.eps * 10**10 * len(L) ** 2:  # room for the guard digits too
         return L
-    magnified = magnification(A.rows, cholesky.solver(L, arithmetic), arithmetic)
-    return L if shows_full_rank(magnified, len(L), arithmetic) else []
+    tried = trial(A.rows, cholesky.solver(L, arithmetic), arithmetic)
+    return L if tried.shows_full_rank(arithmetic) else []
 
 
 def ldl(A: Problem) -> tuple[Rows, Vector]:

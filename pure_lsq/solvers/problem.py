@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from math import inf, lcm
+from math import lcm
 
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
 from ..arithmetic.packing import gram
@@ -12,6 +12,7 @@ from ..arithmetic.scaled import IntRows, Scaled, scaled, scaled_each
 from ..arithmetic.vectors import dot, transpose
 from ..linalg import elimination, integer, rank
 from ..linalg.normal_equations import NormalEquations
+from ..linalg.trial import Trial, lu_trial
 
 
 class Problem:
@@ -60,7 +61,7 @@ class Problem:
         if self.arithmetic.exact:
             return integer.independent_columns(self.integer_rows)
         square = self.height == self.width and self.arithmetic is FLOAT
-        if square and self.is_moderate and self.lu_is_reliable:  # factors that solving needs anyway
+        if square and self.is_moderate and self.lu_trial.slack():  # solving needs these anyway
             return self.lu.pivots
         return rank.independent_columns(self.rows, self.arithmetic)
 
@@ -91,13 +92,9 @@ class Problem:
         return elimination.eliminate(self.rows, self.arithmetic)
 
     @cached_property
-    def lu_magnification(self) -> float:
+    def lu_trial(self) -> Trial:
         with self.arithmetic.active():
-            return rank.lu_magnification(self.rows, self.lu) if self.width else inf
-
-    @property
-    def lu_is_reliable(self) -> bool:
-        return rank.is_reliable(self.lu_magnification, self.width)
+            return lu_trial(self.rows, self.lu)
 
     @cached_property
     def is_moderate(self) -> bool:

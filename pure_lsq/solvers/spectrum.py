@@ -9,7 +9,7 @@ from math import inf
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.exact import rational_root
-from ..arithmetic.numbers import Exact, rational
+from ..arithmetic.numbers import Exact, rational, times_power_of_two
 from ..arithmetic.packing import bit_size
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, transpose
@@ -80,31 +80,28 @@ def norm(A: Problem, kind: object) -> Number:
     arithmetic = A.arithmetic
     if kind == "fro" and not arithmetic.exact:
         return restored([arithmetic.norm(list(chain(*A.rows)))], 1, arithmetic)[0]
-    return root_of(*norm_squared(A, kind), kind, arithmetic)
+    return root_of(norm_squared(A, kind), kind, arithmetic)
 
 
-def norm_squared(A: Problem, kind: object) -> tuple[int, int]:
-    """The norm's square, as a ratio of integers: it needs no root and cannot overflow."""
-    ints, d = scaled(list(chain(*A.given)))
-    rows = [ints[i * A.width : (i + 1) * A.width] for i in range(A.height)]
+def norm_squared(A: Problem, kind: object) -> Exact:
+    """The norm's square, as a fraction: it needs no root and cannot overflow."""
+    lines = A.scaled_columns if kind == 1 else A.scaled_rows
     if kind not in ("fro", 2):
-        sums = [sum(map(abs, line)) for line in (zip(*rows) if kind == 1 else rows)]
-        return max(sums, default=0) ** 2, d * d
-    if kind == "fro" or not any(ints) or 1 in (A.height, A.width):
-        return dot(ints, ints), d * d
-    unit = 1 << bit_size(rows)
+        return max([Fraction(sum(map(abs, v)), d) for v, d in lines], default=0) ** 2
+    if kind == "fro" or 1 in (A.height, A.width) or not any(map(any, A.given)):
+        return sum(Fraction(dot(v, v), d * d) for v, d in lines)
+    exponent = max(bit_size([v]) - d.bit_length() for v, d in lines if any(v))
+    up, down = times_power_of_two(1, 1, -exponent)
     workspace = A.arithmetic.irrational.workspace()
     with workspace.active():
-        near_one = [workspace.vector(Scaled(row, unit)) for row in rows]
+        near_one = [[workspace.ratio(n * up, d * down) for n in v] for v, d in lines]
         top, bottom = rational(largest_singular_value(near_one, workspace)).as_integer_ratio()
-    return (top * unit) ** 2, (bottom * d) ** 2
+    return Fraction(top * down, bottom * up) ** 2
 
 
-def root_of(top: int, bottom: int, kind: object, arithmetic: Arithmetic) -> Number:
+def root_of(square: Exact, kind: object, arithmetic: Arithmetic) -> Number:
     """A norm from its square. In fractions it is exact if it is rational, and otherwise a float."""
-    root = rational_root(Fraction(top, bottom)) if arithmetic.exact and kind != 2 else None
+    root = rational_root(square) if arithmetic.exact and kind != 2 else None
     return (
-        not_vanished(arithmetic.root(top, bottom), top)
-        if root is None
-        else arithmetic.nearest(root)
+        not_vanished(arithmetic.root(square), square) if root is None else arithmetic.nearest(root)
     )

@@ -8,7 +8,7 @@ answer is never noise.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 from math import ceil, log10, prod
 
 from ..arithmetic import Number, Rows
@@ -18,7 +18,6 @@ from ..arithmetic.vectors import permutation_sign
 from ..errors import SingularError
 from ..linalg import integer
 from ..linalg.determinant import determinant as integer_determinant
-from ..linalg.rank import is_reliable, shows_full_rank
 from .problem import Problem
 from .scaling import not_vanished
 
@@ -35,39 +34,52 @@ def solve(A: Problem, rhs: Rows) -> Rows:
         return [
             arithmetic.vector(x.divided_by(b.denominator)) for x, b in zip(solutions, scaled_rhs)
         ]
-    if found := _by_elimination(A, _substitute, rhs):
+    if found := _by_elimination(A, rhs):
         return found
     if A.rank < A.width:
         raise singular(A, rhs)
     return list(map(arithmetic.vector, A.equations.solutions(list(map(A.moments, rhs)))))
 
 
-def _by_elimination(A: Problem, use_factors: Callable[[Problem, Rows], Rows], rhs: Rows) -> Rows:
-    """The result from factors that can be trusted, or nothing if there are none."""
-    more = _digits_lacking(A)
-    return [] if more is None else A.in_workspace(use_factors, rhs, more)
+def _by_elimination(A: Problem, rhs: Rows, slack: int = 1) -> Rows:
+    """The solutions, from factors that can be trusted, or nothing if there are none."""
+    more = _digits_lacking(A, slack)
+    if more is None:
+        return []
+    found = A.in_workspace(partial(_substitute, _slack(A, more)), rhs, more)
+    if found or slack > 1:
+        return found
+    # These solutions may rest on small columns, and so need more digits than the trial did.
+    return _by_elimination(A, rhs, A.working(more).lu_trial.slack_for_any_solution())
 
 
-def _digits_lacking(A: Problem) -> int | None:
-    """How many more digits elimination needs, if more digits are the cure."""
-    arithmetic, magnified = A.arithmetic, A.working().lu_magnification
-    is_absorbed = arithmetic.digits and magnified < 100 * 10**GUARD_DIGITS
-    if is_absorbed or is_reliable(magnified, A.width):
+def _slack(A: Problem, more_digits: int) -> int:
+    """The trial's slack, where spare digits absorb errors that the answer would otherwise show."""
+    tried = A.working(more_digits).lu_trial
+    if more_digits:
+        return tried.slack(10 ** (more_digits + GUARD_DIGITS - 2))
+    return tried.slack(100 * 10**GUARD_DIGITS if A.arithmetic.digits else 0)
+
+
+def _digits_lacking(A: Problem, slack: int = 1) -> int | None:
+    """How many more digits elimination needs for this slack, if more digits are the cure."""
+    arithmetic, first = A.arithmetic, A.working().lu_trial
+    if _slack(A, 0) >= slack:
         return 0
     if not arithmetic.digits and not (MOST_QUICK_DIGITS and A.is_moderate):
         return None  # floats have only decimals to turn to, and there the engine is quicker
-    if not shows_full_rank(magnified, A.width, arithmetic) and A.rank < A.width:
+    if not first.shows_full_rank(arithmetic) and A.rank < A.width:
         return None
-    lost = min(log10(magnified), arithmetic.bits * log10(2))
+    lost = min(log10(first.magnification + 1), arithmetic.bits * log10(2)) + log10(slack)
     more = 10 * ceil(lost / 10)  # in steps of ten, since each precision is set up once and kept
-    return more if A.working(more).lu_magnification < 10 ** (more + GUARD_DIGITS - 2) else None
+    return more if _slack(A, more) >= slack else None
 
 
-def _substitute(A: Problem, rhs: Rows) -> Rows:
-    """The solutions, or none if they may have overflowed or underflowed on the way."""
+def _substitute(slack: int, A: Problem, rhs: Rows) -> Rows:
+    """The solutions, or none if rounding, overflow or underflow may have spoilt them."""
     if A.is_moderate and A.arithmetic.is_moderate(rhs):
         found = list(map(A.lu.solve, rhs))
-        if A.arithmetic.finite(found):
+        if A.arithmetic.finite(found) and A.lu_trial.vouches_for(found, slack):
             return found
     return []
 
@@ -89,8 +101,8 @@ def singular(A: Problem, rhs: Rows) -> SingularError:
 def determinant(A: Problem) -> Number:
     arithmetic = A.arithmetic
     if not arithmetic.exact:
-        if found := _by_elimination(A, _pivots_product, []):
-            return not_vanished(found[0][0], 1)
+        if (more := _digits_lacking(A)) is not None:
+            return not_vanished(A.in_workspace(_pivots_product, [], more)[0][0], 1)
         if A.rank < A.width:
             return arithmetic.zero
     top = integer_determinant(A.integer_rows)

@@ -46,7 +46,7 @@ class ExactProblem:
 
     def digits(self, claimed: Sequence[Exact], true: Sequence[Exact]) -> list[float]:
         """For a true 0, the scale is the value at which that column alone would be as long as b."""
-        scales = (Fraction(self.b_squared, row[j] or 1) for j, row in enumerate(self.G))
+        scales = (Fraction(self.b_squared, row[j] or self.scale) for j, row in enumerate(self.G))
         return list(map(correct_digits, claimed, true, scales))
 
     def backward_error(self, x: Scaled) -> float:

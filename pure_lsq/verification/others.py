@@ -61,7 +61,7 @@ def _entries(matrix: Matrix) -> list[Any]:
 
 
 def _norm_squared(matrix: Matrix) -> Fraction:
-    return Fraction(*norm_squared(matrix._problem, "fro"))
+    return Fraction(norm_squared(matrix._problem, "fro"))
 
 
 def _relative_gap(left: Matrix, right: Matrix) -> float:

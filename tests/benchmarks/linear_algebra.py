@@ -110,6 +110,11 @@ def rounded_cases(label, digits, n, tall, thin):
         scales = [10 ** random.randint(0, 8) for _ in A]
         return [[[x * s for x in row] for row, s in zip(A, scales)], list(map(mul, b, scales))]
 
+    def in_mixed_units():
+        A, b = draw(entry, (n, n), n)()
+        scales = [10 ** random.randint(0, 8) for _ in A]
+        return [[list(map(mul, row, scales)) for row in A], b]
+
     def volume(U):
         return lambda: abs(math.prod(U[i, i] for i in range(n)))
 
@@ -206,6 +211,12 @@ def rounded_cases(label, digits, n, tall, thin):
         "graded": case(
             f"solve {size}, graded rows",
             graded,
+            lambda A, b: ours(A).solve(b),
+            lambda A, b: peer.lu_solve(M(A), M(b)),
+        ),
+        "units": case(
+            f"solve {size}, graded columns",
+            in_mixed_units,
             lambda A, b: ours(A).solve(b),
             lambda A, b: peer.lu_solve(M(A), M(b)),
         ),
