@@ -94,6 +94,10 @@ class LU(_OfSquareSystems):
         A = self._A
         return system.A is A and len(self._factors.pivots) == A.width == A.height > 0
 
+    @cached_property
+    def _trial(self) -> Trial:
+        return self._A.lu_trial  # these are the matrix's own factors, which it may have tried
+
     def _solve(self, rhs: Rows) -> Rows:
         return list(map(self._factors.solve, rhs))
 
