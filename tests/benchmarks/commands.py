@@ -43,7 +43,7 @@ COMMANDS = [
     ("lu", "S", "U", FP + "show(*m.lu(A)[::-1])"),
     ("cholesky", "S", "L", FP + "L = m.cholesky(A); show(L, L.T)"),
     ("svd", "A", "s", FP + "U, s, Vt = m.svd_r(A); show(s, U, Vt)"),
-    ("qr", "A", "R", MPMATH.format("mp").replace("50", "15") + "show(*m.qr(A)[::-1])"),
+    ("qr", "A", "R", MP.replace("50", "15") + "show(*m.qr(A)[::-1])"),
     ("solve --digits 50", "Ab", "x", MP + "show(m.lu_solve(A, *b))"),
     ("solve --exact", "Zz", "x", SYMPY + "show(*A.solve_den(*b))"),
     ("inv --exact", "Z", "inv", SYMPY + "show(*A.inv_den())"),

@@ -141,6 +141,12 @@ def rounded_cases(label, digits, n, tall, thin):
     def least_squares(method):
         return lambda A, b: lstsq(A, b, method, digits=digits).x
 
+    def solve(A, b):
+        return ours(A).solve(b)
+
+    def lu_solve(A, b):
+        return peer.lu_solve(M(A), M(b))
+
     def qr_solve(A, b):
         return peer.qr_solve(M(A), M(b))[0]
 
@@ -161,8 +167,8 @@ def rounded_cases(label, digits, n, tall, thin):
         "solve": case(
             f"solve {size}",
             [square, n],
-            lambda A, b: ours(A).solve(b),
-            lambda A, b: peer.lu_solve(M(A), M(b)),
+            solve,
+            lu_solve,
             (n**3 / 3, max(1, n // 3)),
             la.solve,
         ),
@@ -202,24 +208,11 @@ def rounded_cases(label, digits, n, tall, thin):
             lambda A: volume(ours(A).lu().U),
             lambda A: volume(peer.lu(M(A))[2]),
         ),
-        "difficult": case(
-            f"solve {size}, condition 1e6",
-            difficult,
-            lambda A, b: ours(A).solve(b),
-            lambda A, b: peer.lu_solve(M(A), M(b)),
-        )._replace(tolerance=tolerance**0.6),
-        "graded": case(
-            f"solve {size}, graded rows",
-            graded,
-            lambda A, b: ours(A).solve(b),
-            lambda A, b: peer.lu_solve(M(A), M(b)),
+        "difficult": case(f"solve {size}, condition 1e6", difficult, solve, lu_solve)._replace(
+            tolerance=tolerance**0.6
         ),
-        "units": case(
-            f"solve {size}, graded columns",
-            in_mixed_units,
-            lambda A, b: ours(A).solve(b),
-            lambda A, b: peer.lu_solve(M(A), M(b)),
-        ),
+        "graded": case(f"solve {size}, graded rows", graded, solve, lu_solve),
+        "units": case(f"solve {size}, graded columns", in_mixed_units, solve, lu_solve),
         "norm": case(
             f"norm {size}", [square], lambda A: ours(A).norm(), lambda A: peer.mnorm(M(A), "f")
         ),
@@ -269,7 +262,7 @@ def rounded_cases(label, digits, n, tall, thin):
         cases["qr"] = cases["qr"]._replace(peer_name="", peer=None)
     # Each textbook method meets the peer's version of the same method. mpmath has no descent.
     for method, theirs in [
-        ("normal", lambda A, b: peer.lu_solve(M(A), M(b))),  # it forms AᵀA for a tall A
+        ("normal", lu_solve),  # it forms AᵀA for a tall A
         ("qr", qr_solve),
         ("svd", svd_solve),
         ("gd", None),
