@@ -42,6 +42,18 @@ def listed(values: Any, what: str) -> list[Any]:
     return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
+def require_same_index(named: Mapping[str, Any]) -> None:
+    """We pair rows by position, and pandas by index. Refuse values on which the two differ."""
+    indexes = {name: getattr(values, "index", None) for name, values in named.items()}
+    indexed: list[tuple[str, Any]] = [(n, i) for n, i in indexes.items() if hasattr(i, "equals")]
+    for (first, own), (second, other) in zip(indexed, indexed[1:]):
+        if not own.equals(other):
+            raise InputError(
+                f"{first} and {second} have different indexes, so their rows do not pair; "
+                "align them, or use .to_numpy() to pair them by position"
+            )
+
+
 def rectangle(rows: Any, name: str = "the matrix", line: str = "row") -> tuple[Rows, int]:
     """The rows as lists, and their common length."""
     table = listed(rows, name)

@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 from typing import Any, Union
 
 from ..errors import InputError, ShapeError, quote
-from ..matrix.entries import is_sequence
+from ..matrix.entries import is_sequence, require_same_index
 from .cells import POINT_IF_ALONE
 from .columns import Batch, Categories, Wanted
 from .delimited import TextBlock, text_blocks
@@ -69,10 +69,12 @@ def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[B
         raise InputError("a lazy frame has no rows yet; collect it first")
     keys = list(data if isinstance(data, Mapping) else data.columns)
     names = [*options.names, *map(str, keys[len(options.names) :])][: len(keys)]
-    columns = {
-        j: as_cells(data.iloc[:, j] if hasattr(data, "iloc") else data[keys[j]], names[j])
+    given = {
+        j: data.iloc[:, j] if hasattr(data, "iloc") else data[keys[j]]
         for j in wanted.positions(names)
     }
+    require_same_index({quote(names[j]): values for j, values in given.items()})
+    columns = {j: as_cells(values, names[j]) for j, values in given.items()}
     lengths = {len(cells): names[j] for j, cells in columns.items()}
     if len(lengths) > 1:
         sizes = ", ".join(f"{quote(name)} has {length}" for length, name in lengths.items())
