@@ -15,7 +15,8 @@ def imports(path):
 
 
 def test_imports_point_one_way():
-    for path in (path for path in SOURCES if not path.parts[0].startswith("__")):
+    """The command line comes last, and may use any public name."""
+    for path in (path for path in SOURCES if not path.parts[0].startswith(("__", "cli"))):
         place = ORDER.index(path.parts[0].removesuffix(".py"))
         for node in (n for n in imports(path) if getattr(n, "level", 0) == len(path.parts)):
             targets = [node.module.split(".")[0]] if node.module else [a.name for a in node.names]

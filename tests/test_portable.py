@@ -87,12 +87,12 @@ def test_without_tqdm_a_long_fit_says_so_once_and_goes_on(python):
     """The command line catches this MissingExtraError, since a bar is not worth losing a fit."""
     long_fit_on_a_terminal = """
         import pure_lsq
-        from pure_lsq.cli import main, shared
+        from pure_lsq.cli import main, progress
 
         class Terminal:
             write, flush, isatty = sys.stderr.write, sys.stderr.flush, lambda self: True
 
-        sys.stderr, shared._PATIENCE = Terminal(), -1
+        sys.stderr, progress.PATIENCE = Terminal(), -1
         assert main(["fit", "data.csv", "data.csv", "emf ~ T"]) == 0
     """
     done = python(long_fit_on_a_terminal, ORDINARY_FIT, without=["tqdm"])

@@ -1,41 +1,44 @@
-"""The command line: arguments in, report out, and never a traceback."""
+"""The command line: arguments in, report out, and never a traceback.
+
+Each command lives in a file of its own, which declares its options and calls the public API.
+`commands.py` lists them, and `options.py` turns options into the library's keywords.
+"""
 
 from __future__ import annotations
 
 import atexit
 import gc
 import os
+import signal
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
-from ..errors import PureLsqError, PureLsqWarning
+from ..errors import InputError, PureLsqError, PureLsqWarning
 from ..report.document import printable, render
-from .arguments import parse_arguments
+from .commands import Command, Outcome, parse
+from .options import respelled
 
-FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 130, 141, 143
 
 
 def start() -> int:
-    """`main`, as a process's whole life. Hunting for cycles would take a tenth of a short one."""
-    if sys.implementation.name == "cpython":
+    """`main`, as a process's whole life."""
+    if sys.implementation.name == "cpython":  # hunting for cycles takes a tenth of a short run
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are removed
     return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if hasattr(sys.stdout, "reconfigure"):  # a file gets UTF-8; an old terminal, what it can show
-        encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     try:
-        status = _run(parse_arguments(sys.argv[1:] if argv is None else list(argv)))
-        sys.stdout.flush()
-        return status
+        _prepare_output()
+        return _run(*parse(sys.argv[1:] if argv is None else list(argv)))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
+        _discard_output()
         return CLOSED_PIPE
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -46,23 +49,53 @@ def main(argv: Sequence[str] | None = None) -> int:
     return BAD_INPUT
 
 
-def _run(args: Any) -> int:
+def _run(command: Command, args: Namespace) -> int:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PureLsqWarning)
-        outcome = import_module(f".{args.module}", __name__).run(args)
-    if args.format == "json":
-        from ..report.data import to_json
-
-        text = to_json(outcome.values())
-    else:
-        text = render(outcome.blocks(), args.format)
-    if args.format == "json" or not sys.stdout.isatty():  # on a terminal the report says it
-        for warning in caught:
-            _tell("warning", str(warning.message))
-    print(text)
+        try:
+            outcome = command.run(args)
+            text = _formatted(outcome, args.format)
+        except PureLsqError as error:
+            raise PureLsqError(respelled(str(error), *command.options)) from None
+    if args.format != "text" or not sys.stdout.isatty():  # on a terminal the report says it
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            _tell("warning", respelled(message, *command.options))
+    _print(text)
     if outcome.failure:
         _tell("check failed", outcome.failure)
     return FAILED_CHECK if outcome.failure else 0
+
+
+def _formatted(outcome: Outcome, form: str) -> str:
+    if form == "json":
+        from ..report.data import to_json
+
+        return to_json(outcome.values())
+    return render(outcome.blocks(), form)
+
+
+def _prepare_output() -> None:
+    """A file gets UTF-8, and an old terminal what it can show."""
+    if sys.stdout is None:
+        raise InputError("standard output is closed")
+    if hasattr(sys.stdout, "reconfigure"):
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        _discard_output()
+        raise InputError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def _discard_output() -> None:
+    """Python flushes on exit, and would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _tell(kind: str, message: str) -> None:

@@ -1,111 +1,70 @@
-"""`pure-lsq solve`, and the commands on one matrix."""
+"""The commands on one matrix. Each calls the method of `Matrix` that has its name."""
 
 from __future__ import annotations
 
+from argparse import Namespace
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from ..errors import InputError
-from ..matrix.matrix import Matrix
-from ..matrix.solving import Solution, gradient_descent, lstsq
-from ..matrix.system import System
+from .. import Matrix, read_matrix
 from ..report.document import Block, Equation, Grid, Paragraph, Table
 from ..report.numbers import show
-from ..solvers.descent import Descent
-from ..tables.reading import read_matrix
-from .shared import Outcome, inputs, progress, reading, source
+from .commands import Command, Outcome
+from .inputs import source
+from .options import NUMBERS, OUTPUT, READING, Option, Options
+
+MATRIX = Option("A", "A", "a Matrix Market file, or a grid of numbers")
+RTOL = Option("--rtol", "SHARE", "ignore singular values below this share of the largest")
+
+_KEYWORDS = {
+    "pinv": [RTOL],
+    "inv": [],
+    "det": [],
+    "rank": [RTOL],
+    "cond": [],
+    "rref": [],
+    "null-space": [],
+    "lu": [],
+    "qr": [
+        Option("--full", None, "make Q square"),
+        Option("--pivoting", None, "reorder the columns: AP = QR"),
+    ],
+    "cholesky": [],
+    "svd": [],
+}
 
 
-def read_system(A: str, B: str, args: Any) -> tuple[Matrix, Any]:
-    """The files' exact values. One right-hand side, as a column or as a row, becomes a list."""
-    matrix, b = (read_matrix(source(name), exact=True, **reading(args)) for name in (A, B))
-    b = b.T if b.shape == (1, len(matrix)) else b
-    return matrix, b[:, 0] if b.shape[1] == 1 else b
+def _command(name: str) -> Command:
+    keywords = Options(name, *_KEYWORDS[name])
+    options = [Options("file", MATRIX), keywords, OUTPUT, NUMBERS, READING]
+    return Command(partial(_run, name.replace("-", "_"), keywords), options, [f"{name} A.csv"])
 
 
-def descent_options(args: Any) -> dict[str, Any]:
-    start = args.start and args.start.split(",")
-    return {
-        "start": start,
-        "learning_rate": args.learning_rate,
-        "max_iterations": args.max_iterations,
-    }
+def _run(method: str, keywords: Options, args: Namespace) -> Outcome:
+    A = read_matrix(source(args.A), **NUMBERS.given(args), **READING.given(args))
+    result = getattr(A, method)(**keywords.given(args))
+    is_factors = hasattr(result, "names")
+    return in_full(dict(zip(result.names, result)) if is_factors else {method: result})
 
 
-def run(args: Any) -> Outcome:
-    values = _solve(args) if args.command == "solve" else _operate(args)
-    return Outcome(lambda: _blocks(values), lambda: values)
-
-
-def _solve(args: Any) -> dict[str, Any]:
-    numbers = {"exact": bool(args.exact), "digits": args.digits}
-    penalties = {"rtol": args.rtol, "ridge": args.ridge, "nonnegative": args.nonnegative}
-    is_tuned = args.plot or any(value is not None for value in descent_options(args).values())
-    _check_options(args, bool(is_tuned), any(penalties.values()))
-    A, b = read_system(args.A, args.B, args)
-    more = {}
-    if args.method == "lu":
-        result = _solution(A, b, A.solve(b, **numbers), numbers)
-    elif args.method == "steepest" or is_tuned:
-        descent = _descend(A, b, args, numbers)
-        result, more = _solution(A, b, descent.x, numbers), {"iterations": descent.iterations}
-    else:
-        result = lstsq(A, b, args.method, **penalties, **numbers)
-    return {name: getattr(result, name) for name in ("x", "rank", "rss", "residual_norm")} | more
-
-
-def _check_options(args: Any, is_tuned: bool, is_constrained: bool) -> None:
-    if is_tuned and args.method not in ("gd", "steepest"):
-        raise InputError(
-            "--plot, --start, --learning-rate and --max-iterations go with --method gd or steepest"
-        )
-    if is_constrained and (is_tuned or args.method in ("lu", "steepest")):
-        raise InputError("--rtol, --ridge and --nonnegative go with the least-squares methods")
-    if args.plot:
-        from ..report.plots import check_path
-
-        check_path(args.plot, inputs([args.A, args.B]))
-
-
-def _descend(A: Matrix, b: Any, args: Any, numbers: Mapping[str, Any]) -> Descent:
-    method = "steepest" if args.method == "steepest" else None
-    with progress("steps") as advance:
-        callback = (lambda _: advance(1)) if advance else None
-        found = gradient_descent(
-            A, b, method, callback=callback, **descent_options(args), **numbers
-        )
-    if args.plot:
-        found.plot(args.plot)
-    return found
-
-
-def _solution(A: Matrix, b: Any, x: Any, numbers: Mapping[str, Any]) -> Solution:
-    system = System(A, b, **numbers)
-    return Solution(system, [x] if system.flat else x.T.tolist(), system.A.rank)
-
-
-def _operate(args: Any) -> dict[str, Any]:
-    A = read_matrix(source(args.A), exact=args.exact, digits=args.digits, **reading(args))
-    name = args.command.replace("-", "_")
-    options = {
-        key: getattr(args, key) for key in ("rtol", "full", "pivoting") if hasattr(args, key)
-    }
-    result = getattr(A, name)(**options)
-    return dict(zip(result.names, result)) if hasattr(result, "names") else {name: result}
+def in_full(values: Mapping[str, Any]) -> Outcome:
+    """Named numbers, vectors and matrices with every digit, as they may go on to a program."""
+    return Outcome(partial(_blocks, values), lambda: values)
 
 
 def _blocks(values: Mapping[str, Any]) -> list[Block]:
-    """Every digit is shown, since these numbers may go on to another program."""
     blocks: list[Block] = []
     figures = []
     for name, value in values.items():
         label = name.replace("_", " ")
         if isinstance(value, (Matrix, list)):
             rows = value if isinstance(value, Matrix) else [[entry] for entry in value]
-            blocks += [
-                Paragraph(f"{label} ="),
-                Equation([Grid([list(map(show, row)) for row in rows])]),
-            ]
+            grid = Grid([list(map(show, row)) for row in rows])
+            blocks += [Paragraph(f"{label} ="), Equation([grid])]
         else:
             figures.append([label, show(value)])
-    return blocks + [Table(["", ""], figures)] * bool(figures)
+    return [*blocks, Table(["", ""], figures)] if figures else blocks
+
+
+COMMANDS = {name: _command(name) for name in _KEYWORDS}

@@ -3,7 +3,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -13,12 +12,10 @@ import pytest
 from conftest import ROOT
 
 from pure_lsq import fit, gradient_descent
-from pure_lsq.cli import main, shared
+from pure_lsq.cli import main, progress
 
 THERMOCOUPLE = str(ROOT / "docs/examples/thermocouple.csv")
-COMMAND = [sys.executable, "-m", "pure_lsq"]
 HOSTILE = '=1+1 <b>&$x$_%\\input{a}|*[l](u)* \x1b[31m°é中"'
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 
 
 @pytest.fixture
@@ -136,6 +133,23 @@ def test_points_and_readings_take_the_decimal_mark(run, as_json, write):
     assert (found["predictions"][0]["fit"], found["calibrations"][0]["x"]) == (3, 1.25)
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        ["--predict", "50,80"],
+        ["--predict", "T=50,80"],
+        ["--predict", "50 800"],
+        ["--predict", "50,800", "--decimal", "."],
+        ["--predict", "1,2,3", "--decimal", ","],
+        ["--invert", "1,2"],
+        ["--invert", "1.5;2.5"],
+    ],
+)
+def test_a_list_is_not_taken_for_one_number(run, write, question):
+    data = write("T\temf\n50\t1\n60\t2\n70\t4\n")
+    assert "one number or several" in run("fit", data, *question, status=2)
+
+
 def test_errors(run, tmp_path):
     assert "cannot read" in run("fit", tmp_path / "absent.csv", "y ~ x", status=2)
     assert "did you mean emf" in run("fit", THERMOCOUPLE, "emv ~ T", status=2)
@@ -206,45 +220,9 @@ def test_plots(run, hostile, system, tmp_path):
 
 def test_a_progress_bar_appears_on_a_terminal(capsys, monkeypatch):
     pytest.importorskip("tqdm")
-    monkeypatch.setattr(shared, "_PATIENCE", -1)
+    monkeypatch.setattr(progress, "PATIENCE", -1)
     main(["fit", THERMOCOUPLE])
     assert not capsys.readouterr().err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     main(["fit", THERMOCOUPLE])
     assert "rows" in capsys.readouterr().err
-
-
-def test_standard_input_jobs_and_help():
-    def output(*argv, **options):
-        return subprocess.run(
-            [*COMMAND, *argv], cwd=ROOT, capture_output=True, check=True, **options
-        ).stdout
-
-    with open(THERMOCOUPLE, "rb") as file:
-        assert output("fit", "-", "--jobs", "2", stdin=file) == output("fit", THERMOCOUPLE)
-    assert b"examples:" in output("fit", "--help") and output("--version").startswith(
-        b"pure-lsq 0."
-    )
-    assert b"cholesky" in output("--help", env={**os.environ, "PYTHONIOENCODING": "ascii"})
-
-
-@posix
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_quiet_on_a_closed_pipe_and_on_ctrl_c(jobs):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "fit", "-"], cwd=ROOT, **pipes) as child:
-        child.stdout.close()
-        child.stdin.write(b"1,2\n2,3\n3,5\n")
-        child.stdin.close()
-        assert (child.stderr.read(), child.wait()) == (b"", 141)
-    restore = {
-        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        "start_new_session": True,
-    }
-    with subprocess.Popen(
-        [*COMMAND, "fit", "-", "--jobs", jobs], cwd=ROOT, **pipes, **restore
-    ) as child:
-        child.stdin.write(b"1,2\n2,3\n" * 200_000)  # returns only once the child is reading
-        child.stdin.flush()
-        os.killpg(child.pid, signal.SIGINT)
-        assert (child.communicate(), child.wait()) == ((b"", b""), 130)

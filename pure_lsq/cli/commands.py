@@ -1,0 +1,82 @@
+"""The list of commands, and the parsing of a command line into one of them."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .. import __version__
+from ..report.document import Block
+
+if TYPE_CHECKING:
+    from .options import Options
+
+# Each command's file and purpose. Only the file of the command that runs is imported.
+_INDEX = {
+    "fit": ("fit", "a regression from a table"),
+    "solve": ("solve", "least squares for Ax = b"),
+    "verify": ("verify", "judge another tool's answer exactly"),
+    "explain": ("explain", "a solution, step by step"),
+    "pinv": ("matrices", "the Moore-Penrose pseudoinverse"),
+    "inv": ("matrices", "the inverse"),
+    "det": ("matrices", "the determinant"),
+    "rank": ("matrices", "the rank"),
+    "cond": ("matrices", "the condition number"),
+    "rref": ("matrices", "the reduced row echelon form"),
+    "null-space": ("matrices", "a basis of the null space"),
+    "lu": ("matrices", "the factors PA = LU"),
+    "qr": ("matrices", "the factors A = QR"),
+    "cholesky": ("matrices", "the factor of A = LLᵀ"),
+    "svd": ("matrices", "the singular value decomposition"),
+}
+_EXAMPLES = ['fit data.csv "emf ~ T"', "solve A.mtx b.mtx", "fit --help"]
+
+
+class Outcome(NamedTuple):
+    """A command's result, as a report and as data. Only the form asked for is worked out."""
+
+    blocks: Callable[[], list[Block]]
+    values: Callable[[], Mapping[str, Any]]
+    failure: str | None = None  # why a check did not pass
+
+
+class Command(NamedTuple):
+    """What a command's file declares, in its `COMMANDS`."""
+
+    run: Callable[[Namespace], Outcome]
+    options: Sequence[Options]
+    examples: Sequence[str]
+
+
+def parse(argv: list[str]) -> tuple[Command, Namespace]:
+    name = argv[0] if argv and argv[0] in _INDEX else _overview().parse_args(argv).command
+    file, purpose = _INDEX[name]
+    command = import_module(f".{file}", __package__).COMMANDS[name]
+    parser = _parser(f"pure-lsq {name}", purpose, command.examples)
+    for options in command.options:
+        options.add_to(parser)
+    # Intermixed, so that options may stand between the files and the formula.
+    return command, parser.parse_intermixed_args(argv[1:], Namespace(command=name))
+
+
+def _overview() -> ArgumentParser:
+    """The parser that answers --help, --version, and a command that does not exist."""
+    purpose = "Least squares and linear algebra in plain Python. A file named - is stdin."
+    parser = _parser("pure-lsq", purpose, _EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"pure-lsq {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (_, purpose) in _INDEX.items():
+        commands.add_parser(name, help=purpose)
+    return parser
+
+
+def _parser(program: str, purpose: str, examples: Sequence[str]) -> ArgumentParser:
+    return ArgumentParser(
+        program,
+        description=purpose,
+        epilog="examples:" + "".join(f"\n  pure-lsq {line}" for line in examples),
+        formatter_class=partial(RawDescriptionHelpFormatter, width=80),
+    )

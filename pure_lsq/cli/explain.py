@@ -1,0 +1,66 @@
+"""`pure-lsq explain`: a solution, step by step."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+from .. import explain
+from ..errors import InputError
+from .commands import Command, Outcome
+from .inputs import data_and_formula, exact_matrix, files_and_formula, read_system
+from .options import MODEL, OUTPUT, READING, Option, Options
+from .solve import DESCENT
+
+_FILES = {
+    "elimination": ["A", "A B"],
+    "qr": ["A"],
+    "pinv": ["A"],
+    "lstsq": ["A B"],
+    "descent": ["A B"],
+}
+_TOPICS = [*_FILES, "fit"]
+_PROBLEM = Options(
+    "the problem",
+    Option("topic", "TOPIC", ", ".join(_TOPICS), choices=_TOPICS),
+    Option("files", "FILE", "A, or A B; for a fit, a table and a formula", nargs="+"),
+    Option("--method", "NAME", "of descent: conjugate or steepest"),
+)
+_STEPS = Options(
+    "the steps",
+    Option("--float", None, "work in floats", dest="exact", action="store_false"),
+    Option("--exact", None, "work in exact fractions (default)"),
+    Option("--digits", "N", "work with N digits (needs mpmath)", type=int),
+    Option("--limit", "N", "the most rows or columns (default: 12)", type=int),
+)
+
+
+def run(args: Namespace) -> Outcome:
+    keywords = _STEPS.given(args)
+    files, formula = files_and_formula(args.files)
+    if args.topic == "fit" or (args.topic == "lstsq" and formula and "~" in formula):
+        data, formula = data_and_formula(files, formula, args)
+        steps = explain.fit(formula, data, **keywords, **MODEL.given(args), **READING.given(args))
+    else:
+        if args.topic == "descent":
+            keywords.update(method=args.method, **DESCENT.given(args))
+        steps = getattr(explain, args.topic)(*_operands(args), **keywords)
+    return Outcome(steps.blocks, steps.to_dict)
+
+
+def _operands(args: Namespace) -> tuple[Any, ...]:
+    forms, given = _FILES[args.topic], " ".join("AB?"[: len(args.files)])
+    if given not in forms:
+        raise InputError(f"explain {args.topic} takes the files {', or '.join(forms)}")
+    if given == "A":
+        return (exact_matrix(args.files[0], args),)
+    return read_system(args.files[0], args.files[1], args)
+
+
+COMMANDS = {
+    "explain": Command(
+        run,
+        [_PROBLEM, _STEPS, DESCENT, MODEL, OUTPUT, READING],
+        ["explain elimination A.csv b.csv", 'explain fit data.csv "y ~ x" --format latex'],
+    )
+}

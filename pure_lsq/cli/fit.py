@@ -1,0 +1,148 @@
+"""`pure-lsq fit`: the fit that the options ask for, its report, and its files."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from .. import fit
+from ..errors import InputError
+from ..regression.formula import parse_formula
+from ..report.files import refuse_inputs, replacing
+from . import predict, sections
+from .commands import Command, Outcome
+from .inputs import data_and_formula, files_and_formula, protected
+from .options import MODEL, NUMBERS, OUTPUT, READING, Option, Options
+from .progress import progress
+from .workers import workers
+
+_DATA = Options(
+    "data",
+    Option(
+        "files",
+        "FILE",
+        'tables, then a FORMULA such as "y ~ x" (default: the second column on the first)',
+        nargs="+",
+    ),
+    Option("--jobs", "N", "processes to use (default: all cores, on large input)", type=int),
+)
+_ESTIMATION = Options(
+    "estimation",
+    Option("--method", "NAME", "a textbook method: normal, qr, svd or gd"),
+)
+_CURVES = Options(
+    "curves",
+    Option("--curve", "KIND", "exp, power, log, reciprocal, hyperbola, exp_reciprocal or s_curve"),
+    Option("--refine", None, "take the curve on to least squares in y itself"),
+)
+_FILES = Options(
+    "files to write",
+    Option("--residuals", "OUT.csv", "each row's fit, residual and influence"),
+    Option("--plot", "OUT.svg", "a picture of the fit (needs leather)"),
+)
+_KEYWORDS = [MODEL, _ESTIMATION, NUMBERS, READING]  # these go to the library as they are
+_NEED_ROWS = ["method", "compare", "curve", "diagnostics", "residuals", "plot"]
+
+
+def run(args: Namespace) -> Outcome:
+    files, formula = files_and_formula(args.files)
+    _check(args, files)
+    data, formula = data_and_formula(files, formula, args)
+    keywords = {key: value for options in _KEYWORDS for key, value in options.given(args).items()}
+    keywords["keep_rows"] = any(getattr(args, name) for name in _NEED_ROWS)
+    with workers(args.jobs, files) as executor, progress("rows") as advance:
+        keywords.update(executor=executor, progress=advance)
+        result = _fitted(formula, data, args, keywords)
+        other = fit(args.compare, data, **keywords) if args.compare else None
+    outcome = sections.joined(
+        [*sections.requested(result, other, args), *predict.requested(result, args)], args
+    )
+    _write_files(result, args)  # last, once nothing else can fail
+    return outcome
+
+
+def _check(args: Namespace, files: list[str]) -> None:
+    """Refuse before the work, not after it."""
+    outputs = list(_FILES.given(args).values())
+    inputs = protected(files + (args.predict or []))
+    for path in outputs:
+        refuse_inputs(path, inputs)
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("each file to write needs a name of its own")
+    if args.plot:
+        from ..report.plots import check_path
+
+        check_path(args.plot, inputs)
+    if args.compare and not all(map(os.path.isfile, files)):
+        raise InputError("--compare reads the data twice, so it must be in a file")
+    if args.refine and not args.curve:
+        raise InputError("--refine goes with --curve")
+    if args.curve and (names := list(sections.LINEAR.given(args))):
+        raise InputError(
+            f'--{names[0]} is for linear models: fit the curve as one, as in "log(y) ~ x"'
+        )
+
+
+def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Any:
+    if args.curve:
+        from .. import fit_curve
+
+        return fit_curve(args.curve, *_x_and_y(formula), data, refine=bool(args.refine), **keywords)
+    return fit(formula, data, **keywords)
+
+
+def _x_and_y(formula: str) -> tuple[str, str]:
+    parsed = parse_formula(formula)
+    nodes = [part.node for term in (*parsed.terms, parsed.response) for part in term.parts]
+    if [node[0] for node in nodes] != ["column", "column"] or not parsed.intercept:
+        raise InputError('with --curve the formula names just the two columns, as in "y ~ x"')
+    return nodes[0][1], nodes[1][1]
+
+
+def _write_files(result: Any, args: Namespace) -> None:
+    """All are drafted before any takes its place."""
+    with ExitStack() as drafts:
+        if args.plot:
+            drafts.enter_context(replacing(args.plot)).write(result.plot(level=args.level).svg)
+        if args.residuals:
+            from ..report.data import write_csv
+
+            file = drafts.enter_context(replacing(args.residuals))
+            write_csv(file, *(_curve_rows(result) if args.curve else _fit_rows(result)))
+
+
+def _curve_rows(curve: Any) -> tuple[list[str], Iterator[Any]]:
+    lines = (line for batch in curve.linear._batches() for line in batch.rows)
+    rows = ((line, *row) for line, row in zip(lines, curve._rows()))
+    return ["line", *curve._names.values(), "fitted", "residuals"], rows
+
+
+def _fit_rows(fit: Any) -> tuple[list[str], Iterator[Any]]:
+    from ..regression.diagnostics import BY_ROW
+
+    def rows() -> Iterator[Any]:
+        for batch in fit._batches():
+            y = batch.arithmetic.vector(batch.seen.values[-1])
+            yield from zip(batch.rows, y, *(getattr(batch, name) for name in BY_ROW))
+
+    return ["line", fit._estimate.model.formula.response.label, *BY_ROW], rows()
+
+
+COMMANDS = {
+    "fit": Command(
+        run,
+        [
+            *(_DATA, MODEL, _ESTIMATION, _CURVES, sections.SUMMARY, sections.LINEAR),
+            *(predict.QUESTIONS, predict.ANSWERS, _FILES, OUTPUT, NUMBERS, READING),
+        ],
+        [
+            'fit data.csv "emf ~ T"',
+            'fit data.xlsx "log(y) ~ x + C(batch)" --sheet Results --anova',
+            'fit data.csv "emf ~ T" --predict T=62 --invert 2.00 --plot fit.svg',
+            'fit data.csv "sales ~ cost" --curve exp --refine --format json',
+        ],
+    )
+}

@@ -1,0 +1,80 @@
+"""What the words of a command line name: files, standard input and formulas."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..tables.columns import Wanted, quoted_name
+from ..tables.delimited import TextBlock
+from ..tables.options import read_options
+from ..tables.sources import parts
+from .options import READING
+
+if TYPE_CHECKING:
+    from .. import Matrix
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".gz", ".bz2", ".xz")
+
+
+def source(name: str) -> Any:
+    if name != "-":
+        return name
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return sys.stdin.buffer
+
+
+def protected(names: Sequence[str]) -> list[str | int]:
+    """The files that output must not replace. Standard input may be one too."""
+    return [0 if name == "-" else name for name in names]
+
+
+def names_a_file(word: str) -> bool:
+    """A file that is absent counts too, so that the error can say so."""
+    looks_like_one = word.lower().endswith(_TABLE_ENDINGS) and not {"~", "="} & set(word)
+    return word == "-" or os.path.exists(word) or looks_like_one
+
+
+def files_and_formula(words: Sequence[str]) -> tuple[list[str], str | None]:
+    if len(words) > 1 and not names_a_file(words[-1]):
+        return list(words[:-1]), words[-1]
+    return list(words), None
+
+
+def data_and_formula(files: Sequence[str], formula: str | None, args: Namespace) -> tuple[Any, str]:
+    """With no formula, a table with two columns of numbers has the second fitted on the first."""
+    data = list(map(source, files))
+    if formula is not None:
+        return data, formula
+    stream = parts(data, read_options(READING.given(args)), Wanted())
+    first = next(stream)
+    names = [quoted_name(name) for name in first.names if name]
+    if len(names) > 2 and isinstance(first, TextBlock) and len(first.layout.numeric) == 2:
+        numeric = (name for j, name in enumerate(first.names) if j in first.layout.numeric)
+        names = [quoted_name(name) for name in numeric if name]
+    if len(names) != 2:
+        raise InputError(
+            f'give a formula, such as "{(names or ["y"])[-1]} ~ .", since there are not just two '
+            f"columns, but {len(names)}: {', '.join(names[:12])}"
+        )
+    can_reopen = all(map(os.path.isfile, files))
+    return data if can_reopen else chain([first], stream), f"{names[1]} ~ {names[0]}"
+
+
+def exact_matrix(name: str, args: Namespace) -> Matrix:
+    from .. import read_matrix
+
+    return read_matrix(source(name), exact=True, **READING.given(args))
+
+
+def read_system(A: str, B: str, args: Namespace) -> tuple[Matrix, Any]:
+    """The files' exact values. One right-hand side, as a column or as a row, becomes a list."""
+    matrix, b = exact_matrix(A, args), exact_matrix(B, args)
+    b = b.T if b.shape == (1, len(matrix)) else b
+    return matrix, b[:, 0] if b.shape[1] == 1 else b

@@ -1,0 +1,107 @@
+"""Options of the command line as keywords of the library, and those that commands share.
+
+An option `--max-iterations N` stands for the keyword `max_iterations=N`. One that is not given is
+not passed on, so each default is stated once, in the library.
+"""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from typing import Any
+
+from ..errors import quote
+
+# Either a user's text in quotes, or a keyword with perhaps its value.
+_MENTION = r"""(?<![\w=])'[^']*'|(?<![\w-])(\w+)=(?!=)(?:\[?("[^"]*"|'[^']*'|[\w.+-]*\w)\]?)?"""
+
+
+class Option:
+    """A flag with no `value` is a switch. The `settings` are those of argparse."""
+
+    def __init__(self, flag: str, value: str | None, meaning: str, **settings: Any) -> None:
+        self.flag = flag
+        self.keyword = settings.get("dest", flag.lstrip("-").replace("-", "_"))
+        form = {"metavar": value} if value else {"action": "store_true"}
+        self.settings = {**form, "help": meaning, "default": None, **settings}
+
+
+class Options:
+    """A section of a command's help, whose options go to one call of the library."""
+
+    def __init__(self, title: str, *options: Option) -> None:
+        self.title, self.options = title, options
+
+    def add_to(self, parser: ArgumentParser) -> None:
+        group = parser.add_argument_group(self.title)
+        for option in self.options:
+            group.add_argument(option.flag, **option.settings)
+
+    def given(self, args: Namespace) -> dict[str, Any]:
+        """The keywords. A repeated NAME=VALUE makes a dict."""
+        found = {}
+        for option in self.options:
+            if (value := getattr(args, option.keyword)) is not None:
+                is_mapping = option.settings.get("type") is assignment
+                found[option.keyword] = dict(value) if is_mapping else value
+        return found
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise ArgumentTypeError(f"takes NAME=VALUE, not {quote(text)}")
+    return name.strip(" `"), value.strip()
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]
+
+
+def respelled(message: str, *sections: Options) -> str:
+    """A message of the library's, with the keywords that it mentions written as options.
+
+    >>> respelled("use exact=True, digits=30 or header=, not 'digits=3'", NUMBERS, READING)
+    "use --exact, --digits 30 or --header, not 'digits=3'"
+    """
+    flags = {option.keyword: option.flag for section in sections for option in section.options}
+
+    def as_option(mention: re.Match[str]) -> str:
+        flag, value = flags.get(mention[1], ""), mention[2]
+        if not flag.startswith("--"):
+            return mention[0]
+        if value == "False" and not flag.startswith("--no-"):
+            return f"--no-{flag[2:]}"
+        return flag if value in (None, "True", "False") else f"{flag} {value}"
+
+    return re.sub(_MENTION, as_option, message)
+
+
+NUMBERS = Options(
+    "arithmetic (default: floats)",
+    Option("--exact", None, "work in exact fractions"),
+    Option("--digits", "N", "work with N digits (needs mpmath)", type=int),
+)
+_FORMATS = ["text", "json", "markdown", "latex"]
+OUTPUT = Options(
+    "output",
+    Option("--format", "FORM", ", ".join(_FORMATS), choices=_FORMATS, default="text"),
+)
+READING = Options(
+    "reading, where a file leaves it open",
+    Option("--delimiter", "C", "one character, tab or space"),
+    Option("--decimal", "MARK", "the decimal mark: . or ,", choices=[".", ","]),
+    Option("--header", "LINE", "the line of the column names, or 0 for none", type=int),
+    Option("--footer", "N", "how many lines at the end are not data", type=int),
+    Option("--comments", None, "whether # starts a comment line", action=BooleanOptionalAction),
+    Option("--names", "A,B,...", "names for the first columns"),
+    Option("--encoding", "NAME", "such as cp1252 or utf-16 (default: UTF-8)"),
+    Option("--sheet", "NAME", "an xlsx sheet's name, or its position from 1"),
+)
+MODEL = Options(
+    "rows and weights",
+    Option("--weights", "COLUMN", "relative weights"),
+    Option("--sigma", "COLUMN", "each row's known standard deviation"),
+    Option("--baseline", "FACTOR=LEVEL", "may be repeated", type=assignment, action="append"),
+    Option("--missing", "WHAT", "drop (default) or error, for rows with missing values"),
+)

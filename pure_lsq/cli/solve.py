@@ -1,0 +1,90 @@
+"""`pure-lsq solve`: least squares for Ax = b, directly or by descent."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+from .. import Matrix, gradient_descent, lstsq
+from ..errors import InputError
+from ..matrix.solving import Solution
+from ..matrix.system import System
+from ..solvers import METHODS
+from .commands import Command, Outcome
+from .inputs import protected, read_system
+from .matrices import MATRIX, RTOL, in_full
+from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list
+from .progress import progress
+
+_METHODS = [*METHODS, "steepest", "lu"]
+_SYSTEM = Options(
+    "the system",
+    MATRIX,
+    Option("B", "B", "one right-hand side, or a column for each"),
+    Option("--method", "NAME", ", ".join(_METHODS), choices=_METHODS, default="auto"),
+)
+_LEAST_SQUARES = Options(
+    "least squares",
+    RTOL,
+    Option("--ridge", "AMOUNT", "add this times the squared length of x to the loss"),
+    Option("--nonnegative", None, "keep every entry of x at 0 or above"),
+)
+DESCENT = Options(
+    "descent",
+    Option("--learning-rate", "RATE", "a fixed step for steepest descent"),
+    Option("--start", "X1,X2,...", "where descent starts (default: 0)", type=comma_list),
+    Option("--max-iterations", "N", "give up after this many steps", type=int),
+)
+_PLOT = Options("picture", Option("--plot", "OUT.svg", "descent's loss by step (needs leather)"))
+
+
+def run(args: Namespace) -> Outcome:
+    numbers = {"exact": False, **NUMBERS.given(args)}  # the files are read exactly in any case
+    is_descent = bool(args.method == "steepest" or args.plot or DESCENT.given(args))
+    _check(args, is_descent)
+    A, b = read_system(args.A, args.B, args)
+    if is_descent:
+        return in_full(_descend(A, b, args, numbers))
+    if args.method == "lu":
+        return in_full(_figures(_solution(A, b, A.solve(b, **numbers), numbers)))
+    return in_full(_figures(lstsq(A, b, args.method, **_LEAST_SQUARES.given(args), **numbers)))
+
+
+def _check(args: Namespace, is_descent: bool) -> None:
+    if is_descent and args.method not in ("gd", "steepest"):
+        name, *_ = DESCENT.given(args) | _PLOT.given(args)
+        raise InputError(f"{name}= goes with --method gd or steepest")
+    if (is_descent or args.method == "lu") and (names := list(_LEAST_SQUARES.given(args))):
+        raise InputError(f"{names[0]}= goes with the least-squares methods")
+    if args.plot:
+        from ..report.plots import check_path
+
+        check_path(args.plot, protected([args.A, args.B]))
+
+
+def _descend(A: Matrix, b: Any, args: Namespace, numbers: dict[str, Any]) -> dict[str, Any]:
+    method = "steepest" if args.method == "steepest" else None
+    with progress("steps") as advance:
+        callback = (lambda _: advance(1)) if advance else None
+        found = gradient_descent(A, b, method, callback=callback, **DESCENT.given(args), **numbers)
+    if args.plot:
+        found.plot(args.plot)
+    return _figures(_solution(A, b, found.x, numbers)) | {"iterations": found.iterations}
+
+
+def _solution(A: Matrix, b: Any, x: Any, numbers: dict[str, Any]) -> Solution:
+    system = System(A, b, numbers["exact"], numbers.get("digits"))
+    return Solution(system, [x] if system.flat else x.T.tolist(), system.A.rank)
+
+
+def _figures(solution: Solution) -> dict[str, Any]:
+    return {name: getattr(solution, name) for name in ("x", "rank", "rss", "residual_norm")}
+
+
+COMMANDS = {
+    "solve": Command(
+        run,
+        [_SYSTEM, _LEAST_SQUARES, DESCENT, _PLOT, OUTPUT, NUMBERS, READING],
+        ["solve A.mtx b.mtx", "solve A.csv b.csv --method qr --digits 50"],
+    )
+}
