@@ -82,7 +82,7 @@ NUMBERS = Options(
     Option("--exact", None, "work in exact fractions"),
     Option("--digits", "N", "work with N digits (needs mpmath)", type=int),
 )
-_FORMATS = ["text", "json", "markdown", "latex"]
+_FORMATS = ["text", "json", "markdown", "latex", "latex-table"]
 OUTPUT = Options(
     "output",
     Option("--format", "FORM", ", ".join(_FORMATS), choices=_FORMATS, default="text"),

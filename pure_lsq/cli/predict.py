@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import InputError, quote
-from ..report.document import Block, Heading, Paragraph, Table
-from ..report.numbers import brief
+from ..report.document import Block, Heading, Paragraph
+from ..report.estimates import Figure, estimate_table
 from ..tables.cells import number
 from .commands import Outcome
 from .inputs import names_a_file
@@ -62,10 +62,6 @@ def _point(word: str, args: Namespace) -> Any:
     return {name: _one_value(value, args) for name, value in pairs}
 
 
-def _ends(level: float) -> list[str]:
-    return [f"{level * 100:g}% low", f"{level * 100:g}% high"]
-
-
 def _predictions(fit: Any, args: Namespace) -> Outcome:
     from ..regression.points import new_data
     from ..regression.predictor import Question
@@ -80,12 +76,10 @@ def _predictions(fit: Any, args: Namespace) -> Outcome:
         options = ReadOptions(decimal=args.decimal, encoding=args.encoding)
         results = enumerate(fit._predict(data, options, question), 1)
         found += [(word if single else f"{word}, point {i}", r) for i, r in results]
-    rows = [
-        [at, brief(r.fit, 10), brief(r.stderr, 5), brief(r.low), brief(r.high)] for at, r in found
-    ]
+    figures = [Figure(at, r.fit, r.stderr, r.low, r.high) for at, r in found]
     blocks: list[Block] = [
         Heading(f"Predictions, with {args.interval} intervals"),
-        Table(["at", "fit", "std error", *_ends(args.level)], rows),
+        estimate_table(figures, args.level, ("at", "fit")),
     ]
     return section(blocks, predictions=[{"at": at, **r._asdict()} for at, r in found])
 
@@ -94,13 +88,10 @@ def _calibrations(fit: Any, args: Namespace) -> Outcome:
     keywords = {"level": args.level, "weights": args.new_weights, "sigma": args.new_sigma}
     readings = [number(_one_value(y, args), args.decimal or ".") for y in args.invert]
     found = [(y, fit.invert(value, **keywords)) for y, value in zip(args.invert, readings)]
-    rows = [
-        [y, brief(c.x, 12), brief(c.stderr, 5), brief(c.low, 12), brief(c.high, 12)]
-        for y, c in found
-    ]
+    figures = [Figure(y, c.x, c.stderr, c.low, c.high) for y, c in found]
     blocks: list[Block] = [
         Heading("Calibration"),
-        Table(["reading", "x", "std error", *_ends(args.level)], rows),
+        estimate_table(figures, args.level, ("reading", "x")),
         *(Paragraph(f"The x for {y} lies outside the data.") for y, c in found if c.extrapolated),
     ]
     return section(blocks, calibrations=[{"reading": y, **c._asdict()} for y, c in found])

@@ -6,6 +6,7 @@ from a user's file stays text everywhere. Only equations hold markup, and they h
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple, Union
@@ -43,7 +44,9 @@ Block = Union[Heading, Paragraph, Table, Equation]
 
 
 def render(blocks: Sequence[Block], form: str) -> str:
-    """The blocks as "text", "markdown", "latex" or "html"."""
+    """The blocks as "text", "markdown", "latex", "latex-table" or "html"."""
+    if form == "latex-table":
+        return str(import_module(".latex", __package__).render_tables(blocks))
     return str(import_module(f".{form}", __package__).render(blocks))
 
 
@@ -52,6 +55,15 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def can_print(text: str) -> bool:
+    """Whether the encoding of standard output has a code for each character."""
+    try:
+        text.encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 class Report:
@@ -69,6 +81,10 @@ class Report:
     def latex(self) -> str:
         """A whole document, ready to compile."""
         return render(self.blocks(), "latex")
+
+    def latex_table(self) -> str:
+        """The table alone, to paste into a document."""
+        return render(self.blocks(), "latex-table")
 
     def _repr_html_(self) -> str:
         return render(self.blocks(), "html")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .document import Block, Heading, Paragraph, Table, printable
+from .document import Block, Heading, Paragraph, Table, can_print, printable
 from .latex import mathematics
 
 # Markup; what would start a list; and what GitHub would turn into a link or a mention.
@@ -13,7 +13,8 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>|&#$~@]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
 
 
 def render(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+    text = "\n\n".join(map(_block, blocks))
+    return text if can_print(text) else text.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _escape(text: str) -> str:

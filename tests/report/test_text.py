@@ -1,0 +1,57 @@
+import io
+import sys
+from fractions import Fraction
+
+import pytest
+
+from pure_lsq import explain, fit
+from pure_lsq.report.document import Table, render
+from pure_lsq.report.estimates import p_value, plus_minus
+
+DATA = {"x": [1, 2, 3, 4], "y": [2.1, 3.9, 6.2, 7.7]}
+
+
+@pytest.mark.parametrize(
+    "value, stderr, text",
+    [
+        (64.5288574794, 1.7166, "64.5 ± 1.7"),
+        (-0.0004, 1.7, "0.0 ± 1.7"),
+        (9.996, 0.0996, "10.00 ± 0.10"),
+        (123456.0, 1749.0, "123500 ± 1700"),
+        (-6.62607e-34, 8.1e-38, "-6.62607e-34 ± 8.1e-38"),
+        (6.02214e23, 3e20, "6.0221e+23 ± 3.0e+20"),
+        (1760000000.5000007, 2e-5, "1760000000.500001 ± 0.000020"),
+        (0.1, 1e-30, "0.1 ± 1.0e-30"),
+        (2.5, 0.0, "2.5 ± 0"),
+        (2.5, None, "2.5"),
+        (Fraction(1, 3), 0.25, "1/3 ± 0.25"),
+    ],
+)
+def test_digits_follow_the_uncertainty(value, stderr, text):
+    assert plus_minus(value, stderr) == text
+
+
+def test_no_p_is_printed_as_zero():
+    assert list(map(p_value, [0.0, 2.346e-200, 0.04567])) == ["<1e-300", "2.35e-200", "0.0457"]
+
+
+def test_a_wide_table_stays_in_one_piece():
+    table = Table(["term", *"abcdefghij"], [["x", *["1.234567890"] * 10]])
+    assert len(render([table], "text").splitlines()) == 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_reports_print_in_any_encoding(monkeypatch, encoding):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr(sys, "stdout", stream)
+    f = fit("y ~ 温度", {"温度": DATA["x"], "y": DATA["y"]}, sigma=0.1)
+    A = [[1, 0], [1, 1], [1, 2]]
+    print(f, f.summary(), f.markdown(), explain.lstsq(A, [1, 2, 4]), explain.qr(A), flush=True)
+    text = stream.buffer.getvalue().decode(encoding)
+    assert "chi" in text and "A^TA" in text and r"\u6e29" in text
+
+
+def test_the_latex_table_stands_alone():
+    lines = fit("y ~ x", DATA).latex_table().splitlines()
+    assert (lines[0], lines[-1]) == (r"\begin{tabular}{lrrrrrr}", r"\end{tabular}")
+    assert [line.split(" & ")[0] for line in lines if "&" in line] == ["term", "Intercept", "x"]
