@@ -40,7 +40,7 @@ SAME = {
     "quotes": each_line('"{}", "{}"'),
     "sep line": "sep=;\n" + GERMAN,
     "comments": '# by "us, 2024\n' + CLEAN.replace("60,", '#58,9.9\n# 5" pipe\n60,'),
-    "commented header": "# T emf\n" + BODY.replace(",", " "),
+    "commented header": "# T,emf\n" + BODY,
     "titles": "Calibration, run 7\nOperator,Lab\nRate,100\n\n" + CLEAN,
     "padded title": "Calibration,\n,\n" + CLEAN,
     "units": "T,emf\n°C,mV\n" + BODY,
@@ -57,7 +57,7 @@ WITH_FORMULA = {
     "unused rubbish": "id,T,emf,note,note\n" + each_line('#{0},{0},{1},"1,234\n6O",1e999999', BODY),
     "unknown units": "T,emf\ndegrees,millivolts\n" + BODY,
     "title with the names": "emf vs T\nT n emf\n" + each_line("{} 1 {}", BODY),
-    "comments with the names": "# emf vs T\n# T n emf\n" + each_line("{} 1 {}", BODY),
+    "comments with the names": "# emf vs T\n# T emf\n" + each_line("{} {}", BODY),
     "other delimiters in a note": "T,emf,note\n" + each_line("{},{},a;1|2", BODY),
     "a note beside the table": CLEAN.replace("1.78", "1.78,slope,2.05"),
     "R's write.table": '"T" "emf"\n' + each_line('"r{0}" {0} {1}', BODY),
@@ -97,29 +97,29 @@ def test_no_header_and_the_options(write):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ('x,y\n1,"1,234"\n2,"2,345"\n', "line 2, column 'y': '1,234' could be.*--decimal"),
-        ("x\ty\n1\t950\n2\t1,234\n", "line 3.*could be.*--decimal"),
-        ("x;y\n1;950\n2;1.234\n", "line 3.*could be.*--decimal"),
+        ('x,y\n1,"1,234"\n2,"2,345"\n', "line 2, column 'y': '1,234' could be.*decimal="),
+        ("x\ty\n1\t950\n2\t1,234\n", "line 3.*could be.*decimal="),
+        ("x;y\n1;950\n2;1.234\n", "line 3.*could be.*decimal="),
         ("x;y\n1;9,5\n2;1.5\n", "line 3.*decimal mark"),
-        ("x,y,y\n1,2,3\n2,3,4\n", "columns 2 and 3 are both named 'y'.*--names"),
+        ("x,y,y\n1,2,3\n2,3,4\n", "columns 2 and 3 are both named 'y'.*names="),
         ("x,y\n6O,1\n2,3\n3,4\n4,4\n", "line 2, column 'x': '6O' is not a number"),
         ("x,y\n6O,1O\n2,3\n3,4\n4,4\n", "line 2, column 'x': '6O' is not a number"),
         ("x,y\n1,2\n1_0,3\n", "line 3, column 'x'"),
         ("x,y\n1,2\n2,3,4\n3\n4,5\n", "line 3 has 3 cells, but there are 2 columns"),
         ("x z y\n1 2 3\n4 5\n6 7 8\n", "line 3 has 2 cells"),
         ('x,y\n1,2\n2,"3\n4,5\n', "quote opens on line 3"),
-        ("k,x,y\na,1,2\nb,2,5\nc,4,4\nTotal,7,11\n", "line 5 is labelled 'Total'.*--footer 1"),
+        ("k,x,y\na,1,2\nb,2,5\nc,4,4\nTotal,7,11\n", "line 5 is labelled 'Total'.*footer=1"),
         ("x,y\n2024-01-02,1\n2024-01-03,2\n", "line 2, column 'x'.*days\\(x\\) or seconds\\(x\\)"),
         ("x,y\n2 Jan 2024,1\n3 Jan 2024,2\n", "days\\(x\\)"),
         ("x,y\n12:45,1\n12:46,2\n", "seconds\\(x\\)"),
         ("x,y\n5%,1\n7%,2\n", "line 2, column 'x': '5%' is not a number"),
         ("x,y\n5 kg,1\n7 kg,2\n", "line 2, column 'x': '5 kg' is not a number"),
-        ("x;y\n1.5;1,234\n2.5;2,345\n", "line 2.*could be.*--decimal"),
-        ("k,x,y\n#a,1,2\nb,2,5\nc,4,4\n", "line 2 could be a comment.*--no-comments"),
+        ("x;y\n1.5;1,234\n2.5;2,345\n", "line 2.*could be.*decimal="),
+        ("k,x,y\n#a,1,2\nb,2,5\nc,4,4\n", "line 2 could be a comment.*comments=False"),
         ("k,x,y\nS1,blank,n.d.\nS2,1,2\nS3,2,5\n", "line 2, column '.': '.*' is not a number"),
         ("x,y\nctl,l2.5\na,2\na,3\nb,4\n", "line 2, column 'y'"),
-        ("x|y|k\n1|2|a\n2|5|b\n3|7|Sum \n1|3|Mean\n||\n||\n", "line 4 .*--footer 2"),
-        ('x,y,note\n1,2,ok\n2,3,"\n3,5,"\n4,4,ok\n', "line 3 ends with a lone quote"),
+        ("x|y|k\n1|2|a\n2|5|b\n3|7|Sum \n1|3|Mean\n||\n||\n", "line 4 .*footer=2"),
+        ('x,y,note\n1,2,ok\n2,3,"\n3,5,"\n4,4,ok\n', "quote on line 3 takes in"),
         ("x,y\n01/2024,1\n02/2024,2\n", "days\\(x\\)"),
         ("x,y\n01MAR2024,1\n02MAR2024,2\n", "days\\(x\\)"),
         ("x,y\n5 mmol/L,1\n1.2 ± 0.1,2\n", "line 2, column 'x'"),
@@ -172,7 +172,7 @@ def test_missing_cells_are_listed_by_line(write):
 def test_decoding_is_one_call_with_an_option(write):
     for encoding in ("cp1252", "utf-16", "utf-16-le"):
         path = write(CLEAN.replace("T,", "T °C,"), encoding=encoding)
-        with pytest.raises(InputError, match="--encoding"):
+        with pytest.raises(InputError, match="encoding="):
             fit("emf ~ .", path)
         assert fit("emf ~ `T °C`", path, encoding=encoding).n == 7
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..tables.columns import Wanted, quoted_name
-from ..tables.delimited import TextBlock
 from ..tables.options import read_options
 from ..tables.sources import parts
 from .options import READING
@@ -55,8 +54,8 @@ def data_and_formula(files: Sequence[str], formula: str | None, args: Namespace)
     stream = parts(data, read_options(READING.given(args)), Wanted())
     first = next(stream)
     names = [quoted_name(name) for name in first.names if name]
-    if len(names) > 2 and isinstance(first, TextBlock) and len(first.layout.numeric) == 2:
-        numeric = (name for j, name in enumerate(first.names) if j in first.layout.numeric)
+    if len(names) > 2 and len(first.numeric) == 2:
+        numeric = (name for j, name in enumerate(first.names) if j in first.numeric)
         names = [quoted_name(name) for name in numeric if name]
     if len(names) != 2:
         raise InputError(

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 from ..arithmetic.numbers import Exact, looks_like_number, parse, rational
 from ..errors import InputError, quote
 
 MISSING = frozenset(["", ".", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "nat", "none", "null"])
+_WORDS = frozenset(["None", "none", "NONE", "Na", "Nan", "Nat", "nat", "NAT"])  # among labels
+UNSAVED = "#UNSAVED!"  # stands for a formula whose value a workbook does not hold
 
 # A guess at the decimal mark. It holds only for numbers that do not contain the other mark.
 POINT_IF_ALONE, COMMA_IF_ALONE = ".,", ",."
@@ -30,13 +32,16 @@ _NEARLY_A_NUMBER = (
     r"(?:[^\d\s.,']\S{0,4}|\s[^\d\s]\S{0,11}|(?:±|\+/?-)\s?[\d.,]+)?"
     r"|#[A-Z/0]+[!?]|#NV|[+-]?(?i:inf|infinity|∞)"
 )
-_MONTH = re.compile(r"(0[1-9]|1[0-2])/(19|20)\d\d")  # not a fraction
+_PADDED_RATIO = re.compile(r"0\d/\d+|\d+/0\d")  # a date, as nobody writes a fraction so
+_LEVEL = r"[-+.\d]+(e[-+]?\d\d?|E[-+]\d\d?)?"  # 1E2 may be a well, and 1/2 a ratio of parts
 _MONTH_NAME = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     "|nov(ember)?|dec(ember)?"
 )
+_YEAR = r"(19|20)\d\d"
 _DATE = (
-    r"(?i)\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$|\d\d/\d{4}$"
+    r"(?i)\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$"
+    rf"|({_YEAR}/(\d\d?|{_YEAR})|\d\d?/{_YEAR}|{_PADDED_RATIO.pattern})$"
     rf"|(\w+,? )?(\d\d?\.?[ -]?)?({_MONTH_NAME})\.?[ -]?\d{{1,4}}\b"
 )
 
@@ -49,6 +54,11 @@ def is_missing(cell: Any) -> bool:
     return cell is None or quote(cell).lower() in MISSING or _is_nan(cell)
 
 
+def is_missing_label(cell: Any) -> bool:
+    """A treatment may be None, and an element Na."""
+    return is_missing(cell) and not (isinstance(cell, str) and cell.strip() in _WORDS)
+
+
 def _is_nan(cell: Any) -> bool:
     try:
         return bool(cell != cell)
@@ -56,7 +66,7 @@ def _is_nan(cell: Any) -> bool:
         return False
 
 
-def _spelled_plainly(text: str, mark: str) -> str | None:
+def spelled_plainly(text: str, mark: str) -> str | None:
     """The text without grouping and with a decimal point, if it is a number under this mark."""
     text = text.strip() if text.isascii() else text.strip().translate(_TYPOGRAPHY)
     if grouped := _GROUPED[mark].fullmatch(text):
@@ -64,11 +74,11 @@ def _spelled_plainly(text: str, mark: str) -> str | None:
     elif mark == "," and "." in text:
         return None
     text = text.replace(mark, ".")
-    return text if looks_like_number(text) and not _MONTH.fullmatch(text) else None
+    return text if looks_like_number(text) and not _PADDED_RATIO.fullmatch(text) else None
 
 
 def is_number(text: str) -> bool:
-    return bool(_spelled_plainly(text, ".") or _spelled_plainly(text, ","))
+    return bool(spelled_plainly(text, ".") or spelled_plainly(text, ","))
 
 
 def is_nearly_a_number(text: str) -> bool:
@@ -90,43 +100,37 @@ def is_label(cell: Any) -> bool:
     )
 
 
-def evident_mark(cells: Iterable[Any]) -> str | None:
-    """The decimal mark of the first number that can be read in one way only."""
-    for cell in cells:
-        if isinstance(cell, str) and ("." in cell or "," in cell):
-            marks = [mark for mark in ".," if _spelled_plainly(cell, mark)]
-            if len(marks) == 1:
-                return marks[0]
-    return None
-
-
 def number(cell: Any, mark: str | None) -> Exact:
     """The cell's exact value. Unless `mark` settles it, text must have just one reading."""
     if not isinstance(cell, str):
         return rational(cell)
     if mark and mark[1:] not in cell:
         mark = mark[0]
-    readings = {_spelled_plainly(cell, m) for m in mark or ".,"}
+    readings = {spelled_plainly(cell, m) for m in mark or ".,"}
     found = sorted(reading for reading in readings if reading)
     if len(found) > 1:
         raise InputError(
-            f"{quote(cell)} could be {found[0]} or {found[1]}; name the decimal mark with "
-            '--decimal (decimal="." or decimal=",")'
+            f"{quote(cell)} could be {found[0]} or {found[1]}; name the decimal mark with decimal="
         )
     if not found and is_number(cell):
         raise InputError(
-            f"{quote(cell)} is not a number where the decimal mark (--decimal) is {mark!r}"
+            f"{quote(cell)} is not a number where the decimal mark (decimal=) is {mark!r}"
         )
     if not found and is_date(cell):
         raise InputError(f"{quote(cell)} is not a number")
     return parse(found[0] if found else cell)
 
 
-def label(cell: Any) -> str:
-    """The level that a cell names."""
+def label(cell: Any, mark: str | None = ".") -> str:
+    """The level that a cell names. A number has one spelling, so 1, 01 and 1.0 are one level."""
     if isinstance(cell, float) and cell.is_integer():  # a column of codes with a gap turns float
         return str(int(cell))
-    return tidy(str(cell))
+    text = tidy(str(cell))
+    plain = spelled_plainly(text, mark[0] if mark and isinstance(cell, str) else ".")
+    if not plain or not re.fullmatch(_LEVEL, plain):
+        return text
+    whole, _, decimals = format(Decimal(plain), "f").partition(".")
+    return f"{whole}.{decimals}".rstrip("0").rstrip(".") if Decimal(plain) else "0"
 
 
 def tidy(text: str) -> str:

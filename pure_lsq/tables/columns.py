@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from ..arithmetic import FLOAT, Arithmetic
 from ..arithmetic.numbers import Exact, are_mpfs, are_ordinary, convert_each
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, quote
-from .cells import evident_mark, is_date, is_label, is_missing, label, number, tidy
+from .account import Account
+from .advice import layout_advice
+from .cells import is_date, is_label, is_missing, is_missing_label, is_number, label, number, tidy
 from .decimal_text import plain_decimals
+from .marks import evident_mark, marked_numbers
+from .missing import blanked
 
 
 def folded(name: str) -> str:
@@ -29,8 +35,16 @@ class Wanted(NamedTuple):
         return [j for j, name in enumerate(names) if self.everything or folded(name) in keys]
 
 
-class Categories(list[Any]):
-    """Cells that their source declares to be levels, even if they are numbers."""
+class Declared(list[Any]):
+    """Cells with what their source declares: that they are levels, or floats of fewer bits."""
+
+    def __init__(self, cells: Iterable[Any], levels: Sequence[str] | None, bits: int) -> None:
+        super().__init__(cells)
+        self.levels, self.bits = levels, bits
+
+
+def declared_like(source: Sequence[Any], cells: Sequence[Any]) -> Sequence[Any]:
+    return Declared(cells, source.levels, source.bits) if isinstance(source, Declared) else cells
 
 
 class Column(NamedTuple):
@@ -39,6 +53,17 @@ class Column(NamedTuple):
     rows: Sequence[int]
     origin: str  # what a row's number counts: "data.csv, line", or "row"
     mark: str | None  # the decimal mark, as `cells.number` takes it
+    is_numeric: bool = False  # whether its file shows it to be a column of numbers
+
+    @property
+    def order(self) -> Sequence[str]:
+        """The levels in their declared order, if the source has one."""
+        return getattr(self.cells, "levels", None) or ()
+
+    @property
+    def bits(self) -> int:
+        """Of the significand of the source's floats."""
+        return getattr(self.cells, "bits", 53)
 
     def place(self, i: int) -> str:
         return f"{self.origin} {self.rows[i]}, column {quote(self.name)}"
@@ -48,20 +73,29 @@ class Column(NamedTuple):
 
     def holds_labels(self) -> bool:
         """Is this a factor? Not if any cell might be a number: a typo never makes a factor."""
-        if isinstance(self.cells, Categories):
+        if getattr(self.cells, "levels", None) is not None:
             return True
-        first = next((cell for cell in self.cells if not is_missing(cell)), None)
-        if not is_label(first):
+        first = next(filterfalse(is_missing_label, self.cells), None)
+        if self.is_numeric or not is_label(first):
             return False
         distinct = set(self.cells) if set(map(type, self.cells)) == {str} else self.cells
         return all(is_label(cell) or is_missing(cell) for cell in distinct)
 
     def labels(self) -> tuple[list[str], list[int]]:
         """The levels, and the positions of the missing cells."""
-        if set(map(type, self.cells)) == {str} and not any(map(is_missing, set(self.cells))):
-            levels = {cell: label(cell) for cell in set(self.cells)}
-            return list(map(levels.__getitem__, self.cells)), []
-        return list(map(label, self.cells)), self.missing()
+        if set(map(type, self.cells)) <= {str, int, float, type(None)}:  # others may not hash
+            known = {cell: self._level(cell) for cell in set(self.cells)}
+            levels = list(map(known.__getitem__, self.cells))
+        else:
+            levels = list(map(self._level, self.cells))
+        return levels, [] if all(levels) else [i for i, level in enumerate(levels) if not level]
+
+    def _level(self, cell: Any) -> str:
+        """Empty for a missing cell. A declared level is never missing, even if it is NA."""
+        is_gap = is_missing(cell) if self.is_numeric else is_missing_label(cell)
+        if is_gap and not (isinstance(cell, str) and cell in self.order):
+            return ""
+        return label(cell, self.mark)
 
     def numbers(self, arithmetic: Arithmetic) -> tuple[Scaled, list[int]]:
         """The exact values, with 0 for a missing cell, and the positions of those."""
@@ -71,36 +105,57 @@ class Column(NamedTuple):
         zero = "0" if any(isinstance(cell, str) for cell in cells) else 0.0
         for i in missing:
             cells[i] = zero
-        mark = self.mark if self.mark in (".", ",") else evident_mark(cells) or self.mark
-        values = _all_ordinary(cells, mark, arithmetic)
-        return values or self._each(
-            lambda cell: self._number(cell, mark, arithmetic), cells
-        ), missing
+        if values := _all_ordinary(cells, self.mark, arithmetic):
+            return values, missing
+        # 1/2024 is a fraction only among other numbers.
+        are_dates = all(map(is_date, filterfalse(is_missing, self.cells)))
+        return self._each(partial(self._number, are_dates, arithmetic), cells), missing
 
     def seconds(self, form: str | None) -> tuple[Scaled, list[int]]:
         from .times import seconds
 
-        values = self._each(lambda cell: 0 if is_missing(cell) else seconds(cell, form), self.cells)
-        return values, self.missing()
+        def read(cell: Any) -> Exact:
+            try:
+                return 0 if is_missing(cell) else seconds(cell, form)
+            except InputError as error:
+                advice = [] if is_date(cell) else self._layout_advice(cell)
+                raise InputError(", or ".join([str(error), *advice])) from None
+
+        return self._each(read, self.cells), self.missing()
 
     def _each(self, convert: Callable[[Any], Exact], cells: Sequence[Any]) -> Scaled:
         return scaled(convert_each(convert, cells, self.place))
 
-    def _number(self, cell: Any, mark: str | None, arithmetic: Arithmetic) -> Exact:
-        try:
-            value = number(cell, mark)
-        except InputError as error:
+    def _number(self, are_dates: bool, arithmetic: Arithmetic, cell: Any) -> Exact:
+        is_word = isinstance(cell, str) and not is_number(cell)
+        if (are_dates or is_word) and is_date(cell):
             name = quoted_name(self.name)
-            if is_date(cell):
-                advice = f"in a formula, days({name}) or seconds({name}) reads a date or time"
-            elif isinstance(cell, str) and str(error).endswith("a number"):
-                advice = f"correct it, or if these are a formula's categories, write C({name})"
-            else:
-                raise
-            raise InputError(f"{quote(cell)} is not a number; {advice}") from None
+            raise InputError(
+                f"{quote(cell)} is not a number; in a formula, days({name}) or seconds({name}) "
+                "reads a date or time"
+            )
+        if is_word:
+            raise InputError(f"{quote(cell)} is not a number; {self._advice(cell)}")
+        value = number(cell, self.mark)
         if arithmetic is FLOAT and not -(10**308) < value < 10**308:
-            FLOAT.number(cell if isinstance(cell, str) and mark != "," else value)
+            FLOAT.number(cell if isinstance(cell, str) and self.mark != "," else value)
         return value
+
+    def _advice(self, cell: str) -> str:
+        advice = ["correct it", *self._layout_advice(cell)]
+        if self.origin != "row" and len(words := cell.split()) > 1 and all(map(is_number, words)):
+            advice.append('give delimiter="space" if blanks separate the cells')
+        marker = f'"{cell.strip()}"' if len(cell) < 20 and cell.isprintable() else ""
+        advice.append(f"give na={marker} if it marks a missing value")
+        if not self.is_numeric or len(advice) == 2:
+            advice.append(f"write C({quoted_name(self.name)}) if these are a formula's categories")
+        return ", or ".join(advice)
+
+    def _layout_advice(self, cell: Any) -> list[str]:
+        if self.origin == "row":
+            return []
+        is_data = [is_number(own) or is_date(own) for own in map(str, self.cells)]
+        return layout_advice(cell, self.cells.index(cell), self.rows, is_data)
 
 
 def _all_ordinary(cells: Sequence[Any], mark: str | None, arithmetic: Arithmetic) -> Scaled | None:
@@ -132,9 +187,31 @@ class Batch(NamedTuple):
     rows: Sequence[int]
     origin: str
     marks: dict[int, str | None]
+    numeric: Sequence[int] = ()  # the positions of a file's columns of numbers
+    account: Account = Account()
 
     def load(self) -> Batch:
         return self
+
+    def settled(self, na: Sequence[str]) -> Batch:
+        """With the markers `na` blanked, and with each open decimal mark taken from the cells.
+
+        Another batch might take another mark, so the choice goes into the account.
+        """
+        cells, marks, choices = dict(self.cells), dict(self.marks), {}
+        for j, column in ((j, self.at(j)) for j in self.cells):
+            if na:
+                blank = blanked(column.cells, na, column.mark, column.bits)
+                cells[j] = declared_like(column.cells, blank)
+            if column.mark in (".", ","):
+                continue
+            if first := next(marked_numbers(_texts(cells[j])), None):
+                marks[j] = mark = evident_mark(first) or column.mark
+                place = column.place([*map(id, cells[j])].index(id(first)))
+                if mark:
+                    choices[self.origin, column.name] = mark[0], f"{place}: {quote(first)}"
+        account = Account(marks=choices)
+        return Batch(self.names, cells, self.rows, self.origin, marks, self.numeric, account)
 
     def column(self, name: str) -> Column:
         """The column of this name, or failing that, of this name in any case and padding."""
@@ -143,11 +220,18 @@ class Batch(NamedTuple):
         if len(found) > 1:
             raise InputError(
                 f"columns {found[0] + 1} and {found[1] + 1} are both named {quote(name)}; "
-                "rename them with --names (names=)"
+                "rename them with names="
             )
         if not found:
             raise KeyError(name)
-        return self.at(found[0])._replace(name=name)
+        return Column(name, *self.at(found[0])[1:])
 
     def at(self, j: int) -> Column:
-        return Column(self.names[j], self.cells[j], self.rows, self.origin, self.marks.get(j, "."))
+        mark = self.marks.get(j, ".")
+        return Column(self.names[j], self.cells[j], self.rows, self.origin, mark, j in self.numeric)
+
+
+def _texts(cells: Sequence[Any]) -> Sequence[str]:
+    types = set(map(type, cells))
+    has_text = any(issubclass(kind, str) for kind in types)
+    return cells if types == {str} else [c for c in cells if isinstance(c, str)] if has_text else []

@@ -2,37 +2,50 @@
 
 from __future__ import annotations
 
-import io
 import re
+from collections import deque
+from collections.abc import Iterator
 
 from ..errors import InputError, quote
-from .records import BLANKS, records
+from .records import BLANKS, Dialect, records, split_lines
 
-_SUMMARY = re.compile(r"\s*((?:grand |sub)?totals?|sum|mean|average|avg|median)\s*:?\s*", re.I)
-_SEARCHED = 8  # lines
-
-
-def _last_lines(lines: list[str], count: int) -> list[int]:
-    """The positions of the last lines that are not blank, from the end."""
-    filled = (i for i in reversed(range(len(lines))) if lines[i].strip(BLANKS))
-    return [i for i, _ in zip(filled, range(count))]
+_WORDS = ("total", "sum", "mean", "average", "avg", "median")
+_SUMMARY = rf"(?i)\s*(grand |sub)?({'|'.join(_WORDS)})s?\s*(\(.*\))?\s*[:=]?\s*"
+_SEARCHED = 8  # rows
 
 
-def without_footer(text: str, count: int | None) -> str:
-    if not count:
-        return text
-    lines = list(io.StringIO(text, newline=""))
-    return "".join(lines[: min(_last_lines(lines, count), default=0)])
+def without_footer(stretches: Iterator[str], count: int) -> Iterator[str]:
+    """The text without its last `count` lines that are not blank."""
+    held: deque[str] = deque()
+    filled = 0
+    for stretch in stretches:
+        lines, released = split_lines(stretch), []
+        held.extend(lines)
+        filled += sum(map(_is_filled, lines))
+        while filled > count:
+            released.append(held.popleft())
+            filled -= _is_filled(released[-1])
+        yield "".join(released)
 
 
-def refuse_totals(text: str, first_line: int, delimiter: str) -> None:
+def _is_filled(line: str) -> bool:
+    return bool(line.strip(BLANKS))
+
+
+def refuse_totals(text: str, dialect: Dialect, first_line: int) -> None:
     """A row of totals holds numbers, and would pass for one more observation."""
-    lines = list(io.StringIO(text, newline=""))
-    for count, i in reversed(list(enumerate(_last_lines(lines, _SEARCHED), 1))):
-        cells = (cell for record in records(lines[i], delimiter, 1) for cell in record.cells)
-        for label in (match[1] for match in map(_SUMMARY.fullmatch, cells) if match):
-            if text.count(label) == 1:  # a label that recurs is a level
+    if not any(map(text.lower().__contains__, _WORDS)):
+        return
+    rows = [row for row in records(text, dialect, first_line) if not row.sign]
+    for row in rows[-_SEARCHED:]:
+        for j, cell in enumerate(row.cells):
+            # A label that recurs in its column is a level.
+            if (
+                re.fullmatch(_SUMMARY, cell)
+                and sum(r.cells[j : j + 1] == [cell] for r in rows) == 1
+            ):
+                count = sum(map(_is_filled, split_lines(text)[row.line - first_line :]))
                 raise InputError(
-                    f"line {first_line + i} is labelled {quote(label)}, and looks like a summary; "
-                    f"--footer {count} (footer=) leaves it out, and --footer 0 takes it as data"
+                    f"line {row.line} is labelled {quote(cell.strip())}, and looks like a summary; "
+                    f"footer={count} leaves it out, and footer=0 takes it as data"
                 )

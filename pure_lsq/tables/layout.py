@@ -1,98 +1,170 @@
-"""How a file is laid out: its delimiter, its columns' names and their decimal marks."""
+"""How a file is laid out. This is decided once, from a sample of its first lines."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
 from ..errors import InputError
-from .cells import COMMA_IF_ALONE, POINT_IF_ALONE, evident_mark, tidy
-from .columns import Wanted
+from .cells import tidy
+from .columns import Wanted, folded
 from .delimiters import find_delimiter
-from .header import Sample
+from .header import Sample, lead
+from .marks import decimal_marks
 from .options import ReadOptions
-from .records import Record, count_lines, filled_width, records, without_comments
+from .records import (
+    Dialect,
+    Record,
+    count_lines,
+    filled_width,
+    records,
+    usual_width,
+    without_comments,
+)
+from .rows import Layout
+
+SAMPLE = 500  # lines
+_DECLARATION = re.compile(r'"?sep=([^"\r\n\0])"?\1*\s*', re.I)  # Excel's
 
 
-class Layout(NamedTuple):
-    delimiter: str
-    names: list[str]  # a column that the header leaves blank has an empty name
-    marks: dict[int, str | None]
-    numeric: list[int]
-    first_line: int  # of the data
-    comments: bool | None  # whether lines that start with # are comments, if that is known
-
-
-def find_layout(text: str, options: ReadOptions, wanted: Wanted) -> Layout:
-    declared = re.match(r'"?sep=(.)"?\1*\s*?[\r\n]', text, re.I)
-    delimiter = options.delimiter or (
-        declared[1] if declared else find_delimiter(text, wanted.names)
+def find_layout(lines: list[str], options: ReadOptions, wanted: Wanted) -> Layout:
+    dialect, rows = _parsed(lines, options, wanted.names)
+    body = without_comments(rows, dialect)
+    if not body or body[-1].line < (options.first_line or 0):
+        raise InputError("there is no data in it" + " from first_line= on" * bool(body))
+    sample = Sample(body, options.first_line)
+    header = _header(sample, rows, dialect, options, wanted.names)
+    if header and (below := [row for row in body if row.line > header.line]):
+        sample = Sample(below, options.first_line)  # what stands above says nothing of the data
+    preamble = (
+        [header, *sample.units()] if header else [] if options.header == 0 else sample.titles()
     )
-    rows = [row for row in records(text, delimiter, 1) if not (declared and row.line == 1)]
-    body = rows if options.comments is False else without_comments(rows)
-    if not body:
-        raise InputError("there is no data in it")
-    signed = [row for row in rows if row.has_comment_sign]
-    sample = Sample(body, signed + [_uncommented(row, delimiter) for row in signed])
-    header = _header(sample, rows, options.header, wanted.names, delimiter)
-    if (
-        header
-        and header is not body[0]
-        and (below := [row for row in body if row.line > header.line])
-    ):
-        sample = Sample(below, [])  # whatever stands above the header says nothing of the data
-    last = None if options.header == 0 else sample.last_of_preamble(header)
-    first_line = last.line + count_lines("".join(last.cells)) + 1 if last else 1 + bool(declared)
-    data = [row.cells for row in body if row.line >= first_line]
-    names = _names(header, data, has_row_names=delimiter in " \t" and text.startswith('"'))
-    names[: len(options.names)] = options.names
-    marks = _decimal_marks(data, wanted.positions(names), delimiter, options.decimal)
-    comments = False if options.comments is None and body[-1].has_comment_sign else options.comments
-    return Layout(delimiter, names, marks, sample.numeric, first_line, comments)
+    first_line = options.first_line or _line_below(preamble) or rows[0].line
+    data = [row for row in body if row.line >= first_line]
+    names = _names(header, data, dialect, options.names)
+    columns = dict(enumerate(zip_longest(*(row.cells for row in data), fillvalue="")))
+    marks = decimal_marks(
+        {j: columns.get(j, ()) for j in wanted.positions(names)}, dialect.delimiter
+    )
+    layout = Layout(
+        dialect._replace(comments=False) if body[-1].sign else dialect,
+        names,
+        dict.fromkeys(marks, options.decimal) if options.decimal else marks,
+        sample.numeric,
+        usual_width(row.cells for row in data),
+        header.line if header else 0,
+        first_line,
+        [],
+    )
+    above = [row for row in body if row.line < first_line]
+    for row in rows:
+        if row.line < first_line and not options.first_line:
+            layout.check_quotes(row)
+    if header and options.header is None and not options.first_line:
+        _refuse_data_above(header, above, sample)
+    headings = (r for r in above if r.line >= layout.header and not layout.has_figures(r.cells))
+    return layout._replace(headings=[r.text.rstrip("\r\n") for r in headings if sample.numeric][:4])
+
+
+def _parsed(
+    lines: list[str], options: ReadOptions, names: Sequence[str]
+) -> tuple[Dialect, list[Record]]:
+    """The dialect and the sample's records. What the options put above the header is not read."""
+    declared = _DECLARATION.fullmatch("".join(lines[:1]))
+    top = (options.header or 1 + bool(declared)) - 1
+    start = max(top, (options.first_line or 1) - 1)
+    above, below = "".join(lines[top:start][:SAMPLE]), "".join(lines[start:])
+    dialect = Dialect(",", options.quotes, options.comments, options.comment)
+    delimiter = options.delimiter or (
+        declared[1] if declared else find_delimiter(above + below, dialect, names)
+    )
+    dialect = dialect._replace(delimiter=delimiter)
+    rows = [*records(above, dialect, top + 1), *records(below, dialect, start + 1)]
+    if options.header and not (rows and rows[0].line == options.header):
+        raise InputError("the line that header= names is blank, or past the end")
+    return dialect, rows
 
 
 def _header(
-    sample: Sample, rows: list[Record], line: int | None, names: Sequence[str], delimiter: str
+    sample: Sample, rows: list[Record], dialect: Dialect, options: ReadOptions, names: Sequence[str]
 ) -> Record | None:
-    if line is None:
-        return sample.named_row(names) or sample.likely_header()
-    header = next((_uncommented(row, delimiter) for row in rows if row.line == line), None)
-    if line and not header:
-        raise InputError(f"line {line} cannot be the header, as it is blank")
+    if options.header is not None:
+        return _without_lead(rows[0], dialect, sample.width) if options.header else None
+    # Between blanks a lead would pass for the first name, and shift the others.
+    plain = [row for row in sample.rows if row.line < (options.first_line or row.line + 1)]
+    plain = [row for row in plain if not (dialect.delimiter == " " and lead(row))]
+    led = [row for row in rows if lead(row) and row.line < sample.start]
+    comments = [_without_lead(row, dialect, sample.width) for row in led]
+    cut = [row for row in led + comments if dialect.delimiter in row.text.strip().replace(" ", "")]
+    keys = set(map(folded, names))
+    proved = cut + [row for row in comments if set(map(folded, row.cells)) <= keys]
+    if header := sample.named_row(plain + list(filter(sample.fits, proved)), names):
+        return header
+    if not options.names and (header := sample.named_row(comments, names)):
+        raise InputError(
+            f"line {header.line} is a comment, so its words are not known to be the columns' "
+            f"names; give header={header.line} if they are, or else names="
+        )
+    last = [row for row in comments[-1:] if row in cut and sample.fits(row)]
+    header = sample.likely_header(plain) or next(iter(last), None)
+    if not header and not options.first_line:
+        sample.refuse_years()
     return header
 
 
-def _uncommented(row: Record, delimiter: str) -> Record:
-    if not row.has_comment_sign:
+def _without_lead(row: Record, dialect: Dialect, width: int) -> Record:
+    """The names in a comment, which may stand between blanks whatever the delimiter."""
+    if not row.sign and (not lead(row) or len(row.cells) == width and dialect.delimiter != " "):
         return row
-    first = row.cells[0].strip().lstrip("#")
-    return Record(row.line, [first] * bool(first or delimiter != " ") + row.cells[1:])
+    text = row.text.lstrip().removeprefix(lead(row)).lstrip("#")
+    found = records(text, dialect._replace(comments=False, comment=None), row.line)
+    cells = next((own.cells for own in found), [""])
+    if len(cells) > width and not cells[0].strip():
+        cells = cells[1:]
+    return row._replace(cells=text.split() or cells if len(cells) == 1 < width else cells)
 
 
-def _names(header: Record | None, data: list[list[str]], has_row_names: bool) -> list[str]:
-    """R's write.table quotes its header, and leaves out the name of the first column."""
-    if header is None:
-        return [f"V{j + 1}" for j in range(max(map(filled_width, data), default=0))]
-    is_one_short = set(map(filled_width, data)) == {len(header.cells) + 1}
-    return [""] * (has_row_names and is_one_short) + list(map(tidy, header.cells))
+def _line_below(rows: list[Record]) -> int | None:
+    return rows[-1].line + count_lines(rows[-1].text.rstrip("\r\n")) + 1 if rows else None
 
 
-def _decimal_marks(
-    data: list[list[str]], wanted: list[int], delimiter: str, given: str | None
-) -> dict[int, str | None]:
-    """Each column's own evidence; else that of the other columns in use; else the delimiter's."""
-    if given:
-        return dict.fromkeys(wanted, given)
-    columns = dict(enumerate(zip_longest(*data, fillvalue="")))
-    evident = {j: evident_mark(columns.get(j, ())) for j in wanted}
-    seen = set(filter(None, evident.values()))
-    agreed = seen.pop() if len(seen) == 1 else None
-    usual = COMMA_IF_ALONE if delimiter == ";" else POINT_IF_ALONE
+def _refuse_data_above(header: Record, above: list[Record], sample: Sample) -> None:
+    for row in [row for row in above if row.line < header.line][-1:]:
+        if len(sample.numeric) > 1 and sample.is_data(row) and len(row.cells) == len(header.cells):
+            raise InputError(
+                f"line {header.line} looks like the header, but line {row.line} looks like data; "
+                f"give header={header.line} to leave out all above it"
+            )
 
-    def unproved(j: int) -> str | None:
-        is_disputed = agreed not in (None, usual[0]) and usual[0] in "".join(columns.get(j, ()))
-        return None if is_disputed else agreed or usual
 
-    return {j: evident[j] or unproved(j) for j in wanted}
+def _names(
+    header: Record | None, data: list[Record], dialect: Dialect, given: Sequence[str]
+) -> list[str]:
+    """A column that the header leaves blank has an empty name."""
+    rows = [row.cells for row in data]
+    width = (
+        usual_width(rows) if dialect.delimiter == " " else max(map(filled_width, rows), default=0)
+    )
+    if header is None or (dialect.delimiter == " " and len(given) >= width > 0):
+        names = [f"V{j + 1}" for j in range(width)]
+    else:
+        names = list(map(tidy, header.cells))
+        is_one_short = set(map(len, rows)) == {len(names) + 1} == {width}
+        if is_one_short and len(given) < width and _has_row_names(header, data):
+            names.insert(0, "")
+    return [*given, *names[len(given) :]]
+
+
+def _has_row_names(header: Record, data: list[Record]) -> bool:
+    """The header is one name short. R leaves out the first, and quotes row names but no number."""
+    if len({row.cells[0] for row in data}) < len(data):
+        return False
+    if all(row.text.startswith('"') for row in [header, *data]) and any(
+        f'"{cell}"' not in data[0].text for cell in data[0].cells
+    ):
+        return True
+    raise InputError(
+        f"the header on line {header.line} has one name less than the rows have cells; "
+        "name every column with names="
+    )

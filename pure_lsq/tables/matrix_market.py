@@ -9,16 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .. import limits
-from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact, parse
 from ..errors import InputError, choose, quote
 
-BANNER = "%%matrixmarket"
+SparseRows = list[dict[int, Exact]]
+BANNER = r"(?i)\s*%%? ?MatrixMarket\b"
 _MIRROR = {"general": 0, "symmetric": 1, "skew-symmetric": -1}
 
 
-def read(lines: Iterator[str]) -> tuple[Rows, int]:
-    """The rows, exactly, and their length."""
+def read(lines: Iterator[str]) -> tuple[SparseRows, int]:
+    """The rows, exactly, as mappings from column to value; and the number of columns."""
     layout, field, symmetry = _banner(next(lines))
     reader = None
     for number, line in enumerate(lines, 2):
@@ -36,7 +36,7 @@ def read(lines: Iterator[str]) -> tuple[Rows, int]:
 
 
 def _banner(line: str) -> tuple[str, str, str]:
-    words = line.lower().split()
+    words = line.lower().strip("% ").split()
     if len(words) != 5 or words[1] != "matrix":
         raise InputError(
             "line 1 must read '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', not "
@@ -46,7 +46,8 @@ def _banner(line: str) -> tuple[str, str, str]:
     if field == "complex":
         raise InputError("the matrix is complex, and only real numbers are supported")
     choose("the format", layout, ("array", "coordinate"))
-    choose("the field", field, ("real", "double", "integer") + ("pattern",) * (layout != "array"))
+    fields = ("real", "double", "integer", "unsigned-integer", "pattern")
+    choose("the field", field, fields[:-1] if layout == "array" else fields)
     choose("the symmetry", symmetry, tuple(_MIRROR))
     return layout, field, symmetry
 
@@ -62,7 +63,7 @@ class _Entries:
         if len(size) != 3 - is_array:
             raise InputError(f"the size needs {3 - is_array} numbers, but there are {len(size)}")
         m, n, *listed = map(_count, size)
-        limits.MATRIX_ENTRIES.check(max(m * n, 25 * m, 25 * n))  # each row or column has a cost too
+        limits.MATRIX_ENTRIES.check(25 * max(m, n))  # each row or column has a cost, even if empty
         if mirror and m != n:
             raise InputError(f"a symmetric matrix must be square, but this is {m}×{n}")
         self.height, self.width, self.mirror, self.is_pattern = m, n, mirror, is_pattern
@@ -93,10 +94,10 @@ class _Entries:
             raise InputError("a skew-symmetric matrix has zeros on its diagonal")
         self.values[i, j] = self.values.get((i, j), 0) + value  # repeated entries add up
 
-    def rows(self) -> Rows:
+    def rows(self) -> SparseRows:
         if self.seen < self.expected:
             raise InputError(f"it ends after {self.seen} of the {self.expected} entries declared")
-        rows: Rows = [[0] * self.width for _ in range(self.height)]
+        rows: SparseRows = [{} for _ in range(self.height)]
         for (i, j), value in self.values.items():
             rows[i][j] = value
             if self.mirror:

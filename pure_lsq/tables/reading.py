@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
+from .. import limits
 from ..arithmetic import EXACT, Number, Rows, Vector
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import transpose
 from ..errors import InputError, quote
 from ..matrix.matrix import Matrix
 from . import matrix_market
+from .account import Account
 from .cells import is_number
 from .columns import Batch, Wanted
 from .delimited import text_blocks
 from .files import opened
 from .options import ReadOptions, read_options
-from .records import read_block
 from .sources import parts
 
 
@@ -44,15 +46,31 @@ def read_matrix(
     >>> read_matrix(io.StringIO("1 2/3\\n0.5 4\\n"), exact=True)
     Matrix([['1', '2/3'], ['1/2', '4']], exact=True)
     """
-    rows, width = _read_grid(source, read_options(options), _grid)
+    rows, width = _dense(*read_rows(source, **options))
     if not rows:
         return Matrix.zeros(0, width, exact=exact, digits=digits)
     return Matrix(rows, exact=bool(exact), digits=digits)
 
 
+def read_rows(source: Any, **options: Any) -> tuple[list[Any], int]:
+    """A matrix's exact rows and its width. Matrix Market rows are mappings from column to value.
+
+    >>> read_rows(io.StringIO("%%MatrixMarket matrix coordinate real general\\n2 9 1\\n2 5 7\\n"))
+    ([{}, {4: 7}], 9)
+    """
+    return _read_grid(source, read_options(options), _grid)
+
+
+def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
+    if not rows or not isinstance(rows[0], dict):
+        return rows, width
+    limits.MATRIX_ENTRIES.check(len(rows) * width)
+    return [list(map(row.get, range(width), repeat(0))) for row in rows], width
+
+
 def read_claim(source: Any, options: ReadOptions) -> Vector | dict[str, Number]:
     """Another tool's solution: a row or a column of numbers, perhaps with their names."""
-    rows, width = _read_grid(source, options, _claim)
+    rows, width = _dense(*_read_grid(source, options, _claim))
     if width == 2 and all(isinstance(name, str) for name, _ in rows):
         return dict(rows)
     if 1 not in (len(rows), width):
@@ -64,14 +82,15 @@ def read_claim(source: Any, options: ReadOptions) -> Vector | dict[str, Number]:
 
 def _read_grid(
     source: Any, options: ReadOptions, convert: Callable[[Batch], Rows]
-) -> tuple[Rows, int]:
+) -> tuple[list[Any], int]:
     with opened(source, options) as file:
-        text = "".join(iter(lambda: read_block(file.text), ""))
-        start = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE} \t\r\n")
-        if start[:14].lower() == matrix_market.BANNER:
-            return matrix_market.read(io.StringIO(start, newline=""))
-        blocks = text_blocks(io.StringIO(text, newline=""), file.name, file.options, Wanted())
-        rows = list(chain.from_iterable(convert(block.load()) for block in blocks))
+        stretches = list(file.text)
+        if re.match(matrix_market.BANNER, text := "".join(stretches)):
+            return matrix_market.read(io.StringIO(text.lstrip(), newline=""))
+        blocks = text_blocks(file._replace(text=iter(stretches)), Wanted())
+        batches = [block.load() for block in blocks]
+        sum((batch.account for batch in batches), Account())  # which checks that they agree
+        rows = list(chain.from_iterable(map(convert, batches)))
         if not rows:
             raise InputError("there are no rows of numbers in it")
         return rows, len(rows[0])
@@ -91,9 +110,10 @@ def _with_gaps(values: Scaled, missing: list[int]) -> Vector:
 
 
 def _grid(batch: Batch) -> Rows:
-    """A column under a blank name holds row labels, or nothing."""
+    """Under a blank name, the first column holds row labels, and one of words holds notes."""
     columns = []
-    for column in (batch.at(j) for j, name in enumerate(batch.names) if name):
+    kept = (j for j, name in enumerate(batch.names) if name or (j and j in batch.numeric))
+    for column in map(batch.at, kept):
         values, missing = column.numbers(EXACT)
         if missing:
             cell = quote(column.cells[missing[0]])

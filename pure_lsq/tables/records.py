@@ -1,93 +1,130 @@
-"""Text into records: whole lines, split at a delimiter, with quotes respected."""
+"""Text into records. The `csv` module does all the parsing; we only keep comments from it."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TextIO
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-from .. import limits
 from ..errors import InputError
 from .cells import is_number
 
 BLOCK_SIZE = 1 << 18  # characters; small enough to stay in the processor's cache
 BLANKS = ' \t\r\n,;|"'  # all that a row with no content may hold
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|NV$|[A-Z/0]+[!?]|#+$)")
+FENCE, PADDING = "```", "\0\x1a"  # Markdown's; and what loggers and DOS leave at a file's end
+_HASH = re.compile(r"#(?!N/A|NV\b|[A-Z/0]+[!?]|#+[,;\t])")  # but not a spreadsheet's error
+
+
+class Dialect(NamedTuple):
+    """The options of these names, with the delimiter settled."""
+
+    delimiter: str
+    quotes: bool | None = None
+    comments: bool | None = None
+    comment: str | None = None
+
+    def reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_NONE if self.quotes is False else csv.QUOTE_MINIMAL,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def comment_sign(self, line: str) -> str:
+        """What makes this line a comment, if anything does."""
+        start = line.lstrip(" " if self.delimiter == "\t" else " \t")
+        if self.comment and start.startswith(self.comment):
+            return self.comment
+        return "#" if self.comments is not False and _HASH.match(start) else ""
+
+    def one_row_a_line(self, text: str) -> list[list[str]] | None:
+        """The rows at the full speed of `csv`, unless a quote runs past the end of a line."""
+        lines = split_lines(text)
+        try:
+            rows = list(self.reader([*lines, ""]))  # an open quote takes in the extra line
+        except csv.Error:
+            return None
+        return rows[:-1] if len(rows) > len(lines) else None
 
 
 class Record(NamedTuple):
-    line: int
+    line: int  # on which it starts
     cells: list[str]
-
-    @property
-    def is_blank(self) -> bool:
-        """A Markdown fence, or the mark with which DOS ended a file, counts as nothing."""
-        text = "".join(self.cells).strip()
-        return text in ("", "\x1a") or (len(self.cells) == 1 and text.startswith("```"))
-
-    @property
-    def has_comment_sign(self) -> bool:
-        first = self.cells[0].lstrip()
-        return first.startswith("#") and not _SPREADSHEET_ERROR.match(first)
+    text: str
+    sign: str  # that it starts with, if it looks like a comment
+    is_open: bool  # whether it ends inside a quote
 
 
-def records(text: str, delimiter: str, first_line: int) -> Iterator[Record]:
-    """The records that are not blank, each with the number of the line on which it starts."""
-    for record in _split(io.StringIO(text, newline=""), delimiter, first_line):
-        if not record.is_blank:
-            yield record
+def records(text: str, dialect: Dialect, first_line: int) -> Iterator[Record]:
+    """The records that are not blank.
+
+    A comment is one line, whatever quotes it holds. But #7 may be the label of a longer record.
+    """
+    lines, start = split_lines(text), 0
+    while start < len(lines):
+        sign = dialect.comment_sign(lines[start])
+        is_empty = lines[start].startswith(FENCE) or not lines[start].strip(PADDING + "\r\n")
+        is_comment = sign and (dialect.comments or not re.match(r"#\d", lines[start]))
+        available = range(start, start + 1 if is_comment else len(lines))
+        reader = dialect.reader(chain(map(lines.__getitem__, available), [""]))
+        try:
+            cells = [] if is_empty else next(reader)
+        except csv.Error as error:
+            raise InputError(
+                f"line {first_line + start} cannot be read: {error}; is a quote left open?"
+            ) from None
+        taken = available[: reader.line_num or 1]
+        own, is_open = "".join(lines[start : taken.stop]), reader.line_num > len(available)
+        if is_open or "".join(cells).strip():
+            cells = _between_blanks(cells, own) if dialect.delimiter == " " else cells
+            yield Record(first_line + start, cells, own, sign, is_open)
+        start = taken.stop
 
 
-def _split(lines: TextIO, delimiter: str, first_line: int) -> Iterator[Record]:
-    if delimiter == " ":
-        for number, line in enumerate(lines, first_line):
-            yield Record(number, [b or a.replace('""', '"') for a, b in _WORD.findall(line)])
-        return
-    # A quote in a comment opens no field.
-    plain = (line.replace('"', "'") if line.startswith("# ") else line for line in lines)
-    reader, number = csv.reader(plain, delimiter=delimiter, skipinitialspace=True), first_line
-    try:
-        for cells in reader:
-            yield Record(number, cells)
-            number = first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"line {number} cannot be read: {error}; is a quote left open?") from None
+def _between_blanks(cells: list[str], text: str) -> list[str]:
+    """`csv` knows one delimiter, so it leaves tabs in, and finds a cell after a last space."""
+    if text.rstrip("\r\n").endswith(" ") and not cells[-1]:
+        cells = cells[:-1]
+    return [word for cell in cells for word in (cell.split() if "\t" in cell else [cell])]
+
+
+def unfinished_record(text: str, dialect: Dialect, first_line: int) -> str:
+    """The end of the text, from the start of a record whose quote is still open there."""
+    if '"' not in text or dialect.one_row_a_line(text) is not None:
+        return ""
+    found = list(records(text, dialect, first_line))
+    return found[-1].text if found and found[-1].is_open and text.endswith(found[-1].text) else ""
+
+
+def without_comments(rows: list[Record], dialect: Dialect) -> list[Record]:
+    """If only rows that start with # hold numbers, those are data with labels such as #a1."""
+    plain = [row for row in rows if not row.sign]
+    if dialect.comments or any(is_number(cell) for row in reversed(plain) for cell in row.cells):
+        return plain
+    return [row for row in rows if not row.sign or re.match(r"#\w", row.text)]
+
+
+def usual_width(rows: Iterable[Sequence[str]]) -> int:
+    """The commonest number of cells in a row."""
+    counts = Counter(map(len, rows))
+    return max(counts, key=counts.__getitem__, default=0)
 
 
 def filled_width(cells: Sequence[str]) -> int:
     return max((j + 1 for j, cell in enumerate(cells) if cell.strip()), default=0)
 
 
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, only at the line ends that `csv` knows."""
+    return list(io.StringIO(text, newline=""))
+
+
 def count_lines(text: str) -> int:
     ends = text.count("\n")
     return ends + text.count("\r") - text.count("\r\n") if "\r" in text else ends
-
-
-def read_block(file: TextIO) -> str:
-    """The next stretch of whole lines, or nothing at the end."""
-    text = file.read(BLOCK_SIZE)
-    rest = file.readline(limits.LINE_LENGTH.most + 1) if text else ""
-    begun = len(text) - 1 - max(text.rfind("\n"), text.rfind("\r"))
-    limits.LINE_LENGTH.check(begun + len(rest.rstrip("\r\n")))
-    return text + rest
-
-
-def open_quote(text: str, delimiter: str) -> int | None:
-    """Where a quoted field starts that is still open at the end of the text."""
-    if '"' not in text or delimiter == " ":
-        return None
-    field = re.compile(
-        rf'^# .*|(?:^|(?<=[{re.escape(delimiter)}\r])) *"[^"]*(?:""[^"]*)*("?)', re.M
-    )
-    return next((match.start() for match in field.finditer(text) if match[1] == ""), None)
-
-
-def without_comments(rows: list[Record]) -> list[Record]:
-    """If only rows that start with # hold numbers, those are data with labels such as #a1."""
-    plain = [row for row in rows if not row.has_comment_sign]
-    if any(is_number(cell) for row in reversed(plain) for cell in row.cells):
-        return plain
-    return [row for row in rows if row.cells[0].lstrip()[:2].strip() != "#"] or rows

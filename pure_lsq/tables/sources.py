@@ -8,13 +8,14 @@ from typing import Any, Union
 
 from ..errors import InputError, ShapeError, quote
 from ..matrix.entries import is_sequence, require_same_index
-from .cells import POINT_IF_ALONE
-from .columns import Batch, Categories, Wanted
+from .cells import POINT_IF_ALONE, label
+from .columns import Batch, Declared, Wanted, declared_like
 from .delimited import TextBlock, text_blocks
 from .files import is_path, opened
 from .options import ReadOptions
 
 BATCH_ROWS = 8192
+_BITS = {"float32": 24, "float16": 11}
 Part = Union[Batch, TextBlock]  # `load()` makes a Batch of either
 
 
@@ -34,7 +35,7 @@ def parts(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Part]:
         yield from _from_columns(data, options, wanted)
     elif is_path(data) or hasattr(data, "read"):
         with opened(data, options) as file:
-            yield from text_blocks(file.text, file.name, file.options, wanted)
+            yield from text_blocks(file, wanted)
     elif isinstance(data, Iterable):
         items = iter(data)
         head = list(islice(items, 1))
@@ -53,15 +54,22 @@ def as_cells(values: Any, name: str) -> Sequence[Any]:
     """A column of any library's, as plain Python values."""
     if not is_sequence(values):
         raise InputError(f"column {quote(name)} must be a sequence, not {quote(values)}")
-    kind = str(getattr(values, "dtype", "")).lower()
-    if kind.startswith("datetime64") and not hasattr(values, "to_list"):
-        values = values.astype(str)  # numpy's tolist would turn nanoseconds into bare integers
+    dtype = getattr(values, "dtype", "")
+    kind = str(dtype).lower()
+    if kind.startswith(("date", "time", "duration")):
+        from .times import with_nanoseconds
+
+        values = with_nanoseconds(values, kind)
     if hasattr(values, "to_list"):
         values = values.to_list()
     elif hasattr(values, "tolist"):
         values = values.tolist()
     cells = values if isinstance(values, (list, tuple, range)) else list(values)
-    return Categories(cells) if kind.startswith(("categor", "enum")) else cells
+    if kind.startswith(("categor", "enum")):
+        # The categories of polars' Categorical are in no declared order.
+        declared = () if kind.startswith("categorical") else getattr(dtype, "categories", ())
+        return Declared(cells, list(map(label, declared)), 53)
+    return Declared(cells, None, _BITS[kind]) if kind in _BITS else cells
 
 
 def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
@@ -82,13 +90,15 @@ def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[B
     rows = range(max(lengths, default=0))
     for start in rows[::BATCH_ROWS] or [0]:
         part = slice(start, start + BATCH_ROWS)
-        cells = {
-            j: Categories(c[part]) if isinstance(c, Categories) else c[part]
-            for j, c in columns.items()
-        }
-        yield Batch(
-            names, cells, rows[part], "row", dict.fromkeys(cells, options.decimal or POINT_IF_ALONE)
-        )
+        cells = {j: declared_like(own, own[part]) for j, own in columns.items()}
+        yield _batch(names, cells, rows[part], options)
+
+
+def _batch(
+    names: list[str], cells: dict[int, Sequence[Any]], rows: range, options: ReadOptions
+) -> Batch:
+    marks: dict[int, str | None] = dict.fromkeys(cells, options.decimal or POINT_IF_ALONE)
+    return Batch(names, cells, rows, "row", marks).settled(options.na)
 
 
 def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) -> Iterator[Batch]:
@@ -105,10 +115,7 @@ def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) ->
         cells: dict[int, Sequence[Any]] = {
             j: [record.get(order[j]) for record in chunk] for j in positions
         }
-        rows = range(start, start + len(chunk))
-        yield Batch(
-            names, cells, rows, "row", dict.fromkeys(cells, options.decimal or POINT_IF_ALONE)
-        )
+        yield _batch(names, cells, range(start, start + len(chunk)), options)
 
 
 def _record(item: Any, row: int) -> dict[Any, Any]:

@@ -19,18 +19,24 @@ _ISO = re.compile(
     r" ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?",
     re.ASCII,
 )
-_DURATION = re.compile(r"(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
+_DURATION = re.compile(r"(-?)(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)", re.ASCII)
 
 
 def seconds(cell: Any, form: str | None) -> Exact:
     """Read ISO 8601, or a `strptime` format. A time with no zone counts as UTC."""
-    if isinstance(cell, timedelta):
-        return Fraction(cell // timedelta(microseconds=1), 10**6)
+    if isinstance(cell, timedelta):  # pandas' kind has nanoseconds too
+        nanoseconds = 1000 * (cell // timedelta(microseconds=1)) + getattr(cell, "nanoseconds", 0)
+        return Fraction(nanoseconds, 10**9)
     if isinstance(cell, (date, time)):
         return _from_iso(cell.isoformat())
     text = str(cell).strip()
     if form is None:
         return _from_iso(text)
+    if "%Z" in form and "%z" not in form and not re.search(r"(?i)UTC|GMT", text):
+        raise InputError(
+            f"{quote(cell)} names its time zone, and a name does not tell the offset; "
+            "write the offset, such as +01:00, and read it with %z"
+        )
     try:
         moment = datetime.strptime(text, form)
     except (ValueError, re.error):
@@ -39,9 +45,29 @@ def seconds(cell: Any, form: str | None) -> Exact:
     return _from_iso((moment if has_year else moment.replace(year=1970)).isoformat())
 
 
+def duration_text(nanoseconds: int) -> str:
+    minutes, rest = divmod(abs(nanoseconds), 60 * 10**9)
+    sign = "-" if nanoseconds < 0 else ""
+    return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest // 10**9:02}.{rest % 10**9:09}"
+
+
+def with_nanoseconds(column: Any, dtype: str) -> Any:
+    """A column of times from numpy or polars as text, since Python's own end at microseconds."""
+    if hasattr(column, "to_physical"):  # polars
+        if dtype == "time" or dtype == "duration(time_unit='ns')":
+            return [n if n is None else duration_text(n) for n in column.to_physical()]
+        return column.cast(str) if "'ns'" in dtype else column
+    if hasattr(column, "to_list"):  # pandas has types of its own
+        return column
+    if dtype == "timedelta64[ns]":
+        return [n if n is None else duration_text(n) for n in column.tolist()]
+    return column.astype(str) if dtype.startswith("datetime") else column
+
+
 def _from_iso(text: str) -> Exact:
     if match := _DURATION.fullmatch(text):
-        return 3600 * int(match[1]) + 60 * int(match[2]) + parse(match[3])
+        length = 3600 * int(match[2]) + 60 * int(match[3]) + parse(match[4])
+        return -length if match[1] else length
     if text and (match := _ISO.fullmatch(text)):
         year, month, day = (
             int(a or b or c)
