@@ -16,7 +16,7 @@ from .files import Opened
 from .footer import refuse_totals, without_footer
 from .layout import SAMPLE, find_layout
 from .options import ReadOptions
-from .records import BLANKS, FENCE, Record, count_lines, records, split_lines, unfinished_record
+from .records import BLANKS, Record, count_lines, records, split_lines, unfinished_record
 from .rows import Layout
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "blanks", "|": "bars"}
@@ -61,7 +61,7 @@ class TextBlock(NamedTuple):
         """The quick way, for a block in which every line is plainly a full row of data."""
         layout, dialect, width = self.layout, self.layout.dialect, len(self.names)
         text = self.text.rstrip("\r\n")
-        if any(sign in text for sign in [*layout.headings, FENCE, "\x1a"]):
+        if any(sign in text for sign in [*layout.headings, "```", "\x1a"]):
             return None
         if ("#" in text or dialect.comment) and any(map(dialect.comment_sign, split_lines(text))):
             return None
@@ -128,7 +128,7 @@ def text_blocks(file: Opened, wanted: Wanted) -> Iterator[TextBlock]:
             text, line = text[end:], line + count_lines(text[:end])
         text += following
     if options.footer is None:
-        refuse_totals(text, layout.dialect, line)
+        refuse_totals(text, layout, line)
     yield block(text, line)
 
 

@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from ..errors import InputError, quote
-from .records import BLANKS, Dialect, records, split_lines
+from .records import BLANKS, records, split_lines
+from .rows import Layout
 
 _WORDS = ("total", "sum", "mean", "average", "avg", "median")
 _SUMMARY = rf"(?i)\s*(grand |sub)?({'|'.join(_WORDS)})s?\s*(\(.*\))?\s*[:=]?\s*"
@@ -32,12 +33,12 @@ def _is_filled(line: str) -> bool:
     return bool(line.strip(BLANKS))
 
 
-def refuse_totals(text: str, dialect: Dialect, first_line: int) -> None:
+def refuse_totals(text: str, layout: Layout, first_line: int) -> None:
     """A row of totals holds numbers, and would pass for one more observation."""
     if not any(map(text.lower().__contains__, _WORDS)):
         return
-    rows = [row for row in records(text, dialect, first_line) if not row.sign]
-    for row in rows[-_SEARCHED:]:
+    rows = [row for row in records(text, layout.dialect, first_line) if not row.sign]
+    for row in (row for row in rows[-_SEARCHED:] if layout.has_figures(row.cells)):
         for j, cell in enumerate(row.cells):
             # A label that recurs in its column is a level.
             if (

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile, zip_longest
+from itertools import filterfalse, takewhile, zip_longest
 
 from ..errors import InputError
 from .cells import is_missing, is_nearly_a_number, is_number
@@ -29,11 +29,11 @@ _LEAD = re.compile(r"\s*([%;!*]+|//|\w+:)(?=\s)")  # what stands before a commen
 class Sample:
     """The first rows of a file, without its comments."""
 
-    def __init__(self, rows: list[Record], first_line: int | None = None) -> None:
-        below = [row for row in rows if row.line >= (first_line or 0)]
-        tail = [row.cells for row in below[max(len(below) // 2, len(below) - 30) :]]
-        columns = zip_longest(*tail, fillvalue="")
-        self.numeric = [j for j, column in enumerate(columns) if _mostly_numbers(column)]
+    def __init__(self, rows: list[Record], first_line: int | None) -> None:
+        """Titles may fill the first half, unless the first line below them is known."""
+        below = [row.cells for row in rows if row.line >= (first_line or 0)]
+        tail = below[max(len(below) // 2, len(below) - 30) :]
+        self.numeric = sorted(_numeric(tail) | _numeric(below[:30] if first_line else []))
         self.rows, self.width = rows, usual_width(row[: filled_width(row)] for row in tail)
         self.start = first_line or next(filter(self.is_data, rows), rows[-1]).line
 
@@ -127,6 +127,7 @@ def _is_unit(cell: str) -> bool:
     return bool(re.fullmatch(_UNIT, cell))
 
 
-def _mostly_numbers(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if not is_missing(cell)]
-    return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
+def _numeric(rows: list[list[str]]) -> set[int]:
+    """The columns in which at least half of the filled cells are numbers."""
+    columns = (list(filterfalse(is_missing, c)) for c in zip_longest(*rows, fillvalue=""))
+    return {j for j, c in enumerate(columns) if c and 2 * sum(map(is_number, c)) >= len(c)}

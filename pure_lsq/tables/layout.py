@@ -36,7 +36,10 @@ def find_layout(lines: list[str], options: ReadOptions, wanted: Wanted) -> Layou
     sample = Sample(body, options.first_line)
     header = _header(sample, rows, dialect, options, wanted.names)
     if header and (below := [row for row in body if row.line > header.line]):
-        sample = Sample(below, options.first_line)  # what stands above says nothing of the data
+        # What stands above the header says nothing of the columns, nor do rows that overrun it.
+        width = max(len(header.cells), len(options.names))
+        fitting = [row for row in below if filled_width(row.cells) <= width]
+        sample = Sample(fitting or below, options.first_line or below[0].line)
     preamble = (
         [header, *sample.units()] if header else [] if options.header == 0 else sample.titles()
     )
@@ -99,7 +102,8 @@ def _header(
     cut = [row for row in led + comments if dialect.delimiter in row.text.strip().replace(" ", "")]
     keys = set(map(folded, names))
     proved = cut + [row for row in comments if set(map(folded, row.cells)) <= keys]
-    if header := sample.named_row(plain + list(filter(sample.fits, proved)), names):
+    proved = [row for row in proved if filled_width(row.cells) == sample.width]
+    if header := sample.named_row(plain + proved, names):
         return header
     if not options.names and (header := sample.named_row(comments, names)):
         raise InputError(
@@ -151,20 +155,17 @@ def _names(
     else:
         names = list(map(tidy, header.cells))
         is_one_short = set(map(len, rows)) == {len(names) + 1} == {width}
-        if is_one_short and len(given) < width and _has_row_names(header, data):
+        if is_one_short and len(given) < width:
+            _require_row_names(header, data)
             names.insert(0, "")
     return [*given, *names[len(given) :]]
 
 
-def _has_row_names(header: Record, data: list[Record]) -> bool:
-    """The header is one name short. R leaves out the first, and quotes row names but no number."""
-    if len({row.cells[0] for row in data}) < len(data):
-        return False
-    if all(row.text.startswith('"') for row in [header, *data]) and any(
-        f'"{cell}"' not in data[0].text for cell in data[0].cells
-    ):
-        return True
-    raise InputError(
-        f"the header on line {header.line} has one name less than the rows have cells; "
-        "name every column with names="
-    )
+def _require_row_names(header: Record, data: list[Record]) -> None:
+    """R's header has no name for the row names. It quotes them and the header, but no number."""
+    are_quoted = all(row.text.startswith('"') for row in [header, *data])
+    if not are_quoted or all(f'"{cell}"' in data[0].text for cell in data[0].cells[1:]):
+        raise InputError(
+            f"the header on line {header.line} has one name less than the rows have cells; "
+            "name every column with names="
+        )

@@ -15,7 +15,8 @@ from .cells import is_number
 
 BLOCK_SIZE = 1 << 18  # characters; small enough to stay in the processor's cache
 BLANKS = ' \t\r\n,;|"'  # all that a row with no content may hold
-FENCE, PADDING = "```", "\0\x1a"  # Markdown's; and what loggers and DOS leave at a file's end
+# A Markdown fence, or what DOS and a logger's power cut leave at the end of a file.
+_NOTHING = re.compile(r"(```\w*|[\0\x1a]*)\s*")
 _HASH = re.compile(r"#(?!N/A|NV\b|[A-Z/0]+[!?]|#+[,;\t])")  # but not a spreadsheet's error
 
 
@@ -69,12 +70,11 @@ def records(text: str, dialect: Dialect, first_line: int) -> Iterator[Record]:
     lines, start = split_lines(text), 0
     while start < len(lines):
         sign = dialect.comment_sign(lines[start])
-        is_empty = lines[start].startswith(FENCE) or not lines[start].strip(PADDING + "\r\n")
         is_comment = sign and (dialect.comments or not re.match(r"#\d", lines[start]))
         available = range(start, start + 1 if is_comment else len(lines))
         reader = dialect.reader(chain(map(lines.__getitem__, available), [""]))
         try:
-            cells = [] if is_empty else next(reader)
+            cells = [] if _NOTHING.fullmatch(lines[start]) else next(reader)
         except csv.Error as error:
             raise InputError(
                 f"line {first_line + start} cannot be read: {error}; is a quote left open?"
@@ -91,7 +91,8 @@ def _between_blanks(cells: list[str], text: str) -> list[str]:
     """`csv` knows one delimiter, so it leaves tabs in, and finds a cell after a last space."""
     if text.rstrip("\r\n").endswith(" ") and not cells[-1]:
         cells = cells[:-1]
-    return [word for cell in cells for word in (cell.split() if "\t" in cell else [cell])]
+    split = (c.split() if "\t" in c and f'"{c}"' not in text else [c] for c in cells)
+    return list(chain.from_iterable(split))
 
 
 def unfinished_record(text: str, dialect: Dialect, first_line: int) -> str:

@@ -36,11 +36,12 @@ class Layout(NamedTuple):
 
     def _is_comment(self, record: Record) -> bool:
         """A # may also start a label, as in #1. Data that is commented out starts as data does."""
-        if self.dialect.comments or record.sign == self.dialect.comment or 0 in self.numeric:
-            return True
         rest = record.cells[0].strip()[1:]
-        is_row = self.has_figures(record.cells) and self.is_aligned(record)
-        if is_date(rest) or not (is_row or record.is_open):
+        if self.dialect.comments or record.sign == self.dialect.comment or is_date(rest):
+            return True
+        if 0 in self.numeric and (is_number(rest) or 0 in self.marks):
+            return True
+        if not (record.is_open or (self.has_figures(record.cells) and self.is_aligned(record))):
             return True
         if record.is_open or not rest.isdigit():
             raise InputError(

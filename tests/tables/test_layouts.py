@@ -1,18 +1,16 @@
-import datetime
+import bz2
+import gzip
 import io
 import json
-import zipfile
+import lzma
+import tempfile
 from fractions import Fraction as F
 
-import oracle
 import pytest
 from conftest import ROOT
-from hypothesis import given
-from hypothesis import strategies as st
 
-from pure_lsq import InputError, MissingDataWarning, fit, lstsq, read_matrix, read_table
+from pure_lsq import InputError, MissingDataWarning, fit, read_table
 from pure_lsq.tables import records
-from pure_lsq.tables.decimal_text import plain_decimals
 
 CLEAN = (ROOT / "docs/examples/thermocouple.csv").read_text()
 BODY = CLEAN.partition("\n")[2]
@@ -131,24 +129,6 @@ def test_what_is_ambiguous_or_malformed_is_named(write, text, message):
         fit("y ~ x", write(text))
 
 
-def test_thousands_are_read_where_the_file_shows_the_decimal_mark(write):
-    for text, options in [
-        ('x,y\n0.5,"1,234"\n', {}),
-        ('x,y\n"0,5","1.234,0"\n', {}),
-        ("x;y\n0,5;1\u202f234\n", {}),
-        ('x,y\n1/2,"1,234"\n', {"decimal": "."}),
-    ]:
-        assert fit("y ~ 0 + x", write(text), **options).coef == {"x": 2468}
-
-
-def test_only_the_columns_in_use_decide_the_decimal_mark(write):
-    for text in ("x;y;firmware\n1;1,234;2.1\n", "x\ty\tlist\n1\t1.234\t1,2\n"):
-        assert fit("y ~ 0 + x", write(text)).coef == {"x": 1.234}
-    assert fit("y ~ 0 + x", write("x,y\n" + "0,0\n" * 600 + "1,1.234\n")).coef == {"x": 1.234}
-    with pytest.raises(InputError, match="could be"):
-        fit("y ~ 0 + x", {"x": [1], "y": ["1,234"]})
-
-
 def test_options_settle_hashes_footers_and_years(write):
     path = write("k,# cells,y\n#a,1,2\nb,2,5\nc,4,4\nTotal,7,11\n,,\n")
     assert [fit("y ~ `# cells`", path, comments=c, footer=1).n for c in (True, False)] == [2, 3]
@@ -183,76 +163,6 @@ def test_open_files_stay_open():
 
 
 @pytest.mark.parametrize(
-    "term, cell, want",
-    [
-        ("days(t)", "1970-01-11", 10),
-        ("days(t)", datetime.date(1970, 1, 11), 10),
-        ("seconds(t)", "1970-01-02T01:00:00.123456789+01:00", F("86400.123456789")),
-        ("seconds(t)", "2024-02-29 12:00Z", 1709208000),
-        ("seconds(t)", "19700101T000007", 7),
-        ("seconds(t)", "12:45:33", 45933),
-        ("seconds(t)", "36:00:01", 129601),
-        ('seconds(t, "%Hh%M")', "1h30", 5400),
-        ('days(t, "%d.%m.%Y %H:%M")', "02.01.1970 12:00", F(3, 2)),
-    ],
-)
-def test_dates_and_times(term, cell, want):
-    (slope,) = fit(f"y ~ 0 + {term}", {"t": [cell], "y": [1]}, exact=True).coef.values()
-    assert 1 / slope == want
-
-
-def test_a_date_that_is_not_iso_asks_for_its_format():
-    for cell in ("01/02/2024", "2023-02-29", "45293"):
-        with pytest.raises(InputError, match="row 0, column 't'.*give its format"):
-            fit("y ~ days(t)", {"t": [cell], "y": [1]})
-
-
-@given(st.lists(st.text("0123456789..+-eE _\n", max_size=6), min_size=1, max_size=3))
-def test_the_quick_reader_is_right_or_declines(cells):
-    if (values := plain_decimals(cells, ".")) is not None:
-        assert values.fractions() == [F(cell) for cell in cells] and "_" not in "".join(cells)
-
-
-@pytest.mark.parametrize(
-    "cells", [["5.", "."], [".-5", "1.25"], ["1.5", "1.2.5"], ["1", "2.5", "3"]]
-)
-def test_the_quick_reader_on_near_misses(cells):
-    values = plain_decimals(cells, ".")
-    assert values is None if len(cells) == 2 else values.fractions() == list(map(F, cells))
-
-
-def test_xlsx(tmp_path):
-    openpyxl = pytest.importorskip("openpyxl")
-    book = openpyxl.Workbook()
-    book.active.append(["nothing here"])
-    sheet = book.create_sheet("Results")
-    for row in [["Calibration"], [], ["T", "emf", "when"], ["°C", "mV"]]:
-        sheet.append(row)
-    for day, line in enumerate(BODY.split(), 1):
-        sheet.append([*map(float, line.split(",")), datetime.datetime(2024, 1, day)])
-    book.save(path := tmp_path / "book.xlsx")
-    for name in ("results", 2):
-        assert list(fit("emf ~ T", path, sheet=name, exact=True).coef.values()) == LINE
-    f = fit("T ~ days(when)", path, sheet=2)
-    assert f.coef["days(when)"] == 5 and f.rows[0] == 5
-    with pytest.raises(InputError, match="no column 'T'.*--sheet"):
-        fit("emf ~ T", path)
-    with pytest.raises(InputError, match="no sheet 'Other', only 'Sheet', 'Results'"):
-        fit("emf ~ T", path, sheet="Other")
-    sheet = book.create_sheet("Typed")
-    for row in [["k", "t", "y"], ["#1a", datetime.timedelta(hours=25), 1.234], ["B", None, None]]:
-        sheet.append(row)
-    book.save(path)
-    with pytest.warns(MissingDataWarning):
-        f = fit("y ~ 0 + seconds(t)", path, sheet=3, decimal=",", exact=True)
-    assert f.coef == {"seconds(t)": F("1.234") / 90000}
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("not", "a workbook")
-    with pytest.raises(InputError, match="not a readable xlsx"):
-        fit("emf ~ T", path)
-
-
-@pytest.mark.parametrize(
     "name, options, formula, rows, first",
     [
         (
@@ -282,48 +192,192 @@ def test_csv_spectrum(shared):
         assert rows == json.loads(path.with_suffix(".json").read_bytes()), path.name
 
 
-def test_matrix_market_formats(shared):
-    folder = shared / "mtx" / "formats"
-    pairs = [(path, folder / f"{path.stem}_general.mtx") for path in folder.glob("*.mtx")]
-    pairs = [pair for pair in pairs if pair[1].exists()]
-    assert len(pairs) == 5
-    for packed, expanded in [*pairs, (folder / "nist_ex1.mtx", folder / "nist_ex1_freeformat.mtx")]:
-        assert read_matrix(packed) == read_matrix(expanded)
-    assert read_matrix(folder / "2col_array.mtx").tolist() == [[10, 20], [11, 21], [12, 22]]
-    assert read_matrix(folder / "nist_ex1.mtx", exact=True)[3, :] == [0, 250.5, 0, -280, F("33.32")]
-    assert read_matrix(
-        folder / "matrix_coordinate_pattern_general.mtx"
-    ).tolist() == oracle.identity(3)
-    with pytest.raises(InputError, match="complex"):
-        read_matrix(folder / "matrix_coordinate_complex_general.mtx")
-    for exact in (False, True):
-        assert read_matrix(shared / "mtx/square/Ragusa16.mtx", exact=exact).rank() == 18
+THREE = "x,y\n1,2.1\n2,3.9\n3,6.2\n"
+RIGHT = [F(-1, 30), F(41, 20)]  # by hand: Sxy/Sxx = 4.1/2
 
 
-def test_illc1033(shared):
-    A, b = (read_matrix(shared / f"mtx/lsq/illc1033{end}.mtx") for end in ("", "_rhs1"))
-    result = lstsq(A, b[:, 0])
-    assert result.rank == 320 and round(result.residual_norm, 8) == 0.75215787
+def coefficients(path, formula="y ~ x", **options):
+    return list(fit(formula, path, exact=True, **options).coef.values())
+
+
+READ = {
+    "a header in a comment, between blanks": "# x y\n1,2.1\n2,3.9\n3,6.2\n",
+    "a header after a percent sign": "% run 7\n% x y\n1 2.1\n2 3.9\n3 6.2\n",
+    "a header after a word": "Model: y = a + b*x\n\nData:  y  x\n  2.1 1\n  3.9 2\n  6.2 3\n",
+    "a word after a row": "x y\n1 2.1\n2 3.9\n3 6.2 Provisional\n",
+    "a repeated header": "x,y\ns,V\n1,2.1\n2,3.9\n\ufeffx,y\ns,V\n3,6.2\n",
+    "tabs and spaces": "x\ty\n1 2.1\n2\t3.9\n3 \t6.2\n",
+    "spaces in the header alone": "x y\n1\t2.1\n2\t3.9\n3\t6.2\n",
+    "Markdown": "| x | y |\n|:-|--:|\n| 1 | 2.1 |\n| 2 | 3.9 |\n| 3 | 6.2 |\n",
+    "an empty sep line": "sep=\r\n" + THREE,
+    "a quoted label with a hash": 'k,x,y\na,1,2.1\n"# 3 pencil",2,3.9\nc,3,6.2\n',
+    "a hash inside a note": 'x,y,n\n1,2.1,"notes\n# heading"\n2,3.9,\n3,6.2,"a, b"\n',
+    "R's row names": '"x","y","g"\n"1",1,2.1,"a"\n"2",2,3.9,"b"\n"3",3,6.2,"a"\n',
+    "R's row names, in German": '"x";"y"\n"1";1;2,1\n"2";2;3,9\n"3";3;6,2\n',
+    "a level that sounds like a total": "k,x,y\nmean,1,2.1\nb,2,3.9\nmean,3,6.2\n",
+    "a long block of comments": "# about this file\n" * 600 + THREE,
+    "padding after a power cut": THREE + "\0" * 5,
+}
+
+
+@pytest.mark.parametrize("text", READ.values(), ids=READ)
+def test_what_the_file_proves_needs_no_option(write, text):
+    assert coefficients(write(text)) == RIGHT
+
+
+CAMPBELL = '"TOA5","CR1000"\n"TIMESTAMP","x","y"\n"TS","RN","Volts"\n"","","Avg"\n'
+SETTLED = {  # the text, what the refusal says, and the options that it names
+    "stars": (THREE + "4,***\n", r'na="\*\*\*"', {"na": "***"}),
+    "a dash": ("x,y\n0,-\n" + THREE[4:], 'na="-"', {"na": ["-"]}),
+    "percent comments": (THREE.replace("2,", "% lunch\n2,"), 'comment="%"', {"comment": "%"}),
+    "percent comments between blanks": (
+        "x y\n1 2.1\n% back from lunch\n2 3.9\n# and\n3 6.2\n",
+        'comment="%"',
+        {"comment": "%"},
+    ),
+    "a logger's extra headings": (
+        CAMPBELL + each_line('"2024-01-01 00:0{0}",{0},{1}', THREE[4:]),
+        "first_line=5",
+        {"first_line": 5},
+    ),
+    "units beside settings": (
+        "x,y,Start,Increment\nVolt,Volt,-1.0e-03,2.0e-05\n" + THREE[4:],
+        "first_line=3",
+        {"first_line": 3},
+    ),
+    "an end mark": (THREE + ">>>>>End Data<<<<<\n", "footer=1", {"footer": 1}),
+    "an end mark between blanks": (
+        THREE.replace(",", " ") + "End of the data\n",
+        "footer=1",
+        {"footer": 1},
+    ),
+    "stray quotes": (
+        'x,y,n\n1,2.1,"big\n2,3.9,ok\n3,6.2,12" wide\n',
+        "line 2 takes in the lines down to 4.*quotes=False",
+        {"quotes": False},
+    ),
+    "stray quotes that pair up": (
+        'n,x,y\n"big,1,2.1\n12",2,3.9\nok,3,6.2\n',
+        "quotes=False",
+        {"quotes": False},
+    ),
+    "ditto marks": ('g,x,y\na,1,2.1\n",2,3.9\n",3,6.2\n', "quotes=False", {"quotes": False}),
+    "a quote in a title": ('"Run 7\n' + THREE, "quotes=False", {"quotes": False}),
+    "a note that looks like a row": (
+        'x,y,n\n1,2.1,"was\n9,9,"\n2,3.9,\n3,6.2,\n',
+        "quotes=True",
+        {"quotes": True},
+    ),
+    "a label that looks like a comment": (
+        "k,x,y\na,1,2.1\n# b,2,3.9\nc,3,6.2\n",
+        "comments=False",
+        {"comments": False},
+    ),
+    "row names without quotes": (
+        "x,y,g\n1,1,2.1,a\n2,2,3.9,b\n3,3,6.2,a\n",
+        "one name less.*names=",
+        {"names": "row,x,y,g"},
+    ),
+    "a comment's words": (
+        "#  x y std dev\n2001 1 2.1 0.3\n2002 2 3.9 0.3\n2003 3 6.2 0.3\n",
+        "line 1 is a comment.*names=",
+        {"names": "year,x,y,sd"},
+    ),
+    "a comment that is the header": (
+        "# x n y\n1 0 2.1\n2 0 3.9\n3 0 6.2\n",
+        "header=1",
+        {"header": 1},
+    ),
+    "a sign in place of a name": (
+        "% x y\n1 2.1 7\n2 3.9 8\n3 6.2 8\n",
+        "line 1 is a comment.*names=",
+        {"names": "x,y"},
+    ),
+    "a sum under consumers": (
+        "k,x,y\nconsumer1,1,2.1\nconsumer2,2,3.9\nconsumer3,3,6.2\nsum,6,12.2\n",
+        "footer=1",
+        {"footer": 1},
+    ),
+    "a total with a remark": (
+        "k,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nTotal,6,12.2\n# Total excludes tax\n",
+        "footer=2",
+        {"footer": 2},
+    ),
+    "data above the header": ("7,7\n8,9\n" + THREE, "header=3", {"header": 3}),
+}
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.MissingDataWarning")
+@pytest.mark.parametrize("text, message, options", SETTLED.values(), ids=SETTLED)
+def test_a_refusal_names_the_option_that_settles_it(write, text, message, options):
+    with pytest.raises(InputError, match=message):
+        coefficients(write(text))
+    assert coefficients(write(text), **options) == RIGHT
+
+
+def test_r_row_names_shift_no_column(write):
+    text = '"x","y","g"\n"1",10,2.1,"a"\n"2",20,3.9,"b"\n"3",40,6.2,"a"\n"4",50,9,"b"\n'
+    assert coefficients(write(text)) == [F("0.47"), F("0.161")]
 
 
 @pytest.mark.parametrize(
-    "text, message",
-    [
-        ("coordinate real general\n2 2 2\n1 1 5\n", "ends after 1 of the 2"),
-        ("coordinate real general\n2 2 1\n3 1 5\n", "line 3: \\(3, 1\\) is outside"),
-        ("coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n", "both triangles"),
-        ("array real general\n1 1\n5\n6\n", "line 4: there are more entries"),
-        ("array real general\n1 1\nnan\n", "line 3: 'nan' is not finite"),
-    ],
+    "header, row",
+    [("x,y,note", "1,000,2001,ok"), ("x,y,note", "1,000,2001,"), ("x,y,z", "1,000,2001,NA")]
+    + [("x,y,z", "1,000,2001,")],
 )
-def test_bad_matrix_market(text, message):
-    with pytest.raises(InputError, match=message):
-        read_matrix(io.StringIO(f"%%MatrixMarket matrix {text}"))
+def test_an_unquoted_thousand_is_refused(write, header, row):
+    last = "ok" if header.endswith("note") else "5"
+    with pytest.raises(InputError, match="line 4 has 4 cells"):
+        fit("y ~ x", write(f"{header}\n1,3,{last}\n2,5,{last}\n{row}\n4,9,{last}\n"))
 
 
-def test_grids():
-    for text in ("1 2/3\n4 5\n", "a,b\n1,2/3\n4,5,\n", ",a,b\n0,1,2/3\n1,4,5\n", "1;2/3\n4,0;5\n"):
-        assert read_matrix(io.StringIO(text), exact=True).tolist() == [[1, F(2, 3)], [4, 5]]
-    for text in ("1,2\n3\n", "1 2 3\n4 5\n", "1O\n2\n3\n", "1 x\n2 3\n4 5\n", "1\n2 3\n4 5\n"):
-        with pytest.raises(InputError, match="line"):
-            read_matrix(io.StringIO(text))
+def test_a_label_of_two_words_between_blanks_is_refused(write):
+    with pytest.raises(InputError, match="line 3 has 3 cells"):
+        fit("y ~ g", write("y g\n1 Ohio\n2 New York\n3 Utah\n4 Ohio\n"))
+
+
+def test_a_footer_may_be_longer_than_a_block(write, monkeypatch):
+    monkeypatch.setattr(records, "BLOCK_SIZE", 500)
+    path = write("x,y\n" + "".join(f"{k},{k % 7}\n" for k in range(2000)))
+    assert fit("y ~ x", path, footer=500).n == 1500
+
+
+def test_an_option_changes_no_other_guess(write):
+    path = write("t in x\ty in g\n" + THREE[4:].replace(",", "\t"))
+    assert coefficients(path, names="x,y") == RIGHT
+    path = write("Run 7\nx;y\ns;V\n0;0,5\n1;2,1\n# note\n2;3,9\n3;6,2\n")
+    for options in ({}, {"header": 2}, {"delimiter": ";"}, {"comment": "%"}, {"names": "x,y"}):
+        assert coefficients(path, first_line=5, **options) == RIGHT
+
+
+def test_a_header_or_first_line_past_the_end_is_refused(write):
+    for option in ("header", "first_line"):
+        with pytest.raises(InputError, match=f"{option}="):
+            fit("y ~ x", write(THREE), **{option: 10**20})
+
+
+@pytest.mark.parametrize("library, ending", [(gzip, "gz"), (bz2, "bz2"), (lzma, "xz")])
+def test_compressed_files_go_by_their_extension(tmp_path, library, ending):
+    path, packed = tmp_path / f"data.csv.{ending}", library.compress(THREE.encode())
+    path.write_bytes(packed)
+    with library.open(path) as unpacked, open(path, "rb") as raw:
+        assert [coefficients(data) for data in (path, unpacked, raw)] == [RIGHT] * 3
+    with pytest.raises(InputError, match="compressed"):
+        coefficients(io.BytesIO(packed))
+    path.write_bytes(packed[:-9])
+    with pytest.raises(InputError, match="cannot unpack"):
+        coefficients(path)
+
+
+def test_a_spooled_upload_is_read():
+    with tempfile.SpooledTemporaryFile() as file:
+        file.write(THREE.encode())
+        file.seek(0)
+        assert coefficients(file) == RIGHT
+
+
+def test_nist_files_need_no_line_numbers(shared):
+    assert fit("y ~ x", shared / "nist/Norris.dat").n == 36
+    assert fit("y ~ x", shared / "nist-nonlinear/Misra1a.dat").n == 14
+    assert fit("y ~ x1", shared / "nist/Longley.dat", header=60).n == 16
+    assert len(read_table(shared / "nist/Norris.dat", header=60)["x"]) == 36

@@ -1,0 +1,81 @@
+import gzip
+import io
+from fractions import Fraction as F
+
+import oracle
+import pytest
+
+from pure_lsq import InputError, LimitError, lstsq, read_matrix
+from pure_lsq.tables.reading import read_rows
+
+
+def test_matrix_market_formats(shared):
+    folder = shared / "mtx" / "formats"
+    pairs = [(path, folder / f"{path.stem}_general.mtx") for path in folder.glob("*.mtx")]
+    pairs = [pair for pair in pairs if pair[1].exists()]
+    assert len(pairs) == 5
+    for packed, expanded in [*pairs, (folder / "nist_ex1.mtx", folder / "nist_ex1_freeformat.mtx")]:
+        assert read_matrix(packed) == read_matrix(expanded)
+    assert read_matrix(folder / "2col_array.mtx").tolist() == [[10, 20], [11, 21], [12, 22]]
+    assert read_matrix(folder / "nist_ex1.mtx", exact=True)[3, :] == [0, 250.5, 0, -280, F("33.32")]
+    assert read_matrix(
+        folder / "matrix_coordinate_pattern_general.mtx"
+    ).tolist() == oracle.identity(3)
+    with pytest.raises(InputError, match="complex"):
+        read_matrix(folder / "matrix_coordinate_complex_general.mtx")
+    for exact in (False, True):
+        assert read_matrix(shared / "mtx/square/Ragusa16.mtx", exact=exact).rank() == 18
+
+
+def test_illc1033(shared):
+    A, b = (read_matrix(shared / f"mtx/lsq/illc1033{end}.mtx") for end in ("", "_rhs1"))
+    result = lstsq(A, b[:, 0])
+    assert result.rank == 320 and round(result.residual_norm, 8) == 0.75215787
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("coordinate real general\n2 2 2\n1 1 5\n", "ends after 1 of the 2"),
+        ("coordinate real general\n2 2 1\n3 1 5\n", "line 3: \\(3, 1\\) is outside"),
+        ("coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n", "both triangles"),
+        ("array real general\n1 1\n5\n6\n", "line 4: there are more entries"),
+        ("array real general\n1 1\nnan\n", "line 3: 'nan' is not finite"),
+    ],
+)
+def test_bad_matrix_market(text, message):
+    with pytest.raises(InputError, match=message):
+        read_matrix(io.StringIO(f"%%MatrixMarket matrix {text}"))
+
+
+def test_grids():
+    for text in ("1 2/3\n4 5\n", "a,b\n1,2/3\n4,5,\n", ",a,b\n0,1,2/3\n1,4,5\n", "1;2/3\n4,0;5\n"):
+        assert read_matrix(io.StringIO(text), exact=True).tolist() == [[1, F(2, 3)], [4, 5]]
+    for text in ("1,2\n3\n", "1 2 3\n4 5\n", "1O\n2\n3\n", "1 x\n2 3\n4 5\n", "1\n2 3\n4 5\n"):
+        with pytest.raises(InputError, match="line"):
+            read_matrix(io.StringIO(text))
+
+
+def test_a_title_takes_no_column_away():
+    text = "My matrix, version two,\n1,2,3\n4,5,6\n7,8,10\n"
+    assert read_matrix(io.StringIO(text)).tolist() == [[1, 2, 3], [4, 5, 6], [7, 8, 10]]
+
+
+@pytest.mark.parametrize("text", ["sqrt(2)\n2\n3\n", "pi\n2\n3\n", "2^3,pi/2\n1,2\n3,4\n"])
+def test_an_expression_is_no_header(text):
+    with pytest.raises(InputError, match="line 1.*is not a number"):
+        read_matrix(io.StringIO(text))
+
+
+def test_looser_spellings_of_matrix_market(tmp_path):
+    text = "%MatrixMarket matrix coordinate unsigned-integer general\n1 2 1\n1 2 7\n"
+    (path := tmp_path / "A.mtx.gz").write_bytes(gzip.compress(text.encode()))
+    assert read_matrix(path).tolist() == [[0, 7]]
+
+
+def test_a_coordinate_file_stays_sparse_as_rows():
+    text = "%%MatrixMarket matrix coordinate real symmetric\n9000 9000 2\n3 1 0.5\n2 2 4\n"
+    rows, width = read_rows(io.StringIO(text))
+    assert (len(rows), width, rows[:4]) == (9000, 9000, [{2: F(1, 2)}, {1: 4}, {0: F(1, 2)}, {}])
+    with pytest.raises(LimitError):
+        read_matrix(io.StringIO(text))
