@@ -134,6 +134,6 @@ def label(cell: Any, mark: str | None = ".") -> str:
 
 
 def tidy(text: str) -> str:
-    """The text in one spelling of its spaces and accents."""
-    text = " ".join(text.split())
+    """The text in one spelling of its spaces and accents. Some exports pad with NUL."""
+    text = " ".join(text.replace("\0", " ").split())
     return text if text.isascii() else unicodedata.normalize("NFC", text)
