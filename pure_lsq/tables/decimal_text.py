@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from operator import mul
+from contextlib import suppress
+from itertools import repeat
+from operator import mul, sub
 
 from ..arithmetic.scaled import Scaled
 
-_TO_SHAPE = str.maketrans("123456789E", "000000000e")
-_SHAPE = re.compile(r" *[+-]?(?=\.?0)0{0,40}(?:\.(0{0,40}))?(e[+-]?00?)? *")
+_TO_SHAPE = bytes.maketrans(b"123456789,E", b"000000000.e")
+_SHAPE = re.compile(rb" *[+-]?(?=\.?0)0{0,40}(?:\.(0{0,40}))?(e[+-]?00?)? *")
 
 
 def plain_decimals(cells: Sequence[str], mark: str) -> Scaled | None:
@@ -23,48 +25,42 @@ def plain_decimals(cells: Sequence[str], mark: str) -> Scaled | None:
     >>> plain_decimals(["1.5", "-0.25", "3e1"], ".")
     Scaled(ints=[150, -25, 3000], denominator=100)
     """
-    text = "\n".join(cells) + "\n"
-    if not text.isascii() or text.count("\n") != len(cells) or (mark == "," and "." in text):
+    text = "\n".join(cells).encode("ascii", "replace")  # bytes are quicker to cut and to convert
+    if (b"," if mark == "." else b".") in text:
         return None
-    text = text.replace(mark, ".")
-    outline = text.translate(_TO_SHAPE)
-    if (same := _equally_long(text, outline, len(cells))) is not None:
-        return same
-    shapes = outline.split("\n")[:-1]
+    outline, digits = text.translate(_TO_SHAPE), text.translate(None, b".,").split(b"\n")
+    if len(digits) != len(cells):
+        return None
+    if (places := _common_decimals(outline + b"\n", len(cells))) is not None:
+        with suppress(ValueError):
+            return Scaled(list(map(int, digits)), 10**places)
+    shapes = outline.split(b"\n")
     matches = {shape: _SHAPE.fullmatch(shape) for shape in set(shapes)}
     decimals = {shape: len(match[1] or "") for shape, match in matches.items() if match}
     if len(decimals) < len(matches):
         return None
-    digits = text.replace(".", "").split("\n")[:-1]
-    if "e" in outline:
+    if b"e" in outline:
         return _with_exponents(digits, list(map(decimals.__getitem__, shapes)))
     most = max(decimals.values())
     factors = {shape: 10 ** (most - count) for shape, count in decimals.items()}
     return Scaled(list(map(mul, map(int, digits), map(factors.__getitem__, shapes))), 10**most)
 
 
-def _equally_long(text: str, outline: str, count: int) -> Scaled | None:
-    """The commonest case: all numbers have as many decimals as the first, and nothing else."""
-    first = outline[: outline.index("\n")]
-    ending = first[first.index(".") :] if "." in first else "0"
-    is_plain = not ending.lstrip(".").strip("0") and "_" not in outline and len(text) < 80 * count
-    if (
-        not is_plain
-        or outline.count(ending + "\n") != count
-        or outline.count(".") != count * ("." in first)
-    ):
+def _common_decimals(outline: bytes, count: int) -> int | None:
+    """The commonest case: every number has as many decimals as the first."""
+    if b"_" in outline or len(outline) > 80 * count:
         return None
-    try:
-        ints = list(map(int, text.replace(".", "").split("\n")[:-1]))
-    except ValueError:
-        return None
-    return Scaled(ints, 10 ** (len(ending) - 1))
+    if b"." not in outline:
+        return 0
+    ending = re.match(rb"[^.\n]*(\.0+\n)", outline)
+    is_common = ending and outline.count(ending[1]) == count and outline.count(b".") == count
+    return len(ending[1]) - 2 if ending and is_common else None
 
 
-def _with_exponents(digits: list[str], decimals: list[int]) -> Scaled:
-    for i in [i for i, cell in enumerate(digits) if "e" in cell or "E" in cell]:
-        digits[i], _, exponent = digits[i].lower().partition("e")
-        decimals[i] -= int(exponent)
+def _with_exponents(digits: list[bytes], decimals: list[int]) -> Scaled:
+    mantissas, _, exponents = zip(*map(bytes.partition, map(bytes.lower, digits), repeat(b"e")))
+    powers = {exponent: int(exponent or 0) for exponent in set(exponents)}
+    decimals = list(map(sub, decimals, map(powers.__getitem__, exponents)))
     most = max(0, *decimals)
     factors = {count: 10 ** (most - count) for count in set(decimals)}
-    return Scaled(list(map(mul, map(int, digits), map(factors.__getitem__, decimals))), 10**most)
+    return Scaled(list(map(mul, map(int, mantissas), map(factors.__getitem__, decimals))), 10**most)

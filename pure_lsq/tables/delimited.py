@@ -16,7 +16,7 @@ from .files import Opened
 from .footer import refuse_totals, without_footer
 from .layout import SAMPLE, find_layout
 from .options import ReadOptions
-from .records import BLANKS, Record, count_lines, records, split_lines, unfinished_record
+from .records import BLANKS, BOM, Record, count_lines, records, split_lines, unfinished_record
 from .rows import Layout
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "blanks", "|": "bars"}
@@ -61,12 +61,14 @@ class TextBlock(NamedTuple):
         """The quick way, for a block in which every line is plainly a full row of data."""
         layout, dialect, width = self.layout, self.layout.dialect, len(self.names)
         text = self.text.rstrip("\r\n")
-        if any(sign in text for sign in [*layout.headings, "```", "\x1a"]):
+        if any(character in text for character in f"`\x1a{BOM}"):
             return None
         if ("#" in text or dialect.comment) and any(map(dialect.comment_sign, split_lines(text))):
             return None
         rows = dialect.one_row_a_line(text)
         if not rows or set(map(len, rows)) not in ({width}, {max(width, layout.usual_width)}):
+            return None
+        if any(heading in rows for heading in layout.headings):
             return None
         columns: list[Sequence[str]] = list(zip(*rows))
         if dialect.delimiter == " " and ("\t" in text or not all(columns[width - 1])):

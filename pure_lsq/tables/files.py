@@ -93,7 +93,7 @@ def _whole_lines(pieces: Iterator[str]) -> Iterator[str]:
     first, text = next(pieces, ""), ""
     if 4 * first.count("\0") > len(first):
         raise UnicodeError  # as UTF-16 looks when it is taken for UTF-8
-    for piece in chain([first.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")], pieces):
+    for piece in chain([first.removeprefix(records.BOM)], pieces):
         text += piece
         limits.LINE_LENGTH.check(len(re.split("[\r\n]", text, maxsplit=1)[0]))
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last \r may be half of \r\n

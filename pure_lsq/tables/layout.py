@@ -67,7 +67,7 @@ def find_layout(lines: list[str], options: ReadOptions, wanted: Wanted) -> Layou
     if header and options.header is None and not options.first_line:
         _refuse_data_above(header, above, sample)
     headings = (r for r in above if r.line >= layout.header and not layout.has_figures(r.cells))
-    return layout._replace(headings=[r.text.rstrip("\r\n") for r in headings if sample.numeric][:4])
+    return layout._replace(headings=[r.cells for r in headings if sample.numeric][:4])
 
 
 def _parsed(

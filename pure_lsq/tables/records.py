@@ -15,6 +15,7 @@ from .cells import is_number
 
 BLOCK_SIZE = 1 << 18  # characters; small enough to stay in the processor's cache
 BLANKS = ' \t\r\n,;|"'  # all that a row with no content may hold
+BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 # A Markdown fence, or what DOS and a logger's power cut leave at the end of a file.
 _NOTHING = re.compile(r"(```\w*|[\0\x1a]*)\s*")
 _HASH = re.compile(r"#(?!N/A|NV\b|[A-Z/0]+[!?]|#+[,;\t])")  # but not a spreadsheet's error

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import InputError, quote
 from .cells import is_date, is_missing, is_number
-from .records import Dialect, Record, records, split_lines
+from .records import BOM, Dialect, Record, records, split_lines
 
 _SPLIT_THOUSAND = r"(^|,) *[-+]?\d{1,3},\d{3}\b"
 
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
     usual_width: int  # of a row, with any empty cells at its end
     header: int  # its line, or 0
     first_line: int  # of the data
-    headings: list[str]  # the header's text and the units', which joined files repeat
+    headings: list[list[str]]  # the header and the rows of units, which joined files repeat
 
     def has_figures(self, cells: Sequence[str]) -> bool:
         """Does this row reach the last column of numbers, and have a number in one of them?"""
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
     def is_skipped(self, record: Record) -> bool:
         if record.sign:
             return self._is_comment(record)
-        return record.text.strip("\N{ZERO WIDTH NO-BREAK SPACE}\r\n") in self.headings
+        return [record.cells[0].lstrip(BOM).strip('"'), *record.cells[1:]] in self.headings
 
     def _is_comment(self, record: Record) -> bool:
         """A # may also start a label, as in #1. Data that is commented out starts as data does."""
