@@ -127,6 +127,7 @@ def label(cell: Any, mark: str | None = ".") -> str:
         return str(int(cell))
     text = tidy(str(cell))
     plain = spelled_plainly(text, mark[0] if mark and isinstance(cell, str) else ".")
+    plain = plain or spelled_plainly(text, ",")
     if not plain or not re.fullmatch(_LEVEL, plain):
         return text
     whole, _, decimals = format(Decimal(plain), "f").partition(".")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import filterfalse
+from operator import indexOf
 from typing import Any, NamedTuple
 
 from ..arithmetic import FLOAT, Arithmetic
@@ -143,7 +144,7 @@ class Column(NamedTuple):
 
     def _advice(self, cell: str) -> str:
         advice = ["correct it", *self._layout_advice(cell)]
-        if self.origin != "row" and len(words := cell.split()) > 1 and all(map(is_number, words)):
+        if self.is_numeric and all(map(is_number, cell.split())):
             advice.append('give delimiter="space" if blanks separate the cells')
         marker = f'"{cell.strip()}"' if len(cell) < 20 and cell.isprintable() else ""
         advice.append(f"give na={marker} if it marks a missing value")
@@ -174,11 +175,8 @@ def _all_ordinary(cells: Sequence[Any], mark: str | None, arithmetic: Arithmetic
 
 def quoted_name(name: str) -> str:
     """The name as a formula must spell it."""
-    return (
-        name
-        if name.replace(".", "_").isidentifier() and name[0] != "."
-        else f"`{name.replace('`', '``')}`"
-    )
+    is_plain = name.replace(".", "_").isidentifier() and name[0] != "."
+    return name if is_plain else f"`{name.replace('`', '``')}`"
 
 
 class Batch(NamedTuple):
@@ -200,14 +198,14 @@ class Batch(NamedTuple):
         """
         cells, marks, choices = dict(self.cells), dict(self.marks), {}
         for j, column in ((j, self.at(j)) for j in self.cells):
-            if na:
-                blank = blanked(column.cells, na, column.mark, column.bits)
-                cells[j] = declared_like(column.cells, blank)
+            cells[j] = declared_like(
+                column.cells, blanked(column.cells, na, column.mark, column.bits)
+            )
             if column.mark in (".", ","):
                 continue
             if first := next(marked_numbers(_texts(cells[j])), None):
                 marks[j] = mark = evident_mark(first) or column.mark
-                place = column.place([*map(id, cells[j])].index(id(first)))
+                place = column.place(indexOf(map(str, cells[j]), first))
                 if mark:
                     choices[self.origin, column.name] = mark[0], f"{place}: {quote(first)}"
         account = Account(marks=choices)
@@ -232,6 +230,6 @@ class Batch(NamedTuple):
 
 
 def _texts(cells: Sequence[Any]) -> Sequence[str]:
-    types = set(map(type, cells))
-    has_text = any(issubclass(kind, str) for kind in types)
-    return cells if types == {str} else [c for c in cells if isinstance(c, str)] if has_text else []
+    if not any(issubclass(kind, str) for kind in set(map(type, cells))):
+        return []
+    return [cell for cell in cells if isinstance(cell, str)]

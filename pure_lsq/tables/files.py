@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from io import BufferedReader
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -61,7 +60,7 @@ def _by_extension(file: Any, name: str, options: ReadOptions) -> Opened:
         from .xlsx import sheet_as_text
 
         title, text = sheet_as_text(file, options.sheet, options.decimal or ".")
-        options = options._replace(delimiter=",", quotes=True, comments=bool(options.comments))
+        options = options._replace(delimiter="\t", quotes=True, comments=bool(options.comments))
         return Opened(text, name, options, title)
     if extension in (".xls", ".ods", ".zip"):
         raise InputError(f"{extension} files are not read; save the table as .csv or .xlsx")
@@ -70,9 +69,9 @@ def _by_extension(file: Any, name: str, options: ReadOptions) -> Opened:
         "".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(f"there is no text encoding {quote(encoding)}") from None
-    # A file from gzip.open keeps the name of the packed one, and is no BufferedReader.
-    is_packed = extension in _COMPRESSORS and isinstance(file, BufferedReader)
-    pieces = _unpacked(file, _COMPRESSORS[extension]) if is_packed else _pieces(file)
+    library = _COMPRESSORS.get(extension)
+    is_unpacked = type(file).__module__ == library  # a file from gzip.open keeps its name
+    pieces = _unpacked(file, library) if library and not is_unpacked else _pieces(file)
     return Opened(_whole_lines(codecs.iterdecode(pieces, encoding)), name, options)
 
 

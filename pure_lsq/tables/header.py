@@ -14,7 +14,8 @@ from itertools import filterfalse, takewhile, zip_longest
 from ..errors import InputError
 from .cells import is_missing, is_nearly_a_number, is_number
 from .columns import folded
-from .records import Record, filled_width, usual_width
+from .options import ReadOptions
+from .records import Dialect, Record, filled_width, records, usual_width
 
 _UNIT = (
     r"[\[(].*[\])]|.*[°%/µμΩ].*|-|deg.*|[YMDhms:. -]{5,}|[ymd:. -]{5,}|(?i:units?|text|date)"
@@ -35,14 +36,14 @@ class Sample:
         tail = below[max(len(below) // 2, len(below) - 30) :]
         self.numeric = sorted(_numeric(tail) | _numeric(below[:30] if first_line else []))
         self.rows, self.width = rows, usual_width(row[: filled_width(row)] for row in tail)
-        self.start = first_line or next(filter(self.is_data, rows), rows[-1]).line
+        self.start = first_line or next(filter(self._is_data, rows), rows[-1]).line
 
     def _figures(self, row: Record) -> list[str]:
         """What the row has in the columns of numbers."""
         cells = [row.cells[j].strip() for j in self.numeric if j < len(row.cells)]
         return [cell for cell in cells if cell]
 
-    def is_data(self, row: Record) -> bool:
+    def _is_data(self, row: Record) -> bool:
         cells = [cell for cell in self._figures(row) if not is_missing(cell)]
         return 2 * len(cells) > len(self.numeric) and all(map(is_number, cells))
 
@@ -52,8 +53,7 @@ class Sample:
         return not any(map(is_number, cells)) and not all(map(_is_meant_as_number, cells))
 
     def _could_be_header(self, row: Record) -> bool:
-        """Only the first column of numbers may lack a name, as it may number the rows."""
-        unnamed = 0 in self.numeric and not row.cells[0].strip()
+        unnamed = 0 in self.numeric and not row.cells[0].strip()  # a column of row numbers
         return self._is_wordy(row) and 2 * (len(self._figures(row)) + unnamed) > len(self.numeric)
 
     def named_row(self, candidates: list[Record], names: Sequence[str]) -> Record | None:
@@ -79,8 +79,20 @@ class Sample:
             i -= 1
         return above[i]
 
-    def fits(self, row: Record) -> bool:
-        return filled_width(row.cells) == self.width and self._could_be_header(row)
+    def below(self, header: Record, options: ReadOptions) -> Sample:
+        """Rows above the header say nothing of its columns, nor do rows that overrun it."""
+        rows = [row for row in self.rows if row.line > header.line]
+        width = max(len(header.cells), len(options.names))
+        rows = [row for row in rows if filled_width(row.cells) <= width] or rows
+        return Sample(rows, options.first_line or rows[0].line) if rows else self
+
+    def refuse_data_above(self, header: Record) -> None:
+        for row in [row for row in self.rows if row.line < header.line][-1:]:
+            if len(row.cells) == len(header.cells) > 1 and all(map(is_number, row.cells)):
+                raise InputError(
+                    f"line {header.line} looks like the header, but line {row.line} looks like "
+                    f"data; give header={header.line} to leave out all above it"
+                )
 
     def refuse_years(self) -> None:
         first_two = [row for row in self.rows if row.line >= self.start][:2]
@@ -113,10 +125,56 @@ class Sample:
         return self._is_wordy(row) and known and not re.search(r"\d[.,]\d", " ".join(figures))
 
 
-def lead(row: Record) -> str:
+def find_header(
+    sample: Sample, rows: list[Record], dialect: Dialect, options: ReadOptions, names: Sequence[str]
+) -> Record | None:
+    """The words of a comment are names only if delimiters part them, or the formula uses all."""
+    keys, by_blanks = set(map(folded, names)), dialect.delimiter == " "
+    # Between blanks a lead would pass for the first name, and shift the others.
+    plain = [row for row in sample.rows if not (by_blanks and _lead(row))]
+    plain = [row for row in plain if not options.first_line or row.line < options.first_line]
+    led = [row for row in rows if _lead(row) and row.line < sample.start]
+    comments = [without_lead(row, dialect, sample.width) for row in led]
+    proved = [
+        row
+        for row in led + comments
+        if filled_width(row.cells) == sample.width
+        and (
+            set(map(folded, row.cells)) <= keys or (dialect.delimiter in row.text and not by_blanks)
+        )
+    ]
+    header = sample.named_row(plain + proved, names)
+    if not header and not options.names and (comment := sample.named_row(comments, names)):
+        raise InputError(
+            f"line {comment.line} is a comment, so its words are not known to be the columns' "
+            f"names; give header={comment.line} if they are, or else names="
+        )
+    last_comment = [row for row in comments[-1:] if row in proved and sample.numeric]
+    header = header or sample.likely_header(plain) or sample.likely_header(last_comment)
+    if not options.first_line and header:
+        sample.refuse_data_above(header)
+    elif not options.first_line:
+        sample.refuse_years()
+    return header
+
+
+def _lead(row: Record) -> str:
     """What stands before the words of a comment, or of a line such as "Data: y x"."""
     found = _LEAD.match(row.text)
     return row.sign or (found[1] if found else "")
+
+
+def without_lead(row: Record, dialect: Dialect, width: int) -> Record:
+    """The names in a comment, which may stand between blanks whatever the delimiter."""
+    is_part_of_a_name = not row.sign and len(row.cells) == width and dialect.delimiter != " "
+    if not _lead(row) or is_part_of_a_name:
+        return row
+    text = row.text.lstrip().removeprefix(_lead(row)).lstrip("#")
+    found = records(text, dialect._replace(comments=False, comment=None), row.line)
+    cells = next((own.cells for own in found), [""])
+    if len(cells) == 1 < width:
+        cells = text.split() or cells
+    return row._replace(cells=cells[1:] if len(cells) > width and not cells[0] else cells)
 
 
 def _is_meant_as_number(cell: str) -> bool:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from .cells import COMMA_IF_ALONE, POINT_IF_ALONE, is_number, spelled_plainly
+from .missing import blanked
+from .options import ReadOptions
 
 _is_ambiguous = re.compile(r"\s*[+-]?[1-9]\d{0,2}[.,]\d{3}\s*").fullmatch
 _MARKED = re.compile(r"[^:a-zA-Z]*[.,][\d\s]*([eEdD][+-]?\d+\s*)?")  # a quick first sieve
@@ -27,11 +29,16 @@ def evident_mark(number: str) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
-def decimal_marks(columns: Mapping[int, Sequence[str]], delimiter: str) -> dict[int, str | None]:
+def decimal_marks(
+    rows: list[list[str]], wanted: list[int], delimiter: str, options: ReadOptions
+) -> dict[int, str | None]:
     """Each column's own evidence; else that of the other columns; else the delimiter's custom.
 
     None stands where these conflict, so that an ambiguous number there is refused.
     """
+    if options.decimal:
+        return dict.fromkeys(wanted, options.decimal)
+    columns = {j: blanked([row[j] for row in rows if j < len(row)], options.na) for j in wanted}
     evident = {j: evident_mark(next(marked_numbers(c), "")) for j, c in columns.items()}
     seen = set(filter(None, evident.values()))
     agreed = seen.pop() if len(seen) == 1 else None

@@ -14,12 +14,16 @@ from ..errors import InputError
 from .cells import number
 
 
-def blanked(cells: Sequence[Any], markers: Sequence[str], mark: str | None, bits: int) -> list[Any]:
+def blanked(
+    cells: Sequence[Any], markers: Sequence[str], mark: str | None = None, bits: int = 53
+) -> Sequence[Any]:
     """The cells, with nothing in place of each marker.
 
-    >>> blanked(["-99,990", "1,5", " *** ", -99.99], ["-99.99", "***"], ",", 53)
+    >>> blanked(["-99,990", "1,5", " *** ", -99.99], ["-99.99", "***"], ",")
     ['', '1,5', '', None]
     """
+    if not markers:
+        return cells
     values = {value for marker in markers if (value := _value(marker, None)) is not None}
     # Any spelling of a value has its significant digits, and few other cells do.
     digits = (re.sub(r"[eE].*|\D", "", marker).strip("0") or "0" for marker in markers)

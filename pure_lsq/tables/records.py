@@ -62,6 +62,10 @@ class Record(NamedTuple):
     sign: str  # that it starts with, if it looks like a comment
     is_open: bool  # whether it ends inside a quote
 
+    @property
+    def next_line(self) -> int:
+        return self.line + len(split_lines(self.text))
+
 
 def records(text: str, dialect: Dialect, first_line: int) -> Iterator[Record]:
     """The records that are not blank.

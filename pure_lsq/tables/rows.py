@@ -11,7 +11,7 @@ from ..errors import InputError, quote
 from .cells import is_date, is_missing, is_number
 from .records import BOM, Dialect, Record, records, split_lines
 
-_SPLIT_THOUSAND = r"(^|,) *[-+]?\d{1,3},\d{3}\b"
+_THOUSAND = r"(^|,) *[-+]?\d{1,3},\d{3}\b"
 
 
 class Layout(NamedTuple):
@@ -58,13 +58,14 @@ class Layout(NamedTuple):
             return len(cells) == width or self.dialect.delimiter != " "
         if self.dialect.delimiter == " " and width - 1 not in self.numeric:
             return False
+        if not "".join(
+            cells[width:]
+        ).strip():  # trailing delimiters, or a missing value that slipped
+            could_be_split = self.dialect.delimiter == "," and re.search(_THOUSAND, record.text)
+            return len(cells) <= self.usual_width or not could_be_split
         extra = cells[width].strip()
-        if not "".join(cells[width:]).strip() and (
-            len(cells) <= self.usual_width or not re.search(_SPLIT_THOUSAND, record.text)
-        ):
-            return True
         words = (cell for j, cell in enumerate(cells[:width]) if j not in self.numeric)
-        is_note = not is_number(extra) and not is_missing(extra) if extra else any(cells[width:])
+        is_note = not extra or not (is_number(extra) or is_missing(extra))
         return is_note and not any(map(is_number, words))
 
     def check_quotes(self, record: Record) -> None:
@@ -77,7 +78,7 @@ class Layout(NamedTuple):
         if len(lines := split_lines(record.text)) > 1 and not self._is_one_row(lines):
             raise InputError(
                 f"a quote on line {record.line} takes in the lines down to "
-                f"{record.line + len(lines) - 1}; {advice}, or quotes=True if they are one row"
+                f"{record.next_line - 1}; {advice}, or quotes=True if they are one row"
             )
 
     def _is_one_row(self, lines: list[str]) -> bool:

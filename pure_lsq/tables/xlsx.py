@@ -24,8 +24,7 @@ _LONGEST_DURATION = 10_000  # days; past this, a cell shown as h:mm holds a date
 
 
 def sheet_as_text(file: BinaryIO, sheet: str | int | None, mark: str) -> tuple[str, Iterator[str]]:
-    """The sheet's title; and its rows, one to a line, with commas between their cells."""
-    require("openpyxl", "xlsx", "reading xlsx")
+    """The sheet's title; and its rows, one to a line, with tabs between their cells."""
     with _as_our_errors():
         book = _Book(file.read())
         title = book.title(sheet)
@@ -48,7 +47,7 @@ def _stretches(rows: Iterator[list[str]]) -> Iterator[str]:
     while True:
         text = io.StringIO()
         with _as_our_errors():
-            csv.writer(text).writerows(islice(rows, _ROWS_AT_ONCE))
+            csv.writer(text, delimiter="\t").writerows(islice(rows, _ROWS_AT_ONCE))
         if not text.tell():
             return
         yield text.getvalue()
