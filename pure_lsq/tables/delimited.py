@@ -93,7 +93,7 @@ class TextBlock(NamedTuple):
 
     def _misfit(self, rows: list[Record], i: int) -> str:
         layout, row = self.layout, rows[i]
-        is_data = [layout.has_figures(r.cells) and len(r.cells) == layout.usual_width for r in rows]
+        is_data = [layout.has_figures(r.cells) and layout.is_aligned(r) for r in rows]
         advice = layout_advice(row.text, i, [r.line for r in rows], is_data)
         advice.append("set delimiter=, header= or names= if the layout is misread")
         return (
@@ -130,7 +130,7 @@ def text_blocks(file: Opened, wanted: Wanted) -> Iterator[TextBlock]:
             text, line = text[end:], line + count_lines(text[:end])
         text += following
     if options.footer is None:
-        refuse_totals(text, layout, line)
+        refuse_totals(text, layout.dialect, line)
     yield block(text, line)
 
 

@@ -24,7 +24,7 @@ _UNIT = (
 )
 _RULE = re.compile(r"\s*(:?[-=]+:?)?\s*")
 _EXPRESSION = r"(?=.*(\d|pi|π))(sqrt|exp|log|ln|sin|cos|tan|pi|[π√e\d\s.()*/^+-])+"
-_LEAD = re.compile(r"\s*([%;!*]+|//|\w+:)(?=\s)")  # what stands before a comment in some formats
+_LEAD = re.compile(r"\s*([%;!*]+|//|\w+:(?=\s))")  # what stands before a comment in some formats
 
 
 class Sample:
@@ -70,7 +70,7 @@ class Sample:
     def likely_header(self, candidates: list[Record]) -> Record | None:
         if not self.numeric:
             return next(iter(candidates), None)
-        above = [row for row in candidates if row.line < self.start]
+        above = [row for row in candidates if row.line < self.start and not _is_rule(row)]
         found = [i for i, row in enumerate(above) if self._could_be_header(row)]
         if not found:
             return None
@@ -117,7 +117,7 @@ class Sample:
 
     def _holds_units(self, row: Record) -> bool:
         """Words where the numbers go. Beside a label, they may be data with a slip in it."""
-        if all(map(_RULE.fullmatch, row.cells)):
+        if _is_rule(row):
             return True
         figures = self._figures(row)
         labels = [cell.strip() for j, cell in enumerate(row.cells) if j not in self.numeric]
@@ -131,10 +131,10 @@ def find_header(
     """The words of a comment are names only if delimiters part them, or the formula uses all."""
     keys, by_blanks = set(map(folded, names)), dialect.delimiter == " "
     # Between blanks a lead would pass for the first name, and shift the others.
-    plain = [row for row in sample.rows if not (by_blanks and _lead(row))]
+    plain = [row for row in sample.rows if not (by_blanks and _lead(row) == row.cells[0] != "")]
     plain = [row for row in plain if not options.first_line or row.line < options.first_line]
     led = [row for row in rows if _lead(row) and row.line < sample.start]
-    comments = [without_lead(row, dialect, sample.width) for row in led]
+    comments = [_without_lead(row, dialect, sample.width) for row in led]
     proved = [
         row
         for row in led + comments
@@ -158,27 +158,33 @@ def find_header(
     return header
 
 
+def given_header(row: Record, dialect: Dialect, width: int) -> Record:
+    is_part_of_a_name = not row.sign and len(row.cells) == width and row.cells[0] != _lead(row)
+    return _without_lead(row, dialect, width) if _lead(row) and not is_part_of_a_name else row
+
+
 def _lead(row: Record) -> str:
     """What stands before the words of a comment, or of a line such as "Data: y x"."""
     found = _LEAD.match(row.text)
     return row.sign or (found[1] if found else "")
 
 
-def without_lead(row: Record, dialect: Dialect, width: int) -> Record:
+def _without_lead(row: Record, dialect: Dialect, width: int) -> Record:
     """The names in a comment, which may stand between blanks whatever the delimiter."""
-    is_part_of_a_name = not row.sign and len(row.cells) == width and dialect.delimiter != " "
-    if not _lead(row) or is_part_of_a_name:
-        return row
     text = row.text.lstrip().removeprefix(_lead(row)).lstrip("#")
     found = records(text, dialect._replace(comments=False, comment=None), row.line)
     cells = next((own.cells for own in found), [""])
     if len(cells) == 1 < width:
-        cells = text.split() or cells
+        cells = text.replace(",", " ").split() or cells
     return row._replace(cells=cells[1:] if len(cells) > width and not cells[0] else cells)
 
 
 def _is_meant_as_number(cell: str) -> bool:
     return is_nearly_a_number(cell) or is_missing(cell) or bool(re.fullmatch(_EXPRESSION, cell))
+
+
+def _is_rule(row: Record) -> bool:
+    return all(map(_RULE.fullmatch, row.cells))
 
 
 def _is_unit(cell: str) -> bool:

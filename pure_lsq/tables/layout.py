@@ -9,7 +9,7 @@ from ..errors import InputError
 from .cells import is_number, tidy
 from .columns import Wanted
 from .delimiters import find_delimiter
-from .header import Sample, find_header, without_lead
+from .header import Sample, find_header, given_header
 from .marks import decimal_marks
 from .options import ReadOptions
 from .records import Dialect, Record, filled_width, records, usual_width, without_comments
@@ -28,7 +28,7 @@ def find_layout(lines: list[str], options: ReadOptions, wanted: Wanted) -> Layou
     if options.header is None:
         header = find_header(sample, rows, dialect, options, wanted.names)
     else:
-        header = without_lead(rows[0], dialect, sample.width) if options.header else None
+        header = given_header(rows[0], dialect, sample.width) if options.header else None
     if header:
         sample = sample.below(header, options)
     preamble = [header, *sample.units()] if header else sample.titles() * (options.header != 0)
@@ -83,21 +83,17 @@ def _names(
     by_blanks = dialect.delimiter == " "
     width = usual_width(rows) if by_blanks else max(map(filled_width, rows), default=0)
     if header is None or (by_blanks and len(given) >= width > 0):
-        names = [f"V{j + 1}" for j in range(width)]
-    else:
-        names = list(map(tidy, header.cells))
-        is_one_short = set(map(len, rows)) == {len(names) + 1} == {width}
-        if is_one_short and len(given) < width:
-            _require_row_names(header, data)
-            names.insert(0, "")
-    return [*given, *names[len(given) :]]
-
-
-def _require_row_names(header: Record, data: list[Record]) -> None:
-    """R's header has no name for the row names. It quotes them and the header, but no number."""
+        return [*given, *(f"V{j + 1}" for j in range(len(given), width))]
+    names = [*given, *map(tidy, header.cells[len(given) :])]
+    if not usual_width(rows) == width == len(names) + 1:
+        return names
+    # R's header has no name for the row names. It quotes them and the header, but no number.
     are_quoted = all(row.text.startswith('"') for row in [header, *data])
-    if not are_quoted or all(f'"{cell}"' in data[0].text for cell in data[0].cells[1:]):
+    if are_quoted and not all(f'"{cell}"' in data[0].text for cell in data[0].cells[1:]):
+        return ["", *names]
+    if min(map(len, rows)) == width:
         raise InputError(
             f"the header on line {header.line} has one name less than the rows have cells; "
-            "name every column with names="
+            "name every column with names=, or set delimiter="
         )
+    return names

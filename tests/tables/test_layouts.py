@@ -46,6 +46,7 @@ SAME = {
     "blank rows": CLEAN.replace("60,", "\n,\n  \n60,") + ",\n\n",
     "trailing separators": each_line("{},{},,"),
     "trailing separators in the data": "T,emf\n" + each_line("{},{},", BODY),
+    "Markdown": each_line("| {} | {} |", CLEAN.replace("emf", "emf\n---,--:")),
     "code fence": f"```csv\n{CLEAN}```\n",
     "exponents": "T,emf\n" + each_line("{}0E-1,{}e+00", BODY),
     "row names": ",T,emf\n" + each_line('"r{0}",{0},{1}', BODY),
@@ -209,6 +210,7 @@ READ = {
     "tabs and spaces": "x\ty\n1 2.1\n2\t3.9\n3 \t6.2\n",
     "spaces in the header alone": "x y\n1\t2.1\n2\t3.9\n3\t6.2\n",
     "Markdown": "| x | y |\n|:-|--:|\n| 1 | 2.1 |\n| 2 | 3.9 |\n| 3 | 6.2 |\n",
+    "a percent sign before the names": "%" + THREE,
     "an empty sep line": "sep=\r\n" + THREE,
     "a quoted label with a hash": 'k,x,y\na,1,2.1\n"# 3 pencil",2,3.9\nc,3,6.2\n',
     "a hash inside a note": 'x,y,n\n1,2.1,"notes\n# heading"\n2,3.9,\n3,6.2,"a, b"\n',
@@ -303,6 +305,11 @@ SETTLED = {  # the text, what the refusal says, and the options that it names
         "footer=2",
         {"footer": 2},
     ),
+    "a total above notes": (
+        "k,x,y,z\na,1,2.1,0\nb,2,3.9,0\nc,3,6.2,0\nTOTAL ALL SITES,6,12.2\n" + "Note\n" * 9,
+        "footer=10",
+        {"footer": 10},
+    ),
     "data above the header": ("7,7\n8,9\n" + THREE, "header=3", {"header": 3}),
 }
 
@@ -318,6 +325,7 @@ def test_a_refusal_names_the_option_that_settles_it(write, text, message, option
 def test_r_row_names_shift_no_column(write):
     text = '"x","y","g"\n"1",10,2.1,"a"\n"2",20,3.9,"b"\n"3",40,6.2,"a"\n"4",50,9,"b"\n'
     assert coefficients(write(text)) == [F("0.47"), F("0.161")]
+    assert coefficients(write(text), "b ~ a", names="a,b,c") == [F("0.47"), F("0.161")]
 
 
 @pytest.mark.parametrize(
