@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from pure_lsq import Matrix, SingularError, lstsq
 from pure_lsq.arithmetic.packing import gram, product
-from pure_lsq.linalg import integer, modular
+from pure_lsq.exact import dispatch as integer
+from pure_lsq.exact import modular
 
 N = integer.SMALL + 3
 UNLUCKY = list(islice(modular.primes(N), 3))

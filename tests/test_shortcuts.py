@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pure_lsq import Matrix, RangeError, SingularError, fit, lstsq
-from pure_lsq.linalg.reconstruction import as_fractions
+from pure_lsq.exact.reconstruction import as_fractions
 
 # mpmath work runs on decimals up to 300 digits, and on mpfs beyond.
 both_workspaces = pytest.mark.parametrize("digits", [30, 320])

@@ -10,6 +10,7 @@ from .. import limits
 from ..errors import InputError, whole_number
 from .base import Arithmetic
 from .exact import EXACT
+from .field import Field
 from .floats import FLOAT
 from .multiprecision import digits_of, multiprecision
 from .numbers import PLAIN, Number, Rows, Types, Vector
@@ -18,6 +19,7 @@ __all__ = [
     "EXACT",
     "FLOAT",
     "Arithmetic",
+    "Field",
     "Number",
     "Rows",
     "Vector",

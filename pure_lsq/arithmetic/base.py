@@ -1,74 +1,45 @@
-"""What an algorithm may ask of an arithmetic, beyond the operators + - * / on its numbers."""
+"""An arithmetic is a field, with the ways into it from exact values and out of it to the user."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from abc import abstractmethod
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
-from math import inf, isqrt, prod
+from math import inf, isqrt
 from typing import Any
 
 from ..errors import RangeError
 from . import packing
+from .field import Field
 from .numbers import Exact, Number, Rows, Types, Vector, ratio_getter, rational, types_in
 from .scaled import Scaled, scaled_each
-from .vectors import dot, transpose
+from .vectors import transpose
 
-Algorithm = Callable[..., Rows]
-
-GUARD_DIGITS = 7  # they absorb a factorization's rounding errors
 _ALWAYS = nullcontext()
 
 
-class Arithmetic(ABC):
+class Arithmetic(Field):
     exact = False
     digits: int | None = None
     bits: int  # of a number's mantissa; in exact arithmetic, of its irrational results
-    eps: Number  # the gap between 1 and the next number
-    zero: Number
-    one: Number
 
     @abstractmethod
     def ratio(self, numerator: int, denominator: int) -> Number:
         """The number nearest to numerator / denominator."""
-
-    @abstractmethod
-    def sqrt(self, x: Number) -> Number: ...
-
-    @abstractmethod
-    def unit(self, x: Number) -> Number:
-        """A power of the base near |x|, or 1 for zero. Dividing by it rescales without rounding."""
 
     @property
     def irrational(self) -> Arithmetic:
         """The arithmetic that holds results such as √2."""
         return self
 
-    def is_moderate(self, vectors: Iterable[Sequence[Number]]) -> bool:
-        """Are these vectors' lengths far from overflow and underflow, or else zero?"""
-        return True
-
-    def workspace(self, guard_digits: int = GUARD_DIGITS) -> Arithmetic:
-        """The arithmetic in which a factorization at our precision runs best."""
-        return self
-
-    def widened(self, more_digits: int) -> Arithmetic:
-        """A workspace with the guard digits and these."""
-        return self.workspace(GUARD_DIGITS + more_digits)
+    @property
+    def tolerance(self) -> Fraction:
+        return Fraction(0) if self.exact else Fraction(4, 1 << self.bits)
 
     def active(self) -> AbstractContextManager[Any]:
         """The `with` block inside which this arithmetic's operators round as they should."""
         return _ALWAYS
-
-    def run(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
-        """algorithm(*matrices, self), on the matrices rounded to our numbers."""
-        with self.active():
-            return algorithm(*map(self.rounded, matrices), self)
-
-    def unbounded(self, algorithm: Algorithm, *matrices: Rows) -> Rows:
-        """As `run`, in numbers whose range the algorithm cannot leave. The caller rounds."""
-        return self.run(algorithm, *matrices)
 
     def nearest(self, value: Exact) -> Number:
         return self.ratio(value.numerator, value.denominator)
@@ -84,28 +55,6 @@ class Arithmetic(ABC):
         """The number nearest to a user's value, which is checked."""
         return self.nearest(rational(value))
 
-    def ready(self, rows: Rows, types: Types) -> Rows | None:
-        """A copy in our numbers of rows that hold these types, if that is quick and certain."""
-        return None
-
-    def rounded(self, rows: Rows) -> Rows:
-        """The numbers nearest to values that are known to be good."""
-        types = types_in(rows)
-        if ready := self.ready(rows, types):
-            return ready
-        convert = ratio_getter(types)
-        return [[self.ratio(*convert(x)) for x in row] for row in rows]
-
-    def vector(self, values: Scaled) -> Vector:
-        return [self.ratio(n, values.denominator) for n in values.ints]
-
-    def public(self, vector: Sequence[Number]) -> Vector:
-        """The vector as users receive it."""
-        return list(vector)
-
-    def finite(self, rows: Rows) -> bool:
-        return True
-
     def root(self, square: Exact, divisor: int = 1) -> Number:
         """The number nearest to the square root of square / divisor."""
         top, bottom = square.numerator, square.denominator * divisor
@@ -115,23 +64,34 @@ class Arithmetic(ABC):
         inexact = floor * floor * bottom != top << 2 * shift
         return self.irrational.ratio(2 * floor + inexact, 2 << shift)
 
-    def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
-        return dot(u, v)
+    def vector(self, values: Scaled) -> Vector:
+        return [self.ratio(n, values.denominator) for n in values.ints]
 
-    def norm(self, u: Sequence[Number]) -> Number:
-        return self.sqrt(self.dot(u, u))
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        """A copy in our numbers of rows that hold these types, if that is quick and certain."""
+        return None
 
-    def normalised(self, u: Sequence[Number]) -> tuple[Vector, Number]:
-        """The vector at a size near 1, and the `unit` that it was divided by."""
-        unit = self.unit(max(map(abs, u), default=self.zero))
-        return [x / unit for x in u], unit
+    def rounded(self, rows: Rows) -> Rows:
+        """The numbers nearest to values that we have checked or computed."""
+        types = types_in(rows)
+        if ready := self.ready(rows, types):
+            return ready
+        convert = ratio_getter(types)
+        try:
+            return [[self.ratio(*convert(x)) for x in row] for row in rows]
+        except (OverflowError, ValueError):  # floats that have overflowed have no ratio
+            raise RangeError from None
 
-    def multiply_all(self, factors: Vector) -> Number:
-        return prod(factors)
+    def values(self, rows: Rows) -> Rows:
+        """The exact values that these numbers of ours stand for."""
+        return rows
 
-    def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
-        """y - c·x"""
-        return [a - c * b for a, b in zip(y, x)]
+    def public(self, vector: Sequence[Number]) -> Vector:
+        """The vector as users receive it."""
+        return list(vector)
+
+    def finite(self, rows: Rows) -> bool:
+        return True
 
     def product(self, A: Rows, B: Rows) -> Rows:
         """A·B, formed exactly on integers and then rounded once."""
@@ -141,8 +101,3 @@ class Arithmetic(ABC):
             [self.ratio(n, row.denominator * c.denominator) for n, c in zip(ints, columns)]
             for ints, row in zip(C, rows)
         ]
-
-    @property
-    def tolerance(self) -> Fraction:
-        """The relative error that the rank rule puts down to rounding: a few last places."""
-        return Fraction(0) if self.exact else Fraction(4, 1 << self.bits)

@@ -1,12 +1,13 @@
-"""The standard library's decimal numbers, as a workspace for the other arithmetics.
+"""The standard library's decimal numbers, in which the other arithmetics do some of their work.
 
-For mpmath it is a faster one: on short numbers a Decimal operation, which runs in C, is ten times
-faster than an mpf's. For floats it is a roomier one, in which nothing overflows or underflows.
+For floats they offer more digits, and a range that nothing leaves. For mpmath they offer speed:
+on short numbers a Decimal operation, which runs in C, is ten times faster than an mpf's.
 """
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from decimal import (
     MAX_EMAX,
@@ -18,16 +19,16 @@ from decimal import (
     Overflow,
     localcontext,
 )
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
 from math import isqrt, log2
+from operator import mul, sub
 from typing import Any
 
 from .. import limits
 from .base import Arithmetic
-from .numbers import Number, Rows, Types, are_mpfs, to_decimal
+from .numbers import Number, Rows, Types, are_mpfs, leading_digits
 
-# Longer numbers multiply faster as the ints inside an mpf. PyPy's decimals are slow at any length.
-MOST_QUICK_DIGITS = 300 if sys.implementation.name == "cpython" else 0
+_LONG = 1800  # bits; turning a longer int into a Decimal costs more than dividing it first
 
 
 def decimal_context(digits: int) -> Context:
@@ -40,23 +41,24 @@ def decimal_context(digits: int) -> Context:
 
 class Decimals(Arithmetic):
     zero, one = Decimal(0), Decimal(1)
+    digits: int
 
-    def __init__(self, digits: int, guard_digits: int) -> None:
-        self._arguments = digits, guard_digits
-        self.digits = digits + max(guard_digits, 2)  # two more match the last place of an mpf
-        self.context = decimal_context(self.digits)
-        self.bits = int(digits * log2(10))  # those that are handed back
-        self.eps = Decimal((0, (1,), 1 - self.digits))
-        self._power_of_two = lru_cache(1000)(partial(decimal_context(self.digits + 3).power, 2))
+    def __init__(self, digits: int) -> None:
+        self.digits, self.context = digits, decimal_context(digits)
+        self.bits = int((digits - 1) * log2(10)) + 1
+        self.eps = Decimal((0, (1,), 1 - digits))
+        self._power_of_two = lru_cache(1000)(partial(decimal_context(digits + 20).power, 2))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return decimals, self._arguments
+        return decimals, (self.digits,)
 
     def active(self) -> AbstractContextManager[Any]:
         return localcontext(self.context)
 
     def ratio(self, numerator: int, denominator: int) -> Decimal:
-        return to_decimal(numerator, denominator)
+        if max(numerator.bit_length(), denominator.bit_length()) < _LONG:
+            return self.context.divide(numerator, denominator)
+        return self.context.scaleb(*leading_digits(numerator, denominator, self.digits))
 
     def ready(self, rows: Rows, types: Types) -> Rows | None:
         if types <= {int, float, Decimal}:
@@ -65,17 +67,22 @@ class Decimals(Arithmetic):
 
     def _from_mpf(self, x: Number) -> Decimal:
         negative, mantissa, exponent, _ = x._mpf_
-        return self._power_of_two(exponent) * int(-mantissa if negative else mantissa)
+        signed = int(-mantissa if negative else mantissa)
+        return self.context.multiply(self._power_of_two(exponent), signed)
+
+    def minus_dot(self, a: Number, u: Sequence[Number], v: Sequence[Number]) -> Number:
+        """One product at a time, so that a few digits round as they do on the blackboard."""
+        return reduce(sub, map(mul, u, v), a)
 
     def sqrt(self, x: Number) -> Number:
-        # Decimal's own root is correctly rounded, and several times slower than this.
-        shift = self.context.prec - x.adjusted() // 2
+        # Decimal's own root is several times slower than this.
+        shift = self.digits + 5 - x.adjusted() // 2
         return Decimal(isqrt(int(x.scaleb(2 * shift)))).scaleb(-shift)
 
-    def unit(self, x: Number) -> Decimal:
-        return self.one.scaleb(x.adjusted()) if x else self.one
+    def norm(self, u: Sequence[Number]) -> Number:
+        return self.sqrt(sum(map(mul, u, u), self.zero))
 
 
 @cache
-def decimals(digits: int, guard_digits: int) -> Decimals:
-    return Decimals(digits, guard_digits)
+def decimals(digits: int) -> Decimals:
+    return Decimals(digits)

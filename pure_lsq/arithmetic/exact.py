@@ -11,7 +11,17 @@ from ..errors import IrrationalError
 from . import packing
 from .base import Arithmetic
 from .floats import FLOAT
-from .numbers import RATIONAL, Exact, Number, Rows, Types, Vector, fraction_text, types_in
+from .numbers import (
+    RATIONAL,
+    Exact,
+    Number,
+    Rows,
+    Types,
+    Vector,
+    are_plain_fractions,
+    fraction_text,
+    types_in,
+)
 
 _PRINTABLE = 10**640  # Python may refuse to print an int from here on
 
@@ -26,6 +36,9 @@ class LongFraction(Fraction):
 
     def __repr__(self) -> str:
         return f"Fraction({fraction_text(self.numerator)}, {fraction_text(self.denominator)})"
+
+    def __format__(self, specification: str) -> str:
+        return format(Fraction(self), specification) if specification else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LongFraction, (self.numerator, self.denominator)
@@ -57,7 +70,8 @@ class Fractions(Arithmetic):
         return _printable(Fraction(numerator, denominator))
 
     def ready(self, rows: Rows, types: Types) -> Rows | None:
-        return list(map(list, rows)) if types <= RATIONAL else None
+        is_plain = types <= RATIONAL and (Fraction not in types or are_plain_fractions(rows))
+        return list(map(list, rows)) if is_plain else None
 
     def product(self, A: Rows, B: Rows) -> Rows:
         return packing.product(A, B) if types_in(A + B) == {int} else super().product(A, B)
@@ -72,9 +86,6 @@ class Fractions(Arithmetic):
         if root is None:
             raise IrrationalError(f"the square root of {fraction_text(x)} is irrational")
         return root
-
-    def unit(self, x: Number) -> Fraction:
-        return self.one  # fractions neither overflow nor underflow
 
 
 EXACT = Fractions()

@@ -12,16 +12,27 @@ from __future__ import annotations
 
 import copyreg
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 from math import log10
 from typing import Any
 
 from ..extras import require
-from .base import GUARD_DIGITS, Arithmetic
-from .decimals import MOST_QUICK_DIGITS, decimals
+from .base import Arithmetic
 from .floats import FLOAT
-from .numbers import PLAIN, Number, Rows, Types, Vector, are_mpfs, are_ordinary
-from .vectors import transpose
+from .numbers import (
+    PLAIN,
+    Number,
+    Rows,
+    Types,
+    Vector,
+    are_mpfs,
+    are_ordinary,
+    leading_digits,
+    rational,
+)
+
+FLOAT_DIGITS = 15
 
 
 class Multiprecision(Arithmetic):
@@ -29,8 +40,8 @@ class Multiprecision(Arithmetic):
         mpmath = require("mpmath", "mp", "digits=")
         self.digits = digits
         self.context = mpmath.MPContext()
-        # At least a float's precision: with less, "within rounding" would swallow real data.
-        self.context.dps = max(digits, 15)
+        # At least a float's precision: with less, the rank rule would swallow real data.
+        self.context.dps = max(digits, FLOAT_DIGITS)
         self.bits = self.context.prec
         self._round, self._make = mpmath.libmp.normalize, self.context.make_mpf
         self._integer = mpmath.libmp.MPZ  # int, unless mpmath has found gmpy2
@@ -42,8 +53,10 @@ class Multiprecision(Arithmetic):
         return multiprecision, (self.digits,)
 
     def _pickle(self, x: Number) -> tuple[Any, ...]:
-        negative, mantissa, exponent, _ = x._mpf_
-        return self.binary, (int(-mantissa if negative else mantissa), exponent)
+        return self._unpickle, tuple(map(int, x._mpf_))
+
+    def _unpickle(self, negative: int, mantissa: int, exponent: int, size: int) -> Number:
+        return self._make((negative, self._integer(mantissa), exponent, size))
 
     def binary(self, mantissa: int, exponent: int) -> Number:
         """The number nearest to mantissa·2^exponent."""
@@ -73,17 +86,8 @@ class Multiprecision(Arithmetic):
             return self._make(parts)
         return self.binary(-mantissa if negative else mantissa, exponent)
 
-    def workspace(self, guard_digits: int = GUARD_DIGITS) -> Arithmetic:
-        if self.context.dps <= MOST_QUICK_DIGITS:
-            return decimals(self.context.dps, guard_digits)
-        return multiprecision(self.context.dps + guard_digits)
-
     def sqrt(self, x: Number) -> Number:
         return self.context.sqrt(x)
-
-    def unit(self, x: Number) -> Number:
-        _, _, exponent, size = x._mpf_
-        return self.binary(1, exponent + size - 1) if x else self.one
 
     def dot(self, u: Sequence[Number], v: Sequence[Number]) -> Number:
         total = low = 0  # the sum so far is total·2^low, exactly
@@ -98,34 +102,57 @@ class Multiprecision(Arithmetic):
                 total, low = (total << -gap) + term, low + gap
         return self.binary(total, low)
 
-    def product(self, A: Rows, B: Rows) -> Rows:
-        if len(B[0]) > 3 or not are_ordinary(B):
-            return super().product(A, B)
-        columns = transpose(B)  # too few to repay scaling the rows of A
-        return [[self.dot(row, column) for column in columns] for row in A]
-
-    def minus_multiple(self, y: Sequence[Number], c: Number, x: Sequence[Number]) -> Vector:
-        negative, factor, shift, _ = c._mpf_
+    def axpy(self, a: Number, x: Sequence[Number], y: Sequence[Number]) -> Vector:
+        negative, factor, shift, _ = a._mpf_
         result = []
-        for a, b in zip(y, x):
-            sign, mantissa, exponent, _ = a._mpf_
-            other_sign, other_mantissa, other_exponent, _ = b._mpf_
-            term = factor * other_mantissa if other_sign != negative else -factor * other_mantissa
-            low = min(exponent, other_exponent + shift)
-            total = ((-mantissa if sign else mantissa) << exponent - low) + (
-                term << other_exponent + shift - low
+        for xi, yi in zip(x, y):
+            sign, mantissa, exponent, _ = xi._mpf_
+            term, exponent = (
+                factor * (mantissa if sign == negative else -mantissa),
+                exponent + shift,
+            )
+            other_sign, other, other_exponent, _ = yi._mpf_
+            low = min(exponent, other_exponent)
+            total = (term << exponent - low) + (
+                (-other if other_sign else other) << other_exponent - low
             )
             result.append(self.binary(total, low))
         return result
 
 
+class FewDigits(Multiprecision):
+    """Fewer digits than a float has, and decimal ones, so that a class can check them by hand.
+
+    Each number is the 15-digit mpf nearest to such a decimal, which it stands for.
+    """
+
+    digits: int
+
+    def ratio(self, numerator: int, denominator: int) -> Number:
+        return super().ratio(*self._decimal(numerator, denominator).as_integer_ratio())
+
+    def ready(self, rows: Rows, types: Types) -> Rows | None:
+        return None
+
+    def values(self, rows: Rows) -> Rows:
+        return [[self._decimal(*rational(x).as_integer_ratio()) for x in row] for row in rows]
+
+    def _decimal(self, numerator: int, denominator: int) -> Fraction:
+        n, exponent = leading_digits(numerator, denominator, self.digits)
+        return n * Fraction(10) ** exponent
+
+
 @cache
 def multiprecision(digits: int) -> Multiprecision:
-    return Multiprecision(digits)
+    return Multiprecision(digits) if digits >= FLOAT_DIGITS else FewDigits(digits)
 
 
 def digits_of(x: Any) -> int:
     """The digits that an mpf carries: its context's, or more if it was made with more."""
     carried = int(x._mpf_[3] * log10(2))
     context = getattr(x, "context", None)
-    return int(context.dps) if context and x._mpf_[3] <= context.prec else max(carried + 1, 15)
+    return (
+        int(context.dps)
+        if context and x._mpf_[3] <= context.prec
+        else max(carried + 1, FLOAT_DIGITS)
+    )

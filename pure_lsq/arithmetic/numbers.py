@@ -13,7 +13,7 @@ from fractions import Fraction
 from itertools import chain, repeat
 from math import floor, log10
 from numbers import Complex, Rational, Real
-from operator import index, methodcaller
+from operator import attrgetter, index, methodcaller
 from typing import Any, TypeVar, Union
 
 from .. import limits
@@ -78,7 +78,7 @@ def parse(text: str) -> Exact:
 
 def rational(value: Any) -> Exact:
     """The exact value of any finite real number, or of its text."""
-    if type(value) is int or type(value) is Fraction:
+    if type(value) is int or (type(value) is Fraction and are_plain_fractions([[value]])):
         return value
     if isinstance(value, (str, Decimal)):
         return parse(str(value))
@@ -118,6 +118,12 @@ def ratio_getter(types: Types) -> Callable[[Any], tuple[int, int]]:
     if types <= {int, float, Fraction, Decimal}:
         return methodcaller("as_integer_ratio")
     return lambda x: rational(x).as_integer_ratio()
+
+
+def are_plain_fractions(rows: Iterable[Iterable[Exact]]) -> bool:
+    """A Fraction made from numpy's integers keeps them inside, where they overflow."""
+    parts = map(attrgetter("numerator", "denominator"), chain.from_iterable(rows))
+    return types_in(parts) <= {int}
 
 
 def are_mpfs(types: Types) -> bool:

@@ -1,4 +1,4 @@
-"""Integer matrix products, a whole row to each machine operation.
+"""Integer matrix products, a whole row to each machine operation (Kronecker substitution).
 
 Write the vector (v₀, v₁, v₂, ...) as the one integer v₀ + v₁·B + v₂·B² + ..., for a base B = 2ʷ.
 Adding such integers adds the vectors, and multiplying one by a number scales its vector, as long
@@ -18,7 +18,6 @@ from .vectors import dot, transpose
 
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
 _LONGEST_WEIGHT = 200  # bits; past this, multiplying the room left for it costs more than a loop
-_LONG = 600  # bits; past this a multiplication costs far more than an addition
 
 
 class Packer:
@@ -77,34 +76,13 @@ def product(A: IntRows, B: IntRows) -> IntRows:
     >>> product([[1, -2]], [[1, 2, 3, 4, 5], [6, 7, 8, 9, 0]])
     [[-11, -12, -13, -14, 5]]
     """
-    if len(A) <= 4:  # too few rows to repay the packing
+    if min(len(A), len(B[0]) if B else 0) <= 4:  # too few lines to repay the packing
         columns = transpose(B)
         return [[dot(row, column) for column in columns] for row in A]
     size = bit_size(A)
-    if size > _LONGEST_WEIGHT:
-        other_size = bit_size(B)
-        if min(size, other_size) > _LONG:
-            return _paired_product(A, transpose(B))
-        if other_size <= _LONGEST_WEIGHT:  # the shorter numbers make the better weights
-            return transpose(product(transpose(B), transpose(A)))
+    if size > _LONGEST_WEIGHT >= bit_size(B):  # the shorter numbers make the better weights
+        return transpose(product(transpose(B), transpose(A)))
     return list(map(Combiner(B, size), A))
-
-
-def _paired_product(rows: IntRows, columns: IntRows) -> IntRows:
-    """Half the multiplications, for numbers so long that those are the whole cost (Winograd).
-
-    a₀b₀ + a₁b₁ = (a₀ + b₁)(a₁ + b₀) - a₀a₁ - b₀b₁, and the last two serve a whole row or column.
-    """
-
-    def halves(v: list[int]) -> tuple[list[int], list[int], int]:
-        even, odd = v[::2], v[1::2] + [0] * (len(v) % 2)
-        return even, odd, dot(even, odd)
-
-    right = list(map(halves, columns))
-    return [
-        [dot(map(add, a0, b1), map(add, a1, b0)) - aa - bb for b0, b1, bb in right]
-        for a0, a1, aa in map(halves, rows)
-    ]
 
 
 def gram(columns: IntRows, weighted: IntRows | None = None) -> IntRows:

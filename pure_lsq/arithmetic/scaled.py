@@ -62,7 +62,7 @@ def scaled_each(vectors: Sequence[Sequence[Any]]) -> list[Scaled]:
 def _scaler(types: Types) -> Callable[[Sequence[Any]], Scaled]:
     if types <= {int}:
         return _scaled_ints
-    if types == {float}:
+    if all(issubclass(kind, float) for kind in types):
         return _scaled_floats
     return _scaled_mpfs if are_mpfs(types) else partial(_scaled_ratios, types=types)
 

@@ -1,14 +1,15 @@
 """The inner loops.
 
 Python spends its time interpreting, so the way to be fast is to hand a whole vector to one
-built-in call. A dot product can be handed over whole and an update `y - c*x` cannot, which makes
+built-in call. A dot product can be handed over whole and an update `a*x + y` cannot, which makes
 it three to seven times cheaper. Most algorithms here are therefore arranged as dot products.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from operator import mul
 from typing import Any, TypeVar
 
@@ -16,13 +17,26 @@ T = TypeVar("T")
 
 if sys.version_info >= (3, 12):
     from math import sumprod as _sumprod
+
+    def minus_dot(a: Any, u: Iterable[Any], v: Iterable[Any]) -> Any:
+        return a - _sumprod(u, v)
+
 else:
+
+    def minus_dot(a: Any, u: Iterable[Any], v: Iterable[Any]) -> Any:
+        return a - sum(map(mul, u, v))
 
     def _sumprod(u: Iterable[Any], v: Iterable[Any], /) -> Any:
         return sum(map(mul, u, v))
 
 
 dot: Any = _sumprod  # of two vectors of equal length
+
+
+def sparse_dot(u: Mapping[int, int], v: Mapping[int, int]) -> int:
+    """Of two vectors that map each position to its entry, and leave out zeros."""
+    short, long = (u, v) if len(u) <= len(v) else (v, u)
+    return int(dot(short.values(), map(long.get, short, repeat(0))))
 
 
 def transpose(rows: Iterable[Iterable[T]]) -> list[list[T]]:

@@ -74,7 +74,7 @@ def _descend(A: Matrix, b: Any, args: Namespace, numbers: dict[str, Any]) -> dic
 
 def _solution(A: Matrix, b: Any, x: Any, numbers: dict[str, Any]) -> Solution:
     system = System(A, b, numbers["exact"], numbers.get("digits"))
-    return Solution(system, [x] if system.flat else x.T.tolist(), system.A.rank)
+    return Solution(system, [x] if system.flat else x.T.tolist(), None)
 
 
 def _figures(solution: Solution) -> dict[str, Any]:

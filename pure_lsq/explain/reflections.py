@@ -10,6 +10,7 @@ from ..errors import IrrationalError
 from ..matrix.factorizations import QR
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
+from ..rounded.qr import Householder
 from .steps import LIMIT, Explanation, Step, numbered, operands, short, showing, written
 
 
@@ -42,8 +43,8 @@ def qr(
 
 
 def _reflections(matrix: Matrix, factors: QR) -> Iterator[Step]:
-    arithmetic, columns, product = matrix._arithmetic, matrix.T.tolist(), "A"
-    for k, mirror in enumerate(factors._reflectors()[: len(matrix) - 1]):
+    arithmetic, columns, product = matrix.arithmetic, matrix.T.tolist(), "A"
+    for k, mirror in enumerate(Householder(columns, arithmetic).reflectors[: len(matrix) - 1]):
         if not mirror.tau:
             yield Step(
                 f"Column {k + 1} has only zeros below the diagonal, and needs no mirror.", {}, []
@@ -55,7 +56,7 @@ def _reflections(matrix: Matrix, factors: QR) -> Iterator[Step]:
         columns[k][k:] = [alpha] + [arithmetic.zero] * (len(matrix) - k - 1)
         v, now = (
             [arithmetic.zero] * k + mirror.v,
-            Matrix._of(transpose(columns), len(columns), arithmetic),
+            Matrix.of_numbers(transpose(columns), len(columns), arithmetic),
         )
         product = numbered("H", k) + product
         text = (

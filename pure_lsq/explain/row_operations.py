@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ..arithmetic import Number, Rows, Vector
 from ..arithmetic.vectors import others, swap
-from ..linalg.elimination import Elimination, eliminate
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from ..report.numbers import linear_sum
+from ..rounded.lu import LU
 from ..solvers import factors, subspaces
 from .steps import LIMIT, Explanation, Step, numbered, operands, short, written
 
@@ -41,17 +41,13 @@ def elimination(
     'Subtract row 1 from row 2.'
     """
     matrix, rhs = operands(A, b, exact, digits, limit)
-    n, problem = matrix.shape[1], (matrix if b is None else matrix.hstack(rhs))._problem
-    pivots, relations = subspaces.dependencies(problem)
+    n, problem = matrix.shape[1], (matrix if b is None else matrix.hstack(rhs)).operand
+    pivots, relations = subspaces._rounded_dependencies(problem)
     arithmetic, bar = problem.arithmetic, None if b is None else n
-    found = (
-        factors.elimination(problem)
-        if arithmetic.exact
-        else eliminate(problem.rows, arithmetic, relations)
-    )
+    found = factors.lu(problem)
     steps = []
-    for operation, rows in _replay(problem.rows, found, n):
-        now = Matrix._of([list(row) for row in rows], problem.width, arithmetic)
+    for operation, rows in _replay(problem.rows, found, pivots, n):
+        now = Matrix.of_numbers([list(row) for row in rows], problem.width, arithmetic)
         steps.append(_step(operation, now, bar))
     if b is None:
         steps.append(
@@ -71,19 +67,21 @@ def elimination(
     return Explanation("Gaussian elimination", steps, [row[0] for row in solution])
 
 
-def _replay(A: Rows, found: Elimination, n: int) -> Iterator[tuple[RowOperation | None, Rows]]:
+def _replay(
+    A: Rows, found: LU, pivots: list[int], n: int
+) -> Iterator[tuple[RowOperation | None, Rows]]:
     """The matrix at the start, and after each operation that the factors record."""
-    arithmetic, rows, order = found.arithmetic, [list(row) for row in A], list(range(len(A)))
-    multipliers = dict(zip(found.order, found.multipliers))
+    arithmetic, rows, order = found.field, [list(row) for row in A], list(range(len(A)))
+    multipliers = dict(zip(found.order, found.L))
     yield None, rows
-    for k in range(sum(column < n for column in found.pivots)):
+    for k in range(sum(column < n for column in pivots)):
         if (i := order.index(found.order[k])) != k:
             swap(k, i, rows, order)
             yield RowOperation("swap", k + 1, i + 1), rows
-        next_pivot = (*found.pivots, len(A[0]))[k + 1]
+        next_pivot = (*pivots, len(A[0]))[k + 1]
         for i in range(k + 1, len(rows)):
             if factor := multipliers[order[i]][k]:
-                cleared = arithmetic.minus_multiple(rows[i], factor, rows[k])
+                cleared = arithmetic.axpy(-factor, rows[k], rows[i])
                 # Left of the next pivot, rounding may leave dust where zeros belong.
                 rows[i] = [arithmetic.zero] * next_pivot + cleared[next_pivot:]
                 yield RowOperation("subtract", i + 1, k + 1, factor), rows

@@ -86,9 +86,9 @@ def operands(
     if len(system.rhs) != 1:
         raise ShapeError("an explanation takes one right-hand side")
     arithmetic = system.arithmetic
-    return Matrix._of(system.A.rows, system.A.width, arithmetic), arithmetic.public(
-        arithmetic.rounded(system.rhs)[0]
-    )
+    return Matrix.of_numbers(
+        arithmetic.rounded(system.A.rows), system.A.width, arithmetic
+    ), arithmetic.public(arithmetic.rounded(system.rhs)[0])
 
 
 def check_size(size: int, limit: int) -> None:

@@ -33,7 +33,11 @@ def iterates(
     learning_rate: Number | None = None,
 ) -> Iterator[Iterate]:
     """x, and then the result of each step, for as long as there is a way down."""
-    dot, minus_multiple = arithmetic.dot, arithmetic.minus_multiple
+    dot = arithmetic.dot
+
+    def minus_multiple(y: Vector, c: Number, x: Vector) -> Vector:
+        return arithmetic.axpy(-c, x, y)
+
     A, At = _multiplier(transpose(columns), arithmetic), _multiplier(columns, arithmetic)
     r = minus_multiple(b, arithmetic.one, A(x))
     p = g = At(r)

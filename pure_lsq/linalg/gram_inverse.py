@@ -18,7 +18,8 @@ from operator import mul
 
 from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import dot, identity, transpose
-from . import fraction_free, integer
+from ..exact import bareiss as fraction_free
+from . import integer
 
 
 class GramInverse(ABC):
@@ -86,7 +87,7 @@ class ExactInverse(GramInverse):
         return [[h // q for h in row] for row in H], m, q
 
     @cached_property
-    def _stairs(self) -> fraction_free.Staircase:
+    def _stairs(self) -> fraction_free.Echelon:
         H = self._smaller[0]
         return fraction_free.eliminate([h + e for h, e in zip(H, identity(len(H)))])
 

@@ -21,7 +21,8 @@ from ..arithmetic import Arithmetic
 from ..arithmetic.packing import gram
 from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import block, identity, others, pick, scatter, transpose
-from . import fraction_free, integer
+from ..exact import bareiss as fraction_free
+from . import integer
 from .fixed_point import invert, try_to_invert
 from .gram_inverse import GramInverse, squared_distance, times
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from functools import partial
 from typing import Any
 
-from ..arithmetic import FLOAT, Arithmetic, Number, Rows
+from ..arithmetic import EXACT, FLOAT, Arithmetic, Number, Rows
+from ..arithmetic.floats import NARROW_FLOATS
 from ..arithmetic.numbers import (
     PLAIN,
-    RATIONAL,
     Exact,
     Types,
     are_mpfs,
@@ -36,10 +36,28 @@ def listed(values: Any, what: str) -> list[Any]:
     if not is_sequence(values):
         raise ShapeError(f"{what} must be a sequence, not {quote(values)}")
     if hasattr(values, "iter_rows"):  # frames iterate over their columns: polars
-        return list(values.iter_rows())
+        return _marked(list(values.iter_rows()), values.dtypes)
     if hasattr(values, "itertuples"):  # and pandas
-        return list(values.itertuples(index=False))
-    return values.tolist() if hasattr(values, "tolist") else list(values)
+        return _marked(list(values.itertuples(index=False)), values.dtypes)
+    if hasattr(values, "toarray"):  # scipy.sparse
+        return listed(values.toarray(), what)
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    narrow = NARROW_FLOATS.get(str(getattr(values, "dtype", "")).lower())
+    return _each(narrow, items) if narrow else items
+
+
+def _marked(rows: list[Any], dtypes: Iterable[Any]) -> list[Any]:
+    """Listing turns a float32 into a float, and the rank rule must still know which it was."""
+    kinds = [NARROW_FLOATS.get(str(dtype).lower()) for dtype in dtypes]
+    if not any(kinds):
+        return rows
+    return [[_each(kind, x) if kind else x for kind, x in zip(kinds, row)] for row in rows]
+
+
+def _each(kind: type, item: Any) -> Any:
+    if isinstance(item, list):
+        return [_each(kind, x) for x in item]
+    return kind(item) if isinstance(item, float) else item
 
 
 def require_same_index(named: Mapping[str, Any]) -> None:
@@ -73,20 +91,41 @@ def converted(rows: Rows, types: Types, arithmetic: Arithmetic, place: str = CEL
     return arithmetic.ready(rows, types) or _one_by_one(arithmetic.number, rows, place)
 
 
-def as_given(rows: Rows, types: Types, arithmetic: Arithmetic, place: str) -> Rows:
-    """The entries at their exact values, for solvers that round only their answer."""
+def as_given(
+    rows: Rows,
+    types: Types,
+    arithmetic: Arithmetic,
+    place: str,
+    keys: list[list[int]] | None = None,
+) -> Rows:
+    """The entries at their exact values, for solvers that round only their answer.
+
+    Sparse rows have `keys`: the column of each entry.
+    """
     if arithmetic is FLOAT:  # what a float cannot hold is refused here, with its place
-        floats = converted(rows, types, FLOAT, place)
-        if types == {float} or all(issubclass(kind, float) for kind in types):
+        floats = FLOAT.ready(rows, types) or _one_by_one(FLOAT.number, rows, place, keys)
+        if types <= {float} or all(issubclass(kind, float) for kind in types):
             return floats
-    plain = types <= RATIONAL or (types <= PLAIN and FLOAT.ready(rows, types))
-    if plain or (are_mpfs(types) and are_ordinary(rows)):
+    plain = types <= PLAIN and (arithmetic is FLOAT or FLOAT.ready(rows, types))
+    if plain or EXACT.ready(rows, types) or (are_mpfs(types) and are_ordinary(rows)):
         return list(map(list, rows))
-    return _one_by_one(rational, rows, place)
+    return _one_by_one(_exact_value, rows, place, keys)
 
 
-def _one_by_one(convert: Callable[[Any], Number], rows: Rows, place: str) -> Rows:
-    return [convert_each(convert, row, partial(place.format, i)) for i, row in enumerate(rows)]
+def _exact_value(value: Any) -> Number:
+    """A float stays one, since its type tells how it was rounded."""
+    exact = rational(value)
+    is_float = isinstance(value, float) or type(value).__name__ in NARROW_FLOATS
+    return FLOAT.number(value) if is_float else exact
+
+
+def _one_by_one(
+    convert: Callable[[Any], Number], rows: Rows, place: str, keys: list[list[int]] | None = None
+) -> Rows:
+    def named(i: int, j: int) -> str:
+        return place.format(i, keys[i][j] if keys else j)
+
+    return [convert_each(convert, row, partial(named, i)) for i, row in enumerate(rows)]
 
 
 def is_flat(items: list[Any], source: Any) -> bool:
@@ -110,3 +149,8 @@ def at_least_zero(name: str, value: Any) -> Exact:
     if number < 0:
         raise InputError(f"{name} must not be negative, but is {quote(value)}")
     return number
+
+
+def cutoff_of(rtol: Any) -> Exact:
+    """The value of `rtol`, or 0 if no singular value is to be cut off."""
+    return 0 if rtol is None else at_least_zero("rtol", rtol)

@@ -1,21 +1,29 @@
-"""`Matrix`: the algebra, and on top of it everything that needs an algorithm."""
+"""`Matrix`. Each method checks what it is given, and makes one call."""
 
 from __future__ import annotations
 
-from math import inf
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property, reduce
+from operator import add, mul, sub, truediv
 from typing import Any
 
-from ..arithmetic import Number
-from ..arithmetic.vectors import identity
-from ..errors import InputError, RangeError, ShapeError, choose, quote
-from ..solvers import factors, least_squares, spectrum, square, subspaces
-from .algebra import Algebra
-from .entries import at_least_zero
+from ..arithmetic import Arithmetic, Number, Rows, Vector, implied_by, requested, wider
+from ..arithmetic.numbers import rational, types_in
+from ..arithmetic.vectors import identity, scatter, transpose
+from ..errors import InputError, RangeError, ShapeError, choose, quote, whole_number
+from ..solvers import factors, norms, pseudoinverse, square, subspaces
+from ..solvers.noise_columns import admitted
+from ..solvers.operand import Operand
+from ..solvers.singular_values import rank_above, solve_truncated
+from . import printing
+from .entries import as_rows, converted, cutoff_of, is_sequence, listed, one_number, rectangle
 from .factorizations import LU, QR, SVD, Cholesky
+from .indexing import selection
 from .system import System
 
 
-class Matrix(Algebra):
+class Matrix:
     """An immutable matrix of floats, of Fractions (`exact=True`) or of mpmath numbers (`digits=`).
 
     Fraction or Decimal entries imply exact, and mpf entries imply their digits. Text is decimal.
@@ -27,15 +35,105 @@ class Matrix(Algebra):
     [7/4  145/16]
     """
 
+    _rows: Rows
+    shape: tuple[int, int]
+    arithmetic: Arithmetic
+    __array_ufunc__ = None  # numpy then leaves `array @ A` and `scalar * A` to us
+
+    def __init__(
+        self, rows: Iterable[Any], *, exact: bool | None = None, digits: int | None = None
+    ) -> None:
+        arithmetic = requested(exact, digits)
+        if isinstance(rows, Matrix):
+            table, width = rows.operand.rows, rows.shape[1]
+            arithmetic = arithmetic or rows.arithmetic
+        else:
+            table, width = rectangle(rows)
+        types = types_in(table)
+        self.arithmetic = arithmetic or implied_by(table, types)
+        self._rows, self.shape = converted(table, types, self.arithmetic), (len(table), width)
+
+    @classmethod
+    def of_numbers(cls, rows: Rows, width: int, arithmetic: Arithmetic) -> Matrix:
+        """A matrix that takes over rows of this arithmetic's own numbers, unchecked."""
+        matrix = cls.__new__(cls)
+        matrix._rows, matrix.shape, matrix.arithmetic = rows, (len(rows), width), arithmetic
+        return matrix
+
+    @classmethod
+    def of_columns(cls, columns: Rows, height: int, arithmetic: Arithmetic) -> Matrix:
+        rows = transpose(columns) or [[] for _ in range(height)]
+        return cls.of_numbers(rows, len(columns), arithmetic)
+
+    @classmethod
+    def from_columns(cls, columns: Iterable[Any], **arithmetic: Any) -> Matrix:
+        table, height = rectangle(columns, line="column")
+        if not height:
+            return cls.zeros(0, len(table), **arithmetic)
+        return cls(transpose(table), **arithmetic)
+
+    @classmethod
+    def zeros(cls, height: int, width: int | None = None, **arithmetic: Any) -> Matrix:
+        width = whole_number("the width", height if width is None else width, 0)
+        row = cls([[0] * width], **arithmetic)
+        return cls.of_numbers(
+            row._rows * whole_number("the height", height, 0), width, row.arithmetic
+        )
+
+    @classmethod
+    def identity(cls, size: int, **arithmetic: Any) -> Matrix:
+        return cls(identity(whole_number("the size", size, 0)), **arithmetic)
+
+    @classmethod
+    def diagonal(cls, entries: Iterable[Any], **arithmetic: Any) -> Matrix:
+        values = listed(entries, "the diagonal")
+        return cls([scatter([v], [i], len(values)) for i, v in enumerate(values)], **arithmetic)
+
+    # Products and transposes
+
+    def __matmul__(self, other: Any) -> Any:
+        """A·B, or a list for a flat sequence. An m×k by k×n product costs mkn multiplications."""
+        B, flat = self._other(other)
+        (m, k), (height, n) = self.shape, B.shape
+        if k != height:
+            raise _mismatch("multiply {} by {}", self, B)
+        (left, right), arithmetic = _together(self, B)
+        rows = arithmetic.product(left, right) if m and k and n else [[arithmetic.zero] * n] * m
+        C = Matrix.of_numbers(rows, n, arithmetic)
+        return C[:, 0] if flat else C
+
+    def __rmatmul__(self, other: Any) -> Any:
+        B, flat = self._other(other)
+        return (B.T @ self)[0] if flat else B @ self
+
+    def transpose(self) -> Matrix:
+        return Matrix.of_columns(self._rows, self.shape[1], self.arithmetic)
+
+    T = property(transpose)
+
+    def __pow__(self, exponent: int) -> Matrix:
+        """A times itself, by repeated squaring. A negative power is a power of the inverse."""
+        self._require_square("a power")
+        if not hasattr(exponent, "__index__"):
+            raise InputError(f"a matrix power must be a whole number, not {quote(exponent)}")
+        if not exponent:
+            return Matrix.identity(len(self), exact=self.exact, digits=self.digits)
+        power = base = self.inv() if exponent < 0 else self
+        for bit in bin(abs(exponent))[3:]:
+            power = power @ power @ base if bit == "1" else power @ power
+        return power
+
+    # Elimination
+
     def solve(self, b: Any, *, exact: bool | None = None, digits: int | None = None) -> Any:
-        """The x with Ax = b, by Gaussian elimination, in n³/3 steps. A singular A is refused.
+        """The x with Ax = b, correctly rounded, in n³/3 steps. A singular A is refused.
 
         >>> Matrix([[2, 1], [1, 3]]).solve([3, 5])
         [0.8, 1.4]
         """
         self._require_square("solve", "; use lstsq for other shapes")
         system = System(self, b, exact, digits)
-        return system.shaped(square.solve(system.A, system.rhs), self._width, Matrix)
+        return system.shaped(square.solve(system.A, system.rhs), len(self), Matrix)
 
     def inv(self) -> Matrix:
         """The X with AX = I, in about n³ steps. A singular A is refused.
@@ -44,8 +142,7 @@ class Matrix(Algebra):
         Matrix([[1.0, -1.0], [-1.0, 2.0]])
         """
         self._require_square("inv", "; use pinv for other shapes")
-        columns = square.solve(self._problem, identity(len(self)))
-        return self._of_columns(columns, len(self), self._arithmetic)
+        return Matrix.of_columns(square.inverse(self.operand), len(self), self.arithmetic)
 
     def det(self) -> Number:
         """The product of the pivots, signed by the swaps, in n³/3 steps. It is 0 if A is singular.
@@ -54,7 +151,18 @@ class Matrix(Algebra):
         Fraction(-2, 1)
         """
         self._require_square("det")
-        return square.determinant(self._problem)
+        return square.determinant(self.operand)
+
+    def rref(self) -> Matrix:
+        """The reduced row echelon form, in about mn² steps.
+
+        >>> print(Matrix([[1, 2, 3], [4, 5, 6]]).rref())
+        [1  0  -1]
+        [0  1   2]
+        """
+        return Matrix.of_numbers(subspaces.rref(self.operand), self.shape[1], self.arithmetic)
+
+    # Rank, subspaces and the pseudoinverse
 
     def rank(self, rtol: Any = None) -> int:
         """How many columns are independent, whatever their units, in about mn² steps.
@@ -64,22 +172,22 @@ class Matrix(Algebra):
         >>> Matrix([[1, 0], [0, 1e-20]]).rank(), Matrix([[1, 0], [0, 1e-20]]).rank(rtol=1e-12)
         (2, 1)
         """
-        if rtol is None:
-            return self._problem.rank
-        return spectrum.rank_above(self._problem, at_least_zero("rtol", rtol))
-
-    def rref(self) -> Matrix:
-        """The reduced row echelon form, in about mn² steps.
-
-        >>> print(Matrix([[1, 2, 3], [4, 5, 6]]).rref())
-        [1  0  -1]
-        [0  1   2]
-        """
-        return self._of(subspaces.rref(self._problem), self._width, self._arithmetic)
+        if cutoff := cutoff_of(rtol):
+            return rank_above(self.operand, cutoff)
+        return subspaces.rank(admitted(self.operand, rtol))
 
     def pivot_columns(self) -> list[int]:
         """The leftmost independent columns: those in which `rref` has its leading ones."""
-        return subspaces.pivot_columns(self._problem)
+        return subspaces.dependencies(self.operand)[0]
+
+    def column_space(self) -> Matrix:
+        """The pivot columns, which are a basis for every Ax.
+
+        >>> Matrix([[1, 2, 3], [2, 4, 5]]).column_space()
+        Matrix([[1.0, 3.0], [2.0, 5.0]])
+        """
+        columns: Matrix = self[:, self.pivot_columns()]
+        return columns
 
     def null_space(self) -> Matrix:
         """The N with AN = 0 whose columns are a basis, read from `rref`, one for each free column.
@@ -87,7 +195,7 @@ class Matrix(Algebra):
         >>> Matrix([[1, 2, 3], [4, 5, 6]]).null_space().T
         Matrix([[1.0, -2.0, 1.0]])
         """
-        return self._of_columns(subspaces.null_space(self._problem), self._width, self._arithmetic)
+        return Matrix.of_columns(subspaces.null_space(self.operand), self.shape[1], self.arithmetic)
 
     def pinv(self, rtol: Any = None) -> Matrix:
         """The Moore-Penrose pseudoinverse, in a few times mn² steps. `rtol` is as for `rank`.
@@ -98,22 +206,30 @@ class Matrix(Algebra):
         [1/25  2/25]
         [2/25  4/25]
         """
-        if rtol is None:
-            columns = least_squares.pseudoinverse(self._problem)
+        if cutoff := cutoff_of(rtol):
+            columns, _ = solve_truncated(self.operand, identity(len(self)), cutoff)
         else:
-            cutoff = at_least_zero("rtol", rtol)
-            columns, _ = spectrum.solve_truncated(self._problem, identity(len(self)), cutoff)
-        return self._of_columns(columns, self._width, self._arithmetic)
+            columns = pseudoinverse.pseudoinverse(admitted(self.operand, rtol))
+        return Matrix.of_columns(columns, self.shape[1], self.arithmetic)
+
+    # Measures
+
+    def trace(self) -> Number:
+        """The sum of the diagonal, rounded once."""
+        self._require_square("trace")
+        diagonal = [rational(row[k]) for k, row in enumerate(self.operand.rows)]
+        return self.arithmetic.nearest(sum(diagonal))
 
     def norm(self, kind: Any = "fro") -> Number:
-        """The Frobenius norm; or the largest column sum (1), stretch (2) or row sum ("inf").
+        """The Frobenius norm; or the largest column sum (1), singular value (2) or row sum ("inf").
 
         The 2-norm costs about 2mn² steps, and the others mn.
 
         >>> Matrix([[1, -2], [2, 4]]).norm(), Matrix([[1, -2], [2, 4]]).norm(1)
         (5.0, 6.0)
         """
-        return spectrum.norm(self._problem, kind)
+        choose("the kind of norm", kind, norms.NORMS)
+        return norms.norm(self.operand, kind)
 
     def cond(self, kind: Any = 2) -> Number:
         """‖A‖·‖A⁺‖: how much a solution may magnify relative errors. Infinite at deficient rank.
@@ -121,24 +237,21 @@ class Matrix(Algebra):
         >>> Matrix([[1, 0], [0, 8]]).cond()
         8.0
         """
-        choose("the kind of norm", kind, spectrum.NORMS)
-        if self.rank() < min(self.shape):
-            return self._arithmetic.irrational.one * inf
-        try:
-            inverse = self.pinv()
-        except RangeError:  # of a tiny matrix; the product may still fit
-            inverse = Matrix(self, exact=True).pinv()
-        a, b = (spectrum.norm_squared(M._problem, kind) for M in (self, inverse))
-        return spectrum.root_of(a * b, kind, self._arithmetic)
+        choose("the kind of norm", kind, norms.NORMS)
+        return norms.condition_number(self.operand, kind)
 
-    def lu(self) -> LU:
+    # Factorizations
+
+    def lu(self, *, pivoting: bool = True) -> LU:
         """P, L, U with PA = LU, in n³/3 steps. Rounded numbers pivot on the largest entry.
+
+        Without `pivoting` no rows are swapped, and a pivot of 0 is refused.
 
         >>> P, L, U = Matrix([[1, 2], [4, 4]]).lu()
         >>> L, U
         (Matrix([[1.0, 0.0], [0.25, 1.0]]), Matrix([[4.0, 4.0], [0.0, 1.0]]))
         """
-        return LU(self)
+        return LU(self, pivoting)
 
     def qr(self, *, full: bool = False, pivoting: bool = False) -> QR:
         """Q, R with A = QR, by Householder's reflections, in about 2mn² steps.
@@ -159,10 +272,9 @@ class Matrix(Algebra):
         [1  -1/2]
         [1   1/2]
         """
-        Q, R = factors.orthogonal_columns(self._problem)
-        return self._of_columns(Q, len(self), self._arithmetic), self._of(
-            R, len(R), self._arithmetic
-        )
+        Q, R = factors.orthogonal_columns(self.operand)
+        arithmetic = self.arithmetic
+        return Matrix.of_columns(Q, len(self), arithmetic), Matrix.of_numbers(R, len(R), arithmetic)
 
     def cholesky(self) -> Cholesky:
         """L, Lt with A = LLᵀ, for a symmetric positive definite A, in n³/6 steps.
@@ -181,34 +293,178 @@ class Matrix(Algebra):
         [0  3/2]
         """
         self._require_square("ldl")
-        L, d = factors.ldl(self._problem)
+        L, d = factors.ldl(self.operand)
         D = Matrix.diagonal(d, exact=self.exact, digits=self.digits)
-        return self._of(L, len(L), self._arithmetic), D
+        return Matrix.of_numbers(L, len(L), self.arithmetic), D
 
-    def svd(self) -> SVD:
-        """U, s, Vt with A = U·diag(s)·Vt, thin, in about 3mn² + 12n³ steps.
+    def svd(self, *, full: bool = False) -> SVD:
+        """U, s, Vt with A = U·diag(s)·Vt, in about 3mn² + 12n³ steps. `full` makes U and Vt square.
 
         >>> Matrix([[0, 2], [3, 0]]).svd().s
         [3.0, 2.0]
         """
-        return SVD(self)
+        return SVD(self, full)
 
-    def __pow__(self, exponent: int) -> Matrix:
-        """A times itself, by repeated squaring. A negative power is a power of the inverse."""
-        self._require_square("a power")
-        if not hasattr(exponent, "__index__"):
-            raise InputError(f"a matrix power must be a whole number, not {quote(exponent)}")
-        base = self.inv() if exponent < 0 else self
-        power = (
-            base if exponent else Matrix.identity(len(self), exact=self.exact, digits=self.digits)
+    # Entry by entry
+
+    def __add__(self, other: Any) -> Matrix:
+        return self._entrywise(add, other, "add {} and {}")
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Matrix:
+        return self._entrywise(sub, other, "subtract from {} {}")
+
+    def __rsub__(self, other: Any) -> Matrix:
+        return (-self).__add__(other)
+
+    def __neg__(self) -> Matrix:
+        rows = [[0 - x for x in row] for row in self._rows]
+        return Matrix.of_numbers(rows, self.shape[1], self.arithmetic)
+
+    def __mul__(self, scalar: Any) -> Matrix:
+        return self._scaled(mul, scalar)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, scalar: Any) -> Matrix:
+        return self._scaled(truediv, scalar)
+
+    def _entrywise(self, operation: Callable[..., Any], other: Any, action: str) -> Matrix:
+        B, _ = self._other(other)
+        if self.shape != B.shape:
+            raise _mismatch(action, self, B)
+        (left, right), arithmetic = _together(self, B)
+        rows = [list(map(operation, a, b)) for a, b in zip(left, right)]
+        return Matrix.of_numbers(arithmetic.rounded(rows), self.shape[1], arithmetic)
+
+    def _scaled(self, operation: Callable[..., Any], scalar: Any) -> Matrix:
+        if is_sequence(scalar):
+            raise InputError("* and / take a number; the matrix product is A @ B")
+        if not one_number("the scalar", scalar) and operation is truediv:
+            raise InputError(f"cannot divide a matrix by {quote(scalar)}")
+        (rows, ((c,),)), arithmetic = _together(self, self._other([scalar])[0])
+        if operation is truediv and not c:  # too small for a float
+            raise RangeError
+        c = Fraction(c) if arithmetic.exact and operation is truediv else c  # int / int is a float
+        rows = [[operation(x, c) for x in row] for row in rows]
+        return Matrix.of_numbers(arithmetic.rounded(rows), self.shape[1], arithmetic)
+
+    # As a container
+
+    @property
+    def exact(self) -> bool:
+        return self.arithmetic.exact
+
+    @property
+    def digits(self) -> int | None:
+        return self.arithmetic.digits
+
+    def tolist(self) -> Rows:
+        return list(self)
+
+    def __iter__(self) -> Iterator[Vector]:
+        return map(self.arithmetic.public, self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, key: Any) -> Any:
+        """A[i, j] is a number, and A[i, :] and A[:, j] are lists. Slices or lists give a matrix."""
+        rows, columns = selection(key, self.shape)
+        part = [[self._rows[i][j] for j in columns.positions] for i in rows.positions]
+        if not rows.is_single and not columns.is_single:
+            return Matrix.of_numbers(part, len(columns.positions), self.arithmetic)
+        entries = self.arithmetic.public([x for row in part for x in row])
+        return entries[0] if rows.is_single and columns.is_single else entries
+
+    def hstack(self, *others: Any) -> Matrix:
+        """This matrix with the others, or with flat sequences as columns, to its right."""
+        parts = [self, *(self._other(other)[0] for other in others)]
+        for part in parts:
+            if len(part) != len(self):
+                raise _mismatch("set {} beside {}", self, part)
+        blocks, arithmetic = _together(*parts)
+        rows = arithmetic.rounded(
+            [[x for piece in pieces for x in piece] for pieces in zip(*blocks)]
         )
-        for bit in bin(abs(exponent))[3:]:
-            power = power @ power @ base if bit == "1" else power @ power
-        return power
+        return Matrix.of_numbers(rows, sum(part.shape[1] for part in parts), arithmetic)
+
+    def vstack(self, *others: Any) -> Matrix:
+        """This matrix with the others, or with flat sequences as rows, below it."""
+        parts = [B.T if flat else B for B, flat in map(self._other, others)]
+        for part in parts:
+            if part.shape[1] != self.shape[1]:
+                raise _mismatch("set {} above {}", self, part)
+        return self.transpose().hstack(*map(Matrix.transpose, parts)).transpose()
+
+    def __eq__(self, other: object) -> bool:
+        """The same shape and exactly the same values, in whatever arithmetics."""
+        if not isinstance(other, Matrix):
+            return NotImplemented
+        if self.arithmetic is other.arithmetic:
+            return self.shape == other.shape and self._rows == other._rows
+        return self.shape == other.shape and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self._values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matrix.of_numbers, (self._rows, self.shape[1], self.arithmetic)
+
+    def __str__(self) -> str:
+        return printing.as_text(self._rows)
+
+    def __repr__(self) -> str:
+        return printing.as_code(self._rows, self.shape[1], self.arithmetic)
+
+    def _repr_html_(self) -> str:
+        return printing.as_html(self._rows)
+
+    # What the methods share
+
+    @cached_property
+    def operand(self) -> Operand:
+        """This matrix as the solvers take it. It never changes, so they keep its factors there."""
+        return Operand(self.arithmetic.values(self._rows), self.shape[1], self.arithmetic)
+
+    def _values(self) -> tuple[Number, ...]:
+        return tuple(rational(x) for row in self.operand.rows for x in row)
+
+    def _other(self, other: Any) -> tuple[Matrix, bool]:
+        """The other operand as a matrix, and whether it was flat, and so became a column."""
+        if isinstance(other, Matrix):
+            return other, False
+        rows, flat = as_rows(other, "the other operand")
+        table, width = rectangle(rows)
+        types = types_in(table)
+        arithmetic = wider(self.arithmetic, implied_by(table, types))
+        return Matrix.of_numbers(
+            converted(table, types, arithmetic), 1 if flat else width, arithmetic
+        ), flat
 
     def _require_square(self, operation: str, advice: str = "") -> None:
-        if len(self) != self._width:
-            raise ShapeError(f"{operation} needs a square matrix, but this is {self._size}{advice}")
+        m, n = self.shape
+        if m != n:
+            raise ShapeError(f"{operation} needs a square matrix, but this is {m}×{n}{advice}")
+
+
+def _together(*matrices: Matrix) -> tuple[list[Rows], Arithmetic]:
+    """Each one's rows, in the one arithmetic that loses nothing."""
+    arithmetic = reduce(wider, [M.arithmetic for M in matrices])
+    same = [
+        M
+        if M.arithmetic is arithmetic
+        else Matrix(M, exact=arithmetic.exact, digits=arithmetic.digits)
+        for M in matrices
+    ]
+    return [arithmetic.values(M._rows) for M in same], arithmetic
+
+
+def _mismatch(action: str, *matrices: Matrix) -> ShapeError:
+    return ShapeError(
+        "cannot " + action.format(*("a {}×{} matrix".format(*M.shape) for M in matrices))
+    )
 
 
 def penrose_conditions(A: Matrix, X: Matrix) -> list[tuple[str, Matrix, Matrix]]:

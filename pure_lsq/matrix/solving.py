@@ -8,13 +8,16 @@ from functools import cached_property
 from typing import Any
 
 from ..arithmetic import Rows, Vector
-from ..arithmetic.numbers import types_in
+from ..arithmetic.numbers import Exact, types_in
 from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot
+from ..arithmetic.vectors import dot, identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
-from ..solvers import METHODS, least_squares, spectrum
+from ..solvers import METHODS, least_squares, subspaces, textbook
 from ..solvers.descent import Descent, descend
-from .entries import as_given, at_least_zero, listed
+from ..solvers.noise_columns import admitted
+from ..solvers.operand import Operand
+from ..solvers.singular_values import solve_truncated
+from .entries import as_given, at_least_zero, cutoff_of, listed
 from .matrix import Matrix
 from .system import System
 
@@ -25,14 +28,21 @@ class Solution:
     For several right-hand sides, `x` and `residuals` are matrices and `rss` is a list.
     """
 
-    def __init__(self, system: System, columns: Rows, rank: int) -> None:
+    def __init__(self, system: System, columns: Rows, rank: int | None) -> None:
         self._system, self._columns = system, columns
         self.x = system.shaped(columns, system.A.width, Matrix)
-        self.rank = rank
+        self._rank = rank
+
+    @cached_property
+    def rank(self) -> int:
+        """Found on demand after a method that had no need of it."""
+        return subspaces.rank(self._system.A) if self._rank is None else self._rank
 
     @cached_property
     def _residuals(self) -> list[Scaled]:
-        return list(map(self._system.A.residuals, self._columns, self._system.rhs))
+        A, rhs = self._system.A, self._system.rhs
+        pairs = zip(A.arithmetic.values(self._columns), rhs)
+        return [least_squares.residuals(A, x, b) for x, b in pairs]
 
     @cached_property
     def residuals(self) -> Any:
@@ -70,25 +80,44 @@ def lstsq(
     By default each entry is the number nearest to the exact solution for the data as given.
     `method` picks a textbook algorithm in working precision instead: "normal", "qr", "svd" or
     "gd". `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss, and
-    `nonnegative` keeps x ≥ 0.
+    `nonnegative` keeps x ≥ 0. Sparse rows may map each column, from 0, to its entry.
 
     >>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 4], exact=True)
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
     choose("method", method, METHODS)
     system, ridge = System(A, b, exact, digits), at_least_zero("ridge", ridge)
-    if rtol is not None:
-        if ridge or nonnegative or method not in ("auto", "svd"):
-            raise InputError(
-                "rtol= cuts off singular values, and goes with no other method or option"
-            )
-        cutoff = at_least_zero("rtol", rtol)
-        return Solution(system, *spectrum.solve_truncated(system.A, system.rhs, cutoff))
-    if ridge or nonnegative:
-        x = least_squares.solve_constrained(system.A, system.rhs, method, ridge, nonnegative)
-    else:
-        x = least_squares.solve(system.A, system.rhs, method)
-    return Solution(system, x, system.A.rank)
+    cutoff = cutoff_of(rtol)
+    if cutoff and (ridge or nonnegative or method not in ("auto", "svd")):
+        raise InputError("rtol= cuts off singular values, and goes with no other method or option")
+    if cutoff:
+        return Solution(system, *solve_truncated(system.A, system.rhs, cutoff))
+    if nonnegative:
+        from ..linalg.legacy import solve_nonnegative
+
+        return Solution(system, solve_nonnegative(system.A, system.rhs, method, ridge), None)
+    if ridge:
+        return Solution(system, _with_ridge(system.A, system.rhs, method, ridge), None)
+    if method != "gd":
+        system.A = admitted(system.A, rtol, system.rhs)
+    return Solution(system, *_by_method(system.A, system.rhs, method))
+
+
+def _by_method(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int | None]:
+    if method == "auto":
+        return least_squares.solve(A, rhs)
+    if method == "gd":
+        return [descend(A, b).x for b in rhs], None
+    return textbook.solve(A, rhs, method)
+
+
+def _with_ridge(A: Operand, rhs: Rows, method: str, ridge: Exact) -> Rows:
+    if method == "auto" or A.arithmetic.exact:
+        return least_squares.solve_ridge(A, rhs, ridge)
+    # The penalty is the squared residual of the extra equations √ridge·x = 0.
+    penalty = A.arithmetic.values(identity(A.width, A.arithmetic.root(ridge)))
+    taller = Operand(A.rows + penalty, A.width, A.arithmetic)
+    return _by_method(taller, [[*b, *[0] * A.width] for b in rhs], method)[0]
 
 
 def gradient_descent(

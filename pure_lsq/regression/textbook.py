@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from ..arithmetic import Rows, Vector
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import scatter
-from ..solvers import least_squares
-from ..solvers.problem import Problem
+from ..solvers import textbook
+from ..solvers.descent import descend
+from ..solvers.operand import Operand
 from .diagnostics import RowFigures
 from .estimate import Estimate
 
@@ -31,7 +32,7 @@ def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str)
     """Solve √W·X b = √W·y on the fit's independent columns, then take the shortest equivalent."""
     arithmetic, equations = estimate.arithmetic, estimate.equations
     if method == "normal" and equations.dependent:
-        raise least_squares.normal_refusal(estimate.rank, estimate.design.width)
+        raise textbook.normal_refusal(estimate.rank, estimate.design.width)
     if arithmetic.exact:  # with no rounding, every method ends at the same point
         return arithmetic.vector(estimate.coef)
     rows, responses, weights = design_matrix(estimate, batches)
@@ -41,7 +42,6 @@ def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str)
         for row, root in zip(rows, roots)
     ]
     y = [root * arithmetic.nearest(response) for response, root in zip(responses, roots)]
-    problem = Problem(X, estimate.rank, arithmetic)
-    problem.basis = list(range(estimate.rank))  # the regression has already decided the rank
-    (x,) = least_squares.solve(problem, [y], method)
+    A = Operand(X, estimate.rank, arithmetic, is_noisy=False)  # the fit has decided the rank
+    x = descend(A, y).x if method == "gd" else textbook.solve(A, [y], method)[0][0]
     return arithmetic.vector(equations.shortest_like([scaled(x)])[0]) if equations.dependent else x

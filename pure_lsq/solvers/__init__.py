@@ -1,3 +1,8 @@
-"""Where an algorithm is picked: by the arithmetic, the shape, the rank and the method asked for."""
+"""Answers that can be trusted, from algorithms that round.
+
+One principle serves throughout: factor approximately, measure with the exact residual, correct or
+raise the precision, and round once. `refinement` is that loop. Read it, then `square`, and then
+`least_squares`.
+"""
 
 METHODS = ("auto", "normal", "qr", "svd", "gd")

@@ -17,8 +17,9 @@ from ..arithmetic.scaled import Scaled, scaled
 from ..errors import ConvergenceError
 from ..linalg.descent import Iterate, iterates
 from ..report.numbers import show
-from . import engine
+from .operand import Operand
 from .problem import Problem
+from .problem import unit as unit_of
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -42,7 +43,7 @@ class Descent(NamedTuple):
 
 
 def descend(
-    A: Problem,
+    operand: Operand,
     b: Vector,
     conjugate: bool = True,
     start: Vector | None = None,
@@ -51,6 +52,7 @@ def descend(
     max_iterations: int | None = None,
     callback: Callable[[Vector], Any] | None = None,
 ) -> Descent:
+    A = Problem(operand.rows, operand.width, operand.arithmetic)
     arithmetic = A.arithmetic
     start = arithmetic.rounded([start])[0] if start else [arithmetic.zero] * A.width
     tolerance = _default_tolerance(arithmetic, conjugate) if tolerance is None else tolerance
@@ -96,9 +98,9 @@ class _Goal:
 
     def __init__(self, A: Problem, b: Vector, start: Vector, tolerance: Exact) -> None:
         start = scaled(start).fractions()
-        x = engine.solve(A, [b])[0].fractions()
+        x = A.solve([b])[0].fractions()
         if any(start) and A.rank < A.width:
-            (seen,) = engine.solve(A, [A.times(start).fractions()])
+            (seen,) = A.solve([A.times(start).fractions()])
             x = [v + s - part for v, s, part in zip(x, start, seen.fractions())]
         self.x: Vector = scaled(A.arithmetic.rounded([x])[0]).fractions()
         self.arithmetic, self.tolerance = A.arithmetic, tolerance
@@ -132,11 +134,11 @@ class _Run:
         (b,) = arithmetic.rounded([b])
         reach = [size * abs(s) for size, s in zip(self.sizes, start)]
         self.b_size = max([*map(abs, b), *reach], default=0) or arithmetic.one
-        self.b_unit = arithmetic.unit(self.b_size)
+        self.b_unit = unit_of(self.b_size, arithmetic)
         # A scale for each column speeds things up, but would change which solution is shortest.
         separately = conjugate and A.rank == A.width
         self.units = [
-            arithmetic.unit(size if separately else max(self.sizes)) for size in self.sizes
+            unit_of(size if separately else max(self.sizes), arithmetic) for size in self.sizes
         ]
         self.columns = [[a / unit for a in column] for column, unit in zip(A.columns, self.units)]
         self.b = [value / self.b_unit for value in b]

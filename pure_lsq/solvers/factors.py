@@ -1,76 +1,100 @@
-"""The factors of a matrix, in its arithmetic."""
+"""The factors of a matrix, as users see them: worked in its working precision, and rounded."""
 
 from __future__ import annotations
 
 from fractions import Fraction
 from itertools import combinations
-from math import prod
 
 from ..arithmetic import EXACT, Rows, Vector
 from ..arithmetic.exact import rational_root
-from ..arithmetic.vectors import block, identity, pick, scatter, transpose
+from ..arithmetic.numbers import rational
+from ..arithmetic.precision import working
+from ..arithmetic.vectors import identity, scatter, sparse_dot, transpose
 from ..errors import InputError, IrrationalError, SingularError
-from ..linalg import cholesky, fraction_free
-from ..linalg.elimination import Elimination
-from ..linalg.fixed_point import invert
-from ..linalg.householder import Householder
-from ..linalg.trial import trial
-from .problem import Problem
-from .scaling import headroom, restored
-from .subspaces import pivot_columns
+from ..exact import bareiss
+from ..rounded.cholesky import cholesky, not_positive_definite
+from ..rounded.lu import LU, eliminate, zero_pivot
+from ..rounded.qr import Householder
+from ..rounded.svd import SVD, orthonormal, svd
+from .elimination import Elimination
+from .operand import Operand
+from .orthogonal import gram_schmidt
+from .singular_values import has_singular_values
+from .subspaces import dependencies, rank
 
-WELL_CONDITIONED = 10**5  # up to here, solving with rounded factors loses few digits
+_ASYMMETRY = 10**6  # last places, as a computed inverse may have
 
 
-def elimination(A: Problem) -> Elimination:
-    """PA = LU. Fractions run on integers, and swap rows only at a zero pivot."""
-    if not A.arithmetic.exact:
-        return A.lu
-    stairs = fraction_free.eliminate(A.integer_rows)
-    minors, scales = stairs.minors, [A.scaled_rows[i].denominator for i in stairs.order]
-    U = [[Fraction(x, minors[k] * scales[k]) for x in row] for k, row in enumerate(stairs.U)]
+def lu(A: Operand, pivoting: bool = True) -> LU:
+    """PA = LU"""
+    if A.arithmetic.exact:
+        return _exact_lu(A, pivoting)
+    with working(A.arithmetic, A.rows) as field:
+        order, L, U, _ = (
+            A.elimination(field).lu if pivoting else eliminate(field.rounded(A.rows), field, False)
+        )
+    return LU(order, A.arithmetic.rounded(L), A.arithmetic.rounded(U), A.arithmetic)
+
+
+def _exact_lu(A: Operand, pivoting: bool) -> LU:
+    """Fractions run on integers, and swap rows only at a zero pivot."""
+    echelon = bareiss.eliminate([row.ints for row in A.scaled_rows])
+    swapped = [k for k, i in enumerate(echelon.order) if i != k]
+    if swapped and not pivoting:
+        raise zero_pivot(swapped[0])
+    minors, scales = echelon.minors, [A.scaled_rows[i].denominator for i in echelon.order]
+    U = [[Fraction(x, minors[k] * scales[k]) for x in row] for k, row in enumerate(echelon.U)]
     L = [
         [Fraction(f * scales[k], minors[k + 1] * scale) for k, f in enumerate(row)]
-        for row, scale in zip(stairs.cleared, scales)
+        for row, scale in zip(echelon.cleared, scales)
     ]
-    return Elimination(stairs.order, L, U, stairs.pivots, EXACT)
+    return LU(echelon.order, L, U, EXACT)
 
 
-def householder(A: Problem, pivoting: bool, size: int) -> tuple[Householder, Rows, Rows]:
-    """The factorization, made in the workspace; and from it `size` columns of Q, and R."""
-    arithmetic, workspace = A.arithmetic, A.arithmetic.workspace()
-    factor = headroom(A.rows, arithmetic)
-    with workspace.active():
-        columns = map(workspace.public, workspace.rounded(A.columns))
+def qr(A: Operand, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
+    """`size` columns of Q, the rows of R, and the order of the columns."""
+    with working(A.arithmetic, A.rows) as field:
+        columns = list(map(field.public, field.rounded(transpose(A.rows))))
         try:
-            qr = Householder(
-                [restored(c, 1 / factor, workspace) for c in columns], workspace, pivoting
-            )
+            found = Householder(columns or [[] for _ in range(A.width)], field, pivoting)
         except IrrationalError as error:
             raise IrrationalError(
                 f"{error}, so there is no exact QR; use digits=, or orthogonalize(), which gives "
                 "orthogonal columns without normalising them"
             ) from None
-        Q = qr.Q_columns(size) if A.width else identity(size)
-    R = [restored(row, factor, arithmetic) for row in arithmetic.rounded(qr.R)]
-    return qr, arithmetic.rounded(Q), R
+        Q = found.Q_columns(size) if A.width else identity(size)
+    return A.arithmetic.rounded(Q), A.arithmetic.rounded(found.R), found.order
 
 
-def is_well_conditioned(R: Rows) -> bool:
-    """Does each column of this triangle keep a fair part of its size on the diagonal?"""
-    return isinstance(R[0][0], Fraction) or all(
-        column[j] and max(map(abs, column)) / WELL_CONDITIONED < abs(column[j])
-        for j, column in enumerate(zip(*R))
-    )
+def singular_value_decomposition(A: Operand, full: bool) -> SVD:
+    arithmetic = A.arithmetic
+    if not has_singular_values(A):
+        U, V = (identity(size * full, arithmetic.one) for size in (A.height, A.width))
+        return SVD(U, [], V)
+    with working(arithmetic, A.rows) as field:
+        U, s, V = svd(field.rounded(transpose(A.rows)), field)
+        if full:  # any further orthonormal columns will do
+            U += orthonormal(U, A.height, field)[len(s) :]
+            V += orthonormal(V, A.width, field)[len(s) :]
+    return SVD(arithmetic.rounded(U), arithmetic.rounded([s])[0], arithmetic.rounded(V))
 
 
-def cholesky_factor(A: Problem) -> Rows:
-    if not A.arithmetic.exact:
-        _require_symmetry(A)
-        if A.is_moderate and (L := A.in_workspace(_clearly_definite, [])):
-            return L
+def cholesky_factor(A: Operand) -> Rows:
+    if A.arithmetic.exact:
+        return _exact_cholesky_factor(A)
+    with working(A.arithmetic, A.rows) as field:
+        try:
+            L = cholesky(field.rounded(symmetric_part(A)), field)
+        except SingularError:
+            _require_full_rank(A)
+            raise
+    factors = Elimination(LU(list(range(A.width)), L, transpose(L), field), field)
+    if L and not factors.keeps_enough_of(A.least_bits):
         _require_full_rank(A)
-        return cholesky.cholesky(A.rows, A.arithmetic)
+    return A.arithmetic.rounded(L)
+
+
+def _exact_cholesky_factor(A: Operand) -> Rows:
     L, d = ldl(A)
     roots = list(map(rational_root, d))
     if None in roots:
@@ -81,69 +105,64 @@ def cholesky_factor(A: Problem) -> Rows:
     return [[x * root for x, root in zip(row, roots)] for row in L]
 
 
-def _clearly_definite(A: Problem, _: Rows) -> Rows:
-    """Cholesky's factor, if it shows that A is far from singular; or else nothing."""
-    arithmetic = A.arithmetic
-    try:
-        L = cholesky.cholesky(A.rows, arithmetic)
-    except SingularError:
-        return []
-    # Scaled to a unit diagonal, A has this determinant, and no eigenvalue below a third of it.
-    volume = prod([row[k] / A.rows[k][k] * row[k] for k, row in enumerate(L)])
-    if volume > arithmetic.eps * 10**10 * len(L) ** 2:  # room for the guard digits too
-        return L
-    tried = trial(A.rows, cholesky.solver(L, arithmetic), arithmetic)
-    return L if tried.shows_full_rank(arithmetic) else []
-
-
-def ldl(A: Problem) -> tuple[Rows, Vector]:
+def ldl(A: Operand) -> tuple[Rows, Vector]:
     """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
     if not A.arithmetic.exact:
-        L = cholesky_factor(A)
-        roots = [row[k] for k, row in enumerate(L)]
-        return [[x / root for x, root in zip(row, roots)] for row in L], [r * r for r in roots]
-    _require_symmetry(A)
+        C = cholesky_factor(A)
+        roots = [row[k] for k, row in enumerate(C)]
+        *L, d = A.arithmetic.rounded(
+            [*([x / r for x, r in zip(row, roots)] for row in C), [r * r for r in roots]]
+        )
+        return L, d
+    symmetric_part(A)
     _require_full_rank(A)
-    found = elimination(A)  # on a symmetric matrix, U is DLᵀ
-    for k, row in enumerate(found.U):
-        if found.order[k] != k or row[k] <= 0:
-            raise cholesky.not_positive_definite(k)
-    d = [row[k] for k, row in enumerate(found.U)]
-    return transpose([x / pivot for x in row] for row, pivot in zip(found.U, d)), d
+    order, _, U, _ = lu(A)  # on a symmetric matrix, U is DLᵀ
+    for k, row in enumerate(U):
+        if order[k] != k or row[k] <= 0:
+            raise not_positive_definite(k)
+    d = [row[k] for k, row in enumerate(U)]
+    return transpose([x / pivot for x in row] for row, pivot in zip(U, d)), d
 
 
-def _require_symmetry(A: Problem) -> None:
-    """To within rounding."""
-    if transpose(A.rows) == A.rows:
-        return
-    rows, slack = A.rows, 4 * A.width * A.arithmetic.eps
+def symmetric_part(A: Operand) -> Rows:
+    """The mean of A and Aᵀ, which must agree to within rounding."""
+    rows, arithmetic = A.rows, A.arithmetic
+    if transpose(rows) == rows:
+        return rows
+    mean, slack = (
+        list(map(list, rows)),
+        Fraction(0 if arithmetic.exact else _ASYMMETRY, 1 << arithmetic.bits),
+    )
     for i, j in combinations(range(A.width), 2):
-        size = abs(rows[i][i]) ** 0.5 * abs(rows[j][j]) ** 0.5 if slack else 0
-        if abs(rows[i][j] - rows[j][i]) > slack * size:
+        a, b, first, second = map(rational, (rows[i][j], rows[j][i], rows[i][i], rows[j][j]))
+        if (a - b) ** 2 > slack**2 * max(first * second, a * a):
             raise InputError(
                 f"the matrix is not symmetric: entries [{i}, {j}] and [{j}, {i}] differ"
             )
+        mean[i][j] = mean[j][i] = Fraction(a + b, 2)
+    return mean
 
 
-def _require_full_rank(A: Problem) -> None:
-    if A.rank < A.width:
+def _require_full_rank(A: Operand) -> None:
+    if (count := rank(A)) < A.width:
         raise SingularError(
-            f"the matrix is not positive definite, but singular (rank {A.rank} of {A.width})"
+            f"the matrix is not positive definite, but singular (rank {count} of {A.width})"
         )
 
 
-def orthogonal_columns(A: Problem) -> tuple[Rows, Rows]:
+def orthogonal_columns(A: Operand) -> tuple[Rows, Rows]:
     """Gram-Schmidt without roots: the columns of Q, orthogonal or zero, and a unit triangle R.
 
     Subtracting rounded projections would leave noise where a column is close to those before it.
-    So each q is Aw, formed exactly, with the weights w that `gram_inverse` finds from AᵀA.
+    So each q is Aw, formed exactly, with the weights w that `gram_schmidt` finds from AᵀA.
     """
-    arithmetic, pivots = A.arithmetic, pivot_columns(A)
-    inverse = invert(block(A.G, pivots), arithmetic)
-    along = [inverse.along(pick(moments, pivots)) for moments in A.G]
+    arithmetic, (pivots, _), G = A.arithmetic, dependencies(A), A.equations.G
     Q = [[arithmetic.zero] * A.height for _ in range(A.width)]
     R = identity(A.width, arithmetic.one)
-    for k, (j, w) in enumerate(zip(pivots, inverse.W)):
-        Q[j] = arithmetic.vector(A.times(scatter(w, pivots, A.width)).divided_by(w[k]))
-        R[j][j + 1 :] = [arithmetic.ratio(w[k] * a[k], inverse.length(k)) for a in along[j + 1 :]]
+    for j, (w, length) in zip(pivots, gram_schmidt(G.restricted(pivots), arithmetic)):
+        Q[j] = arithmetic.vector(A.columns.times(scatter(w, pivots, A.width)).divided_by(w[-1]))
+        v = dict(zip(pivots, w))
+        R[j][j + 1 :] = [
+            arithmetic.ratio(w[-1] * sparse_dot(v, g), length) for g in G.rows[j + 1 :]
+        ]
     return Q, R

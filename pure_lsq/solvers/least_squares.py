@@ -1,77 +1,43 @@
-"""Least squares and the pseudoinverse: from the options to a method."""
+"""Least squares: the x that minimises ‖Ax - b‖, and of several such the shortest.
+
+A tall matrix goes to the normal equations AᵀAx = Aᵀb, formed exactly and solved by refinement. A
+wide matrix with independent rows can meet Ax = b. The shortest such x lies in the row space, so it
+is Aᵀy, where AAᵀy = b: the same kind of system, and a smaller one.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from operator import sub
+
 from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
-from ..arithmetic.vectors import identity, scatter, transpose
-from ..errors import InputError, SingularError, choose
-from ..linalg.householder import sorted_qr
-from . import METHODS, engine, square, textbook
-from .descent import descend
-from .factors import is_well_conditioned
-from .problem import Problem
-from .scaling import normalised
+from ..arithmetic.scaled import Scaled, common_scale, scaled
+from .minimum_norm import Image
+from .normal_equations import NormalEquations
+from .operand import Operand
+from .refinement import solutions
 
 
-def solve(A: Problem, rhs: Rows, method: str = "auto") -> Rows:
-    """The least-squares solution of least norm, for each b."""
-    choose("method", method, METHODS)
-    arithmetic = A.arithmetic
-    if method == "normal" and A.rank < A.width:
-        raise normal_refusal(A.rank, A.width)
-    if method != "auto" and not arithmetic.exact:
-        return textbook.solve(A, rhs, method)
-    # The direct methods differ only in how they round, so in fractions one serves for all.
-    if method == "gd":
-        return [descend(A, b).x for b in rhs]
-    if arithmetic.exact and A.height == A.width == A.rank:
-        return square.solve(A, rhs)
-    return list(map(arithmetic.vector, engine.solve(A, rhs)))
+def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
+    """A⁺b for each b, correctly rounded; and the rank."""
+    arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
+    if A.height < A.width and A.T.equations.rank == A.height:
+        found, rank = solutions(Image(A.T.columns, A.T.equations), sides, arithmetic), A.height
+    else:
+        found, rank = A.equations.solve(list(map(A.columns.moments, sides))), A.equations.rank
+    return list(map(arithmetic.vector, found)), rank
 
 
-def normal_refusal(rank: int, width: int) -> SingularError:
-    return SingularError(
-        f"AᵀA is singular, as A has rank {rank} with {width} columns; the methods "
-        '"auto", "qr", "svd" and "gd" give the solution of least norm'
-    )
+def solve_ridge(A: Operand, rhs: Rows, ridge: Exact) -> Rows:
+    """Minimise ‖Ax - b‖² + ridge·‖x‖². The penalty adds to the diagonal of AᵀA."""
+    equations = NormalEquations(A.columns.gram().shifted(ridge), A.arithmetic)
+    found = equations.solve([A.columns.moments(scaled(b)) for b in rhs])
+    return list(map(A.arithmetic.vector, found))
 
 
-def solve_constrained(A: Problem, rhs: Rows, method: str, ridge: Exact, nonnegative: bool) -> Rows:
-    arithmetic = A.arithmetic
-    if nonnegative and method != "auto":
-        raise InputError('nonnegative=True has its own algorithm: leave method="auto"')
-    if not A.width:
-        return [[] for _ in rhs]
-    if method == "auto" or arithmetic.exact:
-        return list(map(arithmetic.vector, engine.solve_constrained(A, rhs, ridge, nonnegative)))
-    # The penalty is the squared residual of the extra equations √ridge·x = 0.
-    taller = Problem(A.rows + identity(A.width, arithmetic.root(ridge)), A.width, arithmetic)
-    return solve(taller, [[*b, *[0] * A.width] for b in rhs], method)
-
-
-def pseudoinverse(A: Problem) -> Rows:
-    """The columns of A⁺."""
-    arithmetic = A.arithmetic
-    if not A.height or not A.width:
-        return [[] for _ in range(A.height)]
-    if A.height < A.width:
-        return transpose(pseudoinverse(Problem(transpose(A.given), A.height, arithmetic)))
-    if A.height == A.width == A.rank:
-        return square.solve(A, identity(A.width))
-    by_qr = not arithmetic.exact and A.rank == A.width
-    found = by_qr and A.in_workspace(_pseudoinverse_by_qr, [])
-    return found or list(map(arithmetic.vector, engine.pseudoinverse(A)))
-
-
-def _pseudoinverse_by_qr(A: Problem, _: Rows) -> Rows:
-    """R⁻¹Qᵀ, or nothing if that would be wrong, or lose many digits."""
-    if not A.is_moderate:
-        return []
-    columns, units = normalised(A.columns, A.arithmetic)
-    order, qr = sorted_qr(columns, A.arithmetic)
-    if not is_well_conditioned(qr.R):
-        return []
-    found = map(qr.back_substitute, zip(*qr.Q_columns(A.width)))
-    unscaled = [[v / unit for v, unit in zip(x, units)] for x in found]
-    return scatter(unscaled, order, A.height) if A.arithmetic.finite(unscaled) else []
+def residuals(A: Operand, x: Sequence[Exact], b: Sequence[Exact]) -> Scaled:
+    """b - Ax, exactly."""
+    ints, d = scaled(x)
+    (target, fitted), denominator = common_scale([scaled(b), A.columns.times(ints).divided_by(d)])
+    return Scaled(list(map(sub, target, fitted)), denominator)

@@ -1,114 +1,145 @@
-"""Square systems: solutions and determinants.
+"""Square systems, by Gaussian elimination: solutions, inverses and determinants.
 
-Rounded numbers use Gaussian elimination where a trial solve shows that it can be trusted. Where
-it cannot, the matrix is either singular, and refused, or just difficult. Then elimination starts
-again with as many more digits as it lost, and failing that the exact engine takes over. So an
-answer is never noise.
+Factor A = LU in floats, and estimate the digits that this loses. If it loses nearly all, then A
+is singular, and refused, or just difficult, and factored again with more digits. A solution is then
+refined to the last bit. An inverse or a determinant takes the first factors that lose few digits.
 """
 
 from __future__ import annotations
 
-from functools import partial
-from math import ceil, log10, prod
+from collections.abc import Iterator, Sequence
+from math import ceil, prod
 
-from ..arithmetic import Number, Rows
-from ..arithmetic.base import GUARD_DIGITS
-from ..arithmetic.decimals import MOST_QUICK_DIGITS
-from ..arithmetic.vectors import permutation_sign
-from ..errors import SingularError
-from ..linalg import integer
-from ..linalg.determinant import determinant as integer_determinant
-from .problem import Problem
-from .scaling import not_vanished
+from ..arithmetic import FLOAT, Arithmetic, Number, Rows
+from ..arithmetic.numbers import rational, times_power_of_two
+from ..arithmetic.precision import ladder
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import dot, identity, permutation_sign
+from ..errors import RangeError, SingularError
+from ..exact import dispatch
+from .elimination import Elimination, column_sizes, lost_bits
+from .operand import Operand
+from .refinement import Enclosures, refine, solutions
+
+_FLOAT_LOSS = 13  # bits, or 4 digits, that an inverse or a determinant may lose to stay in floats
+_LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate errs on the safe side
 
 
-def solve(A: Problem, rhs: Rows) -> Rows:
+def solve(A: Operand, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
-    arithmetic = A.arithmetic
-    if arithmetic.exact:
-        scaled_rhs = list(map(A.scaled_like_rows, rhs))
-        try:
-            solutions = integer.solve(A.integer_rows, [b.ints for b in scaled_rhs])
-        except SingularError:
-            raise singular(A, rhs) from None
-        return [
-            arithmetic.vector(x.divided_by(b.denominator)) for x, b in zip(solutions, scaled_rhs)
-        ]
-    if found := _by_elimination(A, rhs):
-        return found
-    if A.rank < A.width:
-        raise singular(A, rhs)
-    return list(map(arithmetic.vector, A.equations.solutions(list(map(A.moments, rhs)))))
+    arithmetic, sides = A.arithmetic, [_like_rows(A, b) for b in rhs]
+    try:
+        if arithmetic.exact or not A.width:
+            found = _solve_exactly(A, sides)
+        else:
+            found = solutions(_System(A, next(_eliminations(A))), sides, arithmetic)
+    except SingularError:
+        raise singular(A, rhs) from None
+    return list(map(arithmetic.vector, found))
 
 
-def _by_elimination(A: Problem, rhs: Rows, slack: int = 1) -> Rows:
-    """The solutions, from factors that can be trusted, or nothing if there are none."""
-    more = _digits_lacking(A, slack)
-    if more is None:
-        return []
-    found = A.in_workspace(partial(_substitute, _slack(A, more)), rhs, more)
-    if found or slack > 1:
-        return found
-    # These solutions may rest on small columns, and so need more digits than the trial did.
-    return _by_elimination(A, rhs, A.working(more).lu_trial.slack_for_any_solution())
+def inverse(A: Operand) -> Rows:
+    """The columns of A⁻¹, which solve for the columns of I."""
+    if A.arithmetic.exact or not A.width:
+        return solve(A, identity(A.width))
+    eliminations = _eliminations(A)
+    while True:
+        factors = next(eliminations)
+        lu, field = factors.lu, factors.field
+        with field.active():
+            X = list(map(lu.solve, identity(A.width, field.one)))
+            loss = lost_bits(lu.L, lu.U, column_sizes(X), field)
+        if _is_bearable(loss, field, A.arithmetic):
+            return A.arithmetic.rounded(X)
 
 
-def _slack(A: Problem, more_digits: int) -> int:
-    """The trial's slack, where spare digits absorb errors that the answer would otherwise show."""
-    tried = A.working(more_digits).lu_trial
-    if more_digits:
-        return tried.slack(10 ** (more_digits + GUARD_DIGITS - 2))
-    return tried.slack(100 * 10**GUARD_DIGITS if A.arithmetic.digits else 0)
+def determinant(A: Operand) -> Number:
+    """The product of the pivots, signed by the swaps."""
+    if A.arithmetic.exact or not A.width:
+        top = dispatch.determinant([row.ints for row in A.scaled_rows])
+        return A.arithmetic.ratio(top, prod([row.denominator for row in A.scaled_rows]))
+    try:
+        lu = next(e.lu for e in _eliminations(A) if _is_bearable(e.loss, e.field, A.arithmetic))
+    except SingularError:
+        return A.arithmetic.zero
+    # A partial product may overflow where the whole does not, so it is formed exactly.
+    tops, bottoms = zip(*[rational(row[k]).as_integer_ratio() for k, row in enumerate(lu.U)])
+    if not (product := A.arithmetic.ratio(permutation_sign(lu.order) * prod(tops), prod(bottoms))):
+        raise RangeError
+    return product
 
 
-def _digits_lacking(A: Problem, slack: int = 1) -> int | None:
-    """How many more digits elimination needs for this slack, if more digits are the cure."""
-    arithmetic, first = A.arithmetic, A.working().lu_trial
-    if _slack(A, 0) >= slack:
-        return 0
-    if not arithmetic.digits and not (MOST_QUICK_DIGITS and A.is_moderate):
-        return None  # floats have only decimals to turn to, and there the engine is quicker
-    if not first.shows_full_rank(arithmetic) and A.rank < A.width:
-        return None
-    lost = min(log10(first.magnification + 1), arithmetic.bits * log10(2)) + log10(slack)
-    more = 10 * ceil(lost / 10)  # in steps of ten, since each precision is set up once and kept
-    return more if _slack(A, more) >= slack else None
+def _eliminations(A: Operand) -> Iterator[Elimination]:
+    """Factors that keep some digits, in ever more precise fields. A singular matrix has none."""
+    known = A.least_bits
+    for field in ladder(A.arithmetic, A.rows):
+        factors = A.elimination(field)
+        if not factors.keeps_enough_of(known) and A.equations.rank < A.width:
+            raise singular(A, [])
+        if factors.keeps_enough_of(field.bits):
+            yield factors
 
 
-def _substitute(slack: int, A: Problem, rhs: Rows) -> Rows:
-    """The solutions, or none if rounding, overflow or underflow may have spoilt them."""
-    if A.is_moderate and A.arithmetic.is_moderate(rhs):
-        found = list(map(A.lu.solve, rhs))
-        if A.arithmetic.finite(found) and A.lu_trial.vouches_for(found, slack):
-            return found
-    return []
+def _is_bearable(loss: float, field: Arithmetic, arithmetic: Arithmetic) -> bool:
+    """Floats may lose a few digits. More digits cost little more, so those must lose none."""
+    return loss <= (_FLOAT_LOSS if field is FLOAT else field.bits - arithmetic.bits - 10)
 
 
-def singular(A: Problem, rhs: Rows) -> SingularError:
-    rank, outcome = A.rank, ""
-    if len(rhs) == 1:
-        augmented = Problem(
-            [[*row, b] for row, b in zip(A.given, rhs[0])], A.width + 1, A.arithmetic
+class _System:
+    """A with each row cleared of its denominator, as `refinement` needs it."""
+
+    def __init__(self, A: Operand, factors: Elimination) -> None:
+        self._A, self._lu, self._field = A, factors.lu, factors.field
+        self._kept = factors.field.bits - ceil(factors.worst_loss)
+        self.good_bits = max(self._kept, _LEAST_GAIN)
+        with self._field.active():
+            self.sizes = list(map(int.bit_length, scaled(column_sizes(factors.lu.U)).ints))
+
+    def enclosures(self, b: Scaled) -> Enclosures:
+        return refine(self, b)
+
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+        return _solve_exactly(self._A, rhs)
+
+    def times(self, x: list[int]) -> list[int]:
+        return [dot(row, x) for row, _ in self._A.scaled_rows]
+
+    def approximate(self, r: list[int]) -> Scaled:
+        pairs = [(v, row.denominator) for v, row in zip(r, self._A.scaled_rows)]
+        size = max([v.bit_length() - d.bit_length() for v, d in pairs if v])
+        up, down = times_power_of_two(1, 1, -size)  # bring it near 1, where floats can hold it
+        with self._field.active():
+            x = scaled(self._lu.solve([self._field.ratio(v * up, d * down) for v, d in pairs]))
+        return Scaled([v * down for v in x.ints], x.denominator * up)
+
+    def error_bits(self, step_bits: int, r: list[int]) -> int:
+        return step_bits - self._kept + 1
+
+
+def _like_rows(A: Operand, b: Sequence[Number]) -> Scaled:
+    """b, with each entry times the denominator of its row of A."""
+    ints, denominator = scaled(b)
+    return Scaled([v * row.denominator for v, row in zip(ints, A.scaled_rows)], denominator)
+
+
+def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
+    found = dispatch.solve([row.ints for row in A.scaled_rows], [b.ints for b in rhs])
+    return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
+
+
+def singular(A: Operand, rhs: Rows) -> SingularError:
+    equations = A.equations
+    rank = f"(rank {equations.rank} of {A.width})"
+    advice = "lstsq gives the least-squares solution of least norm, and pinv the pseudoinverse"
+    if A.is_noisy and any(map(equations.G.square, equations.relations.values())):
+        return SingularError(
+            f"the matrix is singular to working precision {rank}; exact=True or digits= takes its "
+            f"entries as they stand, {advice}"
         )
-        count = "no solution" if augmented.rank > rank else "infinitely many solutions"
-        outcome = f", and the system has {count}"
-    return SingularError(
-        f"the matrix is singular (rank {rank} of {A.width}){outcome}; "
-        "lstsq gives the least-squares solution of least norm, and pinv the pseudoinverse"
+    if len(rhs) != 1:
+        return SingularError(f"the matrix is singular {rank}; {advice}")
+    augmented = Operand([[*row, b] for row, b in zip(A.rows, rhs[0])], A.width + 1, A.arithmetic)
+    count = (
+        "no solution" if augmented.equations.rank > equations.rank else "infinitely many solutions"
     )
-
-
-def determinant(A: Problem) -> Number:
-    arithmetic = A.arithmetic
-    if not arithmetic.exact:
-        if (more := _digits_lacking(A)) is not None:
-            return not_vanished(A.in_workspace(_pivots_product, [], more)[0][0], 1)
-        if A.rank < A.width:
-            return arithmetic.zero
-    top = integer_determinant(A.integer_rows)
-    return not_vanished(arithmetic.ratio(top, prod([d for _, d in A.scaled_rows])), top)
-
-
-def _pivots_product(A: Problem, _: Rows) -> Rows:
-    pivots = [row[k] for k, row in enumerate(A.lu.U)]
-    return [[permutation_sign(A.lu.order) * A.arithmetic.multiply_all(pivots)]]
+    return SingularError(f"the matrix is singular {rank}, and the system has {count}; {advice}")

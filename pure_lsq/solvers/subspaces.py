@@ -1,56 +1,83 @@
-"""The reduced row echelon form and the null space: two views of how the columns depend."""
+"""How the columns depend on each other: the rank, the reduced echelon form and the null space."""
 
 from __future__ import annotations
 
-from ..arithmetic import Rows, Vector
+from ..arithmetic import FLOAT, Rows, Vector
+from ..arithmetic.precision import in_range
 from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import block, identity, scatter, transpose
-from ..linalg import integer, rank
-from ..linalg.normal_equations import NormalEquations
-from .problem import Problem
+from ..arithmetic.vectors import identity, scatter, transpose
+from ..exact import dispatch
+from .elimination import Elimination
+from .operand import Operand
 
 
-def pivot_columns(A: Problem) -> list[int]:
-    """The leftmost independent columns."""
+def rank(A: Operand) -> int:
+    """The count of independent columns, which is also that of independent rows."""
+    if not A.height or not A.width:
+        return 0
+    if A.arithmetic.exact:
+        return len(dispatch.independent_columns([row.ints for row in A.scaled_rows]))
+    tall = A.T if A.height < A.width else A
+    if _is_full_at_a_glance(tall) or tall.equations.rank == tall.width:
+        return tall.width
+    return A.equations.rank
+
+
+def _is_full_at_a_glance(A: Operand) -> bool:
+    """Columns that are far from dependent in floats, and in a sample of the rows, are so in all."""
+    if A.sparse_rows is not None:
+        return False
+    sample = A.rows[:: max(1, A.height // (2 * A.width))]
+    if not in_range(sample):
+        return False
+    is_whole = A.arithmetic is FLOAT and len(sample) == A.height  # then solving can share it
+    factors = (
+        A.elimination(FLOAT)
+        if is_whole
+        else Elimination.of([list(map(float, row)) for row in sample], FLOAT)
+    )
+    return factors.keeps_enough_of(A.least_bits)
+
+
+def dependencies(A: Operand) -> tuple[list[int], dict[int, Scaled]]:
+    """The leftmost independent columns, and each other column's weights on them.
+
+    In rounded numbers A = BF to within noise, where F has an identity under the basis and the
+    relations elsewhere. So F has the dependencies that A should have, and has them exactly.
+    """
     if A.arithmetic.exact and A.height and A.width:
-        return integer.dependencies(A.integer_rows).pivots
-    return rank.leftmost_columns(A.rows, A.rank, A.arithmetic)
+        return dispatch.dependencies([row.ints for row in A.scaled_rows])
+    basis, relations = A.equations.basis, A.equations.relations
+    if not basis:
+        return [], dict.fromkeys(relations, Scaled([], 1))
+    # Each column of F is cleared of its own denominator, which the weights then get back.
+    scales = [relations[k][k] if k in relations else 1 for k in range(A.width)]
+    F = [
+        [-relations[k].get(j, 0) if k in relations else int(k == j) for k in range(A.width)]
+        for j in basis
+    ]
+    pivots, weights = dispatch.dependencies(F)
+    return pivots, {
+        k: Scaled([w * scales[j] for w, j in zip(ints, pivots)], d * scales[k])
+        for k, (ints, d) in weights.items()
+    }
 
 
-def dependencies(A: Problem) -> tuple[list[int], dict[int, Vector]]:
-    """The leftmost independent columns, and each other column's weights on them."""
-    arithmetic = A.arithmetic
-    if arithmetic.exact and A.height and A.width:
-        pivots, relations = integer.dependencies(A.integer_rows)
-    else:
-        pivots = pivot_columns(A)
-        relations = _leftward_relations(A, pivots)
-    return pivots, {j: arithmetic.vector(weights) for j, weights in relations.items()}
+def _rounded_dependencies(A: Operand) -> tuple[list[int], dict[int, Vector]]:
+    pivots, relations = dependencies(A)
+    return pivots, {j: A.arithmetic.vector(weights) for j, weights in relations.items()}
 
 
-def _leftward_relations(A: Problem, pivots: list[int]) -> dict[int, Scaled]:
-    """Each column without a pivot, in terms of the pivot columns to its left."""
-    relations = {}
-    for count, (after, before) in enumerate(zip([-1, *pivots], [*pivots, A.width])):
-        if between := list(range(after + 1, before)):
-            equations = NormalEquations(
-                block(A.G, pivots[:count] + between), list(range(count)), A.arithmetic
-            )
-            for j, (ints, denominator) in zip(between, equations.relations.values()):
-                relations[j] = Scaled(ints + [0] * (len(pivots) - count), denominator)
-    return relations
-
-
-def rref(A: Problem) -> Rows:
-    pivots, columns = dependencies(A)
+def rref(A: Operand) -> Rows:
+    pivots, columns = _rounded_dependencies(A)
     columns.update(zip(pivots, identity(len(pivots), A.arithmetic.one)))
     zero_rows = [[A.arithmetic.zero] * A.width for _ in range(A.height - len(pivots))]
     return transpose(columns[j] for j in range(A.width)) + zero_rows
 
 
-def null_space(A: Problem) -> Rows:
+def null_space(A: Operand) -> Rows:
     """One vector for each column without a pivot: that column, less its combination of the rest."""
-    pivots, relations = dependencies(A)
+    pivots, relations = _rounded_dependencies(A)
     zero, one = A.arithmetic.zero, A.arithmetic.one
     return [
         scatter([one, *(zero - w for w in weights)], [j, *pivots], A.width, zero)

@@ -1,104 +1,143 @@
-"""Least squares in working precision: the normal equations, QR, the SVD and descent.
+"""Least squares by the textbook's direct methods, in just the precision asked for.
 
-Each method is given independent columns, rescaled to sizes near 1. If there were other columns,
-the step to the solution of least norm is the same for all, so all give one answer.
+Nothing here is refined, so each method shows its own accuracy. The normal equations and QR need
+independent columns. The SVD does not: a dependency shows as a singular value that is zero.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from decimal import InvalidOperation
-from functools import partial
 from operator import truediv
 
-from ..arithmetic import Arithmetic, Rows
+from ..arithmetic import Field, Rows, Vector
+from ..arithmetic.precision import working
 from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import pick, scatter, transpose
-from ..errors import ConvergenceError, SingularError
-from ..linalg import cholesky, svd
-from ..linalg.householder import sorted_qr
-from ..linalg.triangular import lower
-from . import spectrum
-from .descent import descend, require_arrival
-from .problem import Problem
-from .scaling import normalised, restored
+from ..errors import SingularError
+from ..rounded.cholesky import cholesky
+from ..rounded.qr import sorted_qr
+from ..rounded.svd import svd
+from ..rounded.triangular import back_substitute, forward_substitute
+from . import least_squares
+from .normal_equations import NormalEquations
+from .operand import Operand
+from .singular_values import solve_with
+from .subspaces import rank
+
+Method = Callable[[Rows, Rows, Field], Rows]  # from the columns and each b to each x
+_MIXED_UNITS = 10**5  # from this ratio of lengths on
+_GUARD = 2  # digits, which match the last place of an mpf
 
 
-def solve(A: Problem, rhs: Rows, method: str) -> Rows:
+def by_normal_equations(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    """AᵀAx = Aᵀb, by Cholesky's factorization."""
+    G = [[field.dot(a, other) for other in columns[: j + 1]] for j, a in enumerate(columns)]
     try:
-        return _solve(A, A.arithmetic.rounded(rhs), method)
-    except (ZeroDivisionError, InvalidOperation):  # the second is 0/0 in decimals
-        raise SingularError(
-            f'method="{method}" breaks down on this matrix in working precision; "auto" does not'
-        ) from None
-
-
-def _solve(A: Problem, rhs: Rows, method: str) -> Rows:
-    arithmetic, rank = A.arithmetic, A.rank
-    run = arithmetic.workspace(guard_digits=0).unbounded
-    if 0 < rank == A.height < A.width:
-        return arithmetic.rounded(run(partial(_solve_wide, method), A.rows, rhs))
-    basic = run(partial(_solve_tall, method), pick(A.columns, A.basis), rhs)
-    if rank == A.width:
-        return arithmetic.rounded(basic)
-    shortest = list(map(arithmetic.vector, A.equations.shortest_like(list(map(scaled, basic)))))
-    if method == "gd":  # its errors were small beside the basic solution, which may be far longer
-        for b, x in zip(rhs, shortest):
-            require_arrival(A, b, x)
-    return shortest
-
-
-def _solve_tall(method: str, columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    if not columns:
-        return [[] for _ in rhs]
-    if method == "gd":  # it rescales for itself, and must judge its errors in the user's units
-        return _by_descent(columns, rhs, arithmetic)
-    columns, units = normalised(columns, arithmetic)
-    found = _METHODS[method](columns, rhs, arithmetic)
-    return [restored(list(map(truediv, x, units)), 1, arithmetic) for x in found]
-
-
-def _by_normal_equations(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    dot = arithmetic.dot
-    G = [[dot(a, other) for other in columns[: j + 1]] for j, a in enumerate(columns)]
-    try:
-        L = cholesky.cholesky(G, arithmetic)
+        L = cholesky(G, field)
     except SingularError:
         raise SingularError(
             'AᵀA is singular in working precision, although A has full rank; use method="auto", '
             '"qr" or "svd", which do not square the condition number'
         ) from None
-    return list(map(cholesky.solver(L, arithmetic), ([dot(a, b) for a in columns] for b in rhs)))
+    Lt, moments = transpose(L), ([field.dot(a, b) for a in columns] for b in rhs)
+    return [back_substitute(Lt, forward_substitute(L, c, field), field) for c in moments]
 
 
-def _by_qr(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    order, qr = sorted_qr(columns, arithmetic)
+def by_qr(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    """Rx = Qᵀb"""
+    order, qr = sorted_qr(columns, field)
     return [qr.solve(pick(b, order)) for b in rhs]
 
 
-def _by_svd(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    return list(map(spectrum.solver(*svd.decompose(columns, arithmetic), arithmetic), rhs))
+def by_qr_of_rows(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    """For independent rows. Aᵀ = QR turns Ax = b into Rᵀ(Qᵀx) = b, and Q spans the row space."""
+    order, qr = sorted_qr(transpose(columns), field)
+    Rt = transpose(qr.R)
+    found = [qr.apply_Q(forward_substitute(Rt, pick(b, qr.order), field)) for b in rhs]
+    return [scatter(x, order, len(order)) for x in found]
 
 
-def _by_descent(columns: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    A = Problem(transpose(columns), len(columns), arithmetic, is_rounded=True)
-    A.basis = list(range(A.width)) if A.height >= A.width else A.basis
-    try:
-        return [descend(A, b).x for b in rhs]
-    except ConvergenceError as error:  # its last iterate belongs to our problem, not the user's
-        raise ConvergenceError(str(error)) from None
+def by_svd(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    """x = VΣ⁻¹Uᵀb. Independent columns may first be scaled to length 1, which scales x back."""
+    lengths = list(map(field.norm, columns))
+    factors = svd([[a / length for a in column] for column, length in zip(columns, lengths)], field)
+    found = (solve_with(factors, range(len(columns)), b, field) for b in rhs)
+    return [list(map(truediv, x, lengths)) for x in found]
 
 
-_METHODS = {"normal": _by_normal_equations, "qr": _by_qr, "svd": _by_svd, "gd": _by_descent}
+def by_svd_of_rows(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    """Independent rows can all be met, so here it is the rows that may be scaled."""
+    lengths = list(map(field.norm, zip(*columns)))
+    factors = svd([list(map(truediv, column, lengths)) for column in columns], field)
+    sides = (list(map(truediv, b, lengths)) for b in rhs)
+    return [solve_with(factors, range(len(lengths)), b, field) for b in sides]
 
 
-def _solve_wide(method: str, rows: Rows, rhs: Rows, arithmetic: Arithmetic) -> Rows:
-    """Independent rows can all be satisfied, so here it is the rows that may be rescaled."""
-    rows, units = normalised(rows, arithmetic)
-    rhs = [list(map(truediv, b, units)) for b in rhs]
-    if method != "qr":
-        return _METHODS[method](transpose(rows), rhs, arithmetic)
-    # Aᵀ = QR turns Ax = b into Rᵀ(Qᵀx) = b, and the shortest x lies in the span of Q.
-    order, qr = sorted_qr(rows, arithmetic)
-    Rt = lower(transpose(qr.R))
-    found = [qr.apply_Q(Rt.solve(pick(b, qr.order), arithmetic)) for b in rhs]
-    return [restored(scatter(x, order, len(order)), 1, arithmetic) for x in found]
+_METHODS: dict[str, Method] = {"normal": by_normal_equations, "qr": by_qr, "svd": by_svd}
+
+
+def solve(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int]:
+    """The solution of least norm for each b, and the rank."""
+    if method == "svd" and (found := _by_svd_at_any_rank(A, rhs)):
+        return found
+    count = rank(A)
+    if method == "normal" and count < A.width:
+        raise normal_refusal(count, A.width)
+    if A.arithmetic.exact or not count:  # the methods differ only in how they round
+        return least_squares.solve(A, rhs)
+    if count == A.width:
+        return _run(_METHODS[method], A, rhs, method), count
+    if count == A.height:
+        return _run(by_qr_of_rows if method == "qr" else by_svd_of_rows, A, rhs, method), count
+    return on_basis(A, rhs, method, A.equations), count
+
+
+def on_basis(A: Operand, rhs: Rows, method: str, equations: NormalEquations) -> Rows:
+    """Solve on the independent columns, and take the shortest solution like that one."""
+    basis = equations.basis
+    B = Operand([pick(row, basis) for row in A.rows], len(basis), A.arithmetic)
+    basic = _run(_METHODS[method], B, rhs, method) if basis else [[] for _ in rhs]
+    shortest = equations.minimum_norm([scaled(scatter(z, basis, A.width)) for z in basic])
+    return list(map(A.arithmetic.vector, shortest))
+
+
+def normal_refusal(rank: int, width: int) -> SingularError:
+    return SingularError(
+        f"AᵀA is singular, as A has rank {rank} with {width} columns; the methods "
+        '"auto", "qr", "svd" and "gd" give the solution of least norm'
+    )
+
+
+def _run(algorithm: Method, A: Operand, rhs: Rows, name: str) -> Rows:
+    with working(A.arithmetic, A.rows + rhs, _GUARD) as field:
+        try:
+            found = algorithm(field.rounded(transpose(A.rows)), field.rounded(rhs), field)
+        except (ZeroDivisionError, InvalidOperation):  # the second is 0/0 in decimals
+            raise SingularError(
+                f'method="{name}" breaks down on this matrix in working precision; "auto" does not'
+            ) from None
+    return A.arithmetic.rounded(found)
+
+
+def _by_svd_at_any_rank(A: Operand, rhs: Rows) -> tuple[Rows, int] | None:
+    """A singular value σ = uᵀAv counts as zero if rounding the entries of A could make it so.
+
+    None for mixed units, where the noise of a large column can exceed the whole of a small one.
+    """
+    if A.arithmetic.exact or not any(map(any, A.rows)):
+        return None
+    with working(A.arithmetic, A.rows + rhs, _GUARD) as field:
+        columns = field.rounded(transpose(A.rows))
+        lengths = list(map(field.norm, columns))
+        if _are_mixed(lengths) or _are_mixed(list(map(field.norm, zip(*columns)))):
+            return None
+        factors = svd(columns, field)
+        noise = [4 * field.eps * field.dot(list(map(abs, v)), lengths) for v in factors.V]
+        kept = [k for k, value in enumerate(factors.s) if value > noise[k]]
+        found = [solve_with(factors, kept, b, field) for b in field.rounded(rhs)]
+    return A.arithmetic.rounded(found), len(kept)
+
+
+def _are_mixed(lengths: Vector) -> bool:
+    return bool(max(lengths) > _MIXED_UNITS * min(filter(None, lengths)))

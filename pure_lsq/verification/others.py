@@ -15,7 +15,7 @@ from ..regression.fitting import fit
 from ..regression.textbook import design_matrix
 from ..report.document import Block, Equation, Grid, Paragraph, Report, Table
 from ..report.numbers import show
-from ..solvers.spectrum import norm_squared
+from ..solvers.norms import norm_squared
 from .digits import correct_digits, judge, written
 from .solutions import Verification
 
@@ -26,7 +26,9 @@ class PseudoinverseVerification(Report):
     def __init__(self, A: Matrix, X: Matrix) -> None:
         if X.shape != A.T.shape:
             raise ShapeError(
-                f"the pseudoinverse of a {A._size} matrix is {A.T._size}, but X is {X._size}"
+                "the pseudoinverse of a {}×{} matrix is {}×{}, but X is {}×{}".format(
+                    *A.shape, *A.T.shape, *X.shape
+                )
             )
         self.exact = A.pinv()
         claimed, true = _entries(X), _entries(self.exact)
@@ -61,7 +63,7 @@ def _entries(matrix: Matrix) -> list[Any]:
 
 
 def _norm_squared(matrix: Matrix) -> Fraction:
-    return Fraction(norm_squared(matrix._problem, "fro"))
+    return Fraction(norm_squared(matrix.operand, "fro"))
 
 
 def _relative_gap(left: Matrix, right: Matrix) -> float:

@@ -13,10 +13,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, pick, swap
+from ..arithmetic.vectors import dot, permutation_sign, pick, swap
 
 
-class Staircase(NamedTuple):
+class Echelon(NamedTuple):
     order: list[int]  # the original number of each row
     cleared: IntRows  # for each row, the f that it had under each pivot above it
     U: IntRows  # the non-zero rows
@@ -37,10 +37,10 @@ class Staircase(NamedTuple):
         return Scaled(pick(x, pivots), determinant)
 
 
-def eliminate(A: IntRows) -> Staircase:
-    """Bring A to staircase form, swapping rows only at a zero pivot. About n³ operations."""
+def eliminate(A: IntRows) -> Echelon:
+    """Bring A to echelon form, swapping rows only at a zero pivot. About n³ operations."""
     rows, previous = list(map(list, A)), 1  # each row keeps only the columns still to do
-    order, cleared, U, pivots = done = Staircase(list(range(len(A))), [[] for _ in A], [], [])
+    order, cleared, U, pivots = done = Echelon(list(range(len(A))), [[] for _ in A], [], [])
     for j in range(len(A[0]) if A else 0):
         k = len(pivots)
         if k == len(A):
@@ -61,3 +61,8 @@ def eliminate(A: IntRows) -> Staircase:
             rows[i] = [(pivot * a - f * b) // previous for a, b in zip(rows[i], top)]
         previous = pivot
     return done
+
+
+def determinant(A: IntRows) -> int:
+    echelon = eliminate(A)
+    return permutation_sign(echelon.order) * echelon.minors[-1] if len(echelon.U) == len(A) else 0

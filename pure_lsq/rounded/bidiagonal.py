@@ -1,6 +1,6 @@
 """The largest singular value alone, for a tenth of the cost of all of them.
 
-Mirrors change no singular value. So reflect the first column onto an axis, then what is left of
+Reflectors change no singular value. So reflect the first column onto an axis, then what is left of
 the first row, and so on by turns: only two diagonals remain. Set their entries e₁, e₂, ... on both
 sides of a zero diagonal, and the eigenvalues of that matrix T are ± the singular values.
 
@@ -13,27 +13,26 @@ from __future__ import annotations
 
 from operator import add
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic import Field, Number, Rows, Vector
 from ..arithmetic.vectors import transpose
-from .householder import Householder, reflector
+from .qr import Householder, reflector
 
 
-def largest_singular_value(columns: Rows, arithmetic: Arithmetic) -> Number:
-    """The largest entry must be near 1, since entries get squared."""
+def largest_singular_value(columns: Rows, field: Field) -> Number:
     if len(columns[0]) < len(columns):
         columns = transpose(columns)
     if len(columns[0]) > 2 * len(columns):  # R has the same singular values, and far fewer rows
-        columns = Householder(columns, arithmetic).R
-    return _largest_eigenvalue(_two_diagonals(columns, arithmetic))
+        columns = Householder(columns, field).R
+    return _largest_eigenvalue(_two_diagonals(columns, field))
 
 
-def _two_diagonals(lines: Rows, arithmetic: Arithmetic) -> Vector:
+def _two_diagonals(lines: Rows, field: Field) -> Vector:
     """The sizes of their entries, in the order of the zigzag that joins them."""
     entries = []
     while lines:
-        mirror, alpha = reflector(lines[0], arithmetic)
+        H, alpha = reflector(lines[0], field)
         entries.append(abs(alpha))
-        lines = transpose([mirror.apply(line, arithmetic) for line in lines[1:]])
+        lines = transpose([H.apply(line, field) for line in lines[1:]])
     return entries
 
 

@@ -1,0 +1,74 @@
+"""The working precision: the one way to more digits, and the one defence against overflow.
+
+An algorithm never looks after its own accuracy or range. It runs in the field that it is given.
+Floats are given only matrices whose sizes keep well inside their range. All others get decimals,
+which have no range to leave. A caller that finds a result too rough climbs the `ladder`, and runs
+the same algorithm again.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import starmap
+from math import hypot
+
+from .base import Arithmetic
+from .decimals import decimals
+from .floats import FLOAT
+from .multiprecision import FLOAT_DIGITS, multiprecision
+from .numbers import Rows
+
+GUARD_DIGITS = 10  # they absorb a factorization's rounding errors
+_MODERATE = 2.0**240  # a product of four such numbers is still a float
+# Longer numbers multiply faster as the ints inside an mpf. PyPy's decimals are slow at any length.
+_MOST_QUICK_DIGITS = 320 if sys.implementation.name == "cpython" else 0
+
+
+def doubling(precision: int) -> Iterator[int]:
+    """Doubling keeps the cost of all the failed attempts below that of the last."""
+    while True:
+        yield precision
+        precision *= 2
+
+
+def ladder(arithmetic: Arithmetic, rows: Rows) -> Iterator[Arithmetic]:
+    """Ever more precise fields in which to work on this matrix: floats, then more digits."""
+    if arithmetic is FLOAT and in_range(rows):
+        yield FLOAT
+    for digits in doubling(max(arithmetic.digits or 0, FLOAT_DIGITS) + GUARD_DIGITS):
+        yield _with_digits(arithmetic, digits)
+
+
+@contextmanager
+def working(arithmetic: Arithmetic, rows: Rows, guard: int = GUARD_DIGITS) -> Iterator[Arithmetic]:
+    """The field for one run of an algorithm on this matrix, active inside the `with` block.
+
+    Fewer digits than a float has get no guard, since they are asked for to watch them round.
+    """
+    if arithmetic.exact or not arithmetic.digits:
+        field = arithmetic if arithmetic.exact else next(ladder(arithmetic, rows))
+    elif arithmetic.digits < FLOAT_DIGITS:
+        field = decimals(arithmetic.digits)
+    else:
+        field = _with_digits(arithmetic, arithmetic.digits + guard)
+    with field.active():
+        yield field
+
+
+def _with_digits(arithmetic: Arithmetic, digits: int) -> Arithmetic:
+    has_mpmath = bool(arithmetic.digits)
+    return (
+        multiprecision(digits) if has_mpmath and digits > _MOST_QUICK_DIGITS else decimals(digits)
+    )
+
+
+def in_range(rows: Rows) -> bool:
+    """Is each row and column zero, or of a length far from overflow and underflow?"""
+    lines = filter(any, [*rows, *zip(*rows)])
+    try:
+        lengths = [1.0, *starmap(hypot, lines)]
+    except OverflowError:  # of a fraction that no float holds
+        return False
+    return min(lengths) > 1 / _MODERATE and max(lengths) < _MODERATE

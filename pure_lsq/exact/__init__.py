@@ -1,0 +1,1 @@
+"""Algorithms on integers, which round nothing. Start at `bareiss`; `dispatch` picks among them."""

@@ -1,0 +1,99 @@
+"""Cholesky's factorization H = LLᵀ in fixed point, for dense and for sparse matrices.
+
+The entries of H are below 1 in size, and so then are those of L. So no exponents are needed: an
+integer stands for that multiple of 2⁻ᴾ in L, and of 2⁻²ᴾ in H. Products and sums are exact, only
+divisions and roots round, and each entry of LLᵀ - H is below 3·2⁻ᴾ, for any P, on every Python.
+
+Column k of L is what is left of column k of H, divided by the root of its pivot. A sparse column
+at once subtracts its share from the few entries that it touches. The dense columns at the end
+collect theirs by dot products instead, in Crout's order. A pivot that is not positive gives a
+column of zeros, so that the factorization goes on as if H lacked that row and column.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import isqrt
+from typing import NamedTuple, TypeVar
+
+from ..arithmetic.vectors import dot
+
+Sparse = dict[int, int]
+Entries = TypeVar("Entries", list[int], Sparse)
+
+
+class Column(NamedTuple):
+    diagonal: int
+    rows: list[int]  # of the entries below the diagonal, in ascending order
+    values: list[int]
+
+
+def cholesky(H: list[Sparse], sparse_count: int) -> list[Column]:
+    """L, from each row of H from its diagonal on. This uses H up."""
+    L = [_sparse_column(H, k) for k in range(sparse_count)]
+    left: list[list[int]] = [[] for _ in H]  # each row of L, in the dense columns so far
+    return L + [_dense_column(H[k], left, k) for k in range(sparse_count, len(H))]
+
+
+def _sparse_column(H: list[Sparse], k: int) -> Column:
+    if (pivot := H[k].pop(k)) <= 0:
+        return Column(0, [], [])
+    diagonal, rows = isqrt(pivot), sorted(H[k])
+    values = [H[k][i] // diagonal for i in rows]
+    below = list(zip(rows, values))
+    for start, (i, multiple) in enumerate(below):
+        target = H[i]
+        for j, value in below[start:]:
+            target[j] = target.get(j, 0) - multiple * value
+    H[k].clear()
+    return Column(diagonal, rows, values)
+
+
+def _dense_column(h: Sparse, left: list[list[int]], k: int) -> Column:
+    own = left[k]
+    if (pivot := h[k] - dot(own, own)) <= 0:
+        return Column(0, [], [])
+    diagonal, rows = isqrt(pivot), list(range(k + 1, len(left)))
+    values = [(h.get(i, 0) - dot(left[i], own)) // diagonal for i in rows]
+    for i, value in zip(rows, values):
+        left[i].append(value)
+    return Column(diagonal, rows, values)
+
+
+def bordered(L: list[Column], row: list[int], diagonal: int) -> list[Column]:
+    """L with one more row and column."""
+    longer = [Column(d, [*rows, len(L)], [*values, v]) for (d, rows, values), v in zip(L, row)]
+    return [*longer, Column(diagonal, [], [])]
+
+
+def forward_substitute(L: list[Column], y: Entries, steps: Iterable[int]) -> Entries:
+    """Turn y into L⁻¹y. It comes in multiples of 2⁻²ᴾ, and leaves in multiples of 2⁻ᴾ."""
+    for k in steps:
+        diagonal, rows, values = L[k]
+        y[k] = found = y[k] // diagonal
+        for i, value in zip(rows, values):
+            y[i] -= value * found
+    return y
+
+
+def back_substitute(L: list[Column], y: list[int], P: int) -> list[int]:
+    """L⁻ᵀy, where both are in multiples of 2⁻ᴾ."""
+    x = [0] * len(L)
+    for k in reversed(range(len(L))):
+        diagonal, rows, values = L[k]
+        x[k] = ((y[k] << P) - dot(values, map(x.__getitem__, rows))) // diagonal
+    return x
+
+
+def inverse_column(L: list[Column], k: int, P: int) -> Sparse:
+    """Column k of L⁻¹, visiting only the entries that can be other than zero."""
+    return forward_substitute(L, defaultdict(int, {k: 1 << 2 * P}), _path_to_root(L, k))
+
+
+def _path_to_root(L: list[Column], k: int) -> Iterator[int]:
+    """In the elimination tree, where a column's parent is the first row below its diagonal."""
+    yield k
+    while L[k].rows:
+        k = L[k].rows[0]
+        yield k

@@ -1,0 +1,75 @@
+"""Entries of G⁻¹, which regression needs for its variances. Dependent columns have zeros.
+
+With G = LLᵀ, entry (i, j) of the inverse is the dot product of columns i and j of L⁻¹. Those are
+found only when asked for, and are sparse where G is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ..arithmetic.scaled import Scaled, common_scale
+from ..arithmetic.vectors import dot, identity, pick, scatter, sparse_dot
+from ..exact import dispatch
+from ..rounded.fixed_point import Sparse, inverse_column
+from .gram import Gram
+from .gram_factor import GramFactor
+
+
+class Inverse(Protocol):
+    denominator: int
+
+    def entry(self, i: int, j: int) -> int:
+        """The numerator of (G⁻¹)ᵢⱼ."""
+
+    def times(self, c: Sequence[int]) -> Scaled:
+        """G⁻¹c"""
+
+
+class FixedPointInverse:
+    """Each entry has the factor's spare bits, counted from the diagonal entries that it joins."""
+
+    def __init__(self, factor: GramFactor) -> None:
+        self._factor, self._top = factor, max(factor.sizes, default=0)
+        self._place = {j: k for k, j in enumerate(factor.order.columns)}
+        self._columns: dict[int, tuple[Sparse, int]] = {}
+        self.denominator = 1 << 2 * (factor.P + self._top)
+
+    def entry(self, i: int, j: int) -> int:
+        (u, u_square), (v, v_square) = self._column(i), self._column(j)
+        product, factor = u_square if i == j else sparse_dot(u, v), self._factor
+        lengths = (u_square.bit_length() + v_square.bit_length()) // 2
+        if product.bit_length() < lengths - factor.good_bits or not product:  # only rounding errors
+            return 0
+        return (
+            product * factor.G.denominator << 2 * self._top - factor.lengths[i] - factor.lengths[j]
+        )
+
+    def _column(self, j: int) -> tuple[Sparse, int]:
+        """Of L⁻¹, with its squared length."""
+        if j not in self._columns:
+            k, factor = self._place.get(j), self._factor
+            w = {} if k is None else inverse_column(factor.L, k, factor.P)
+            self._columns[j] = w, dot(w.values(), w.values())
+        return self._columns[j]
+
+    def times(self, c: Sequence[int]) -> Scaled:
+        factor, columns = self._factor, self._factor.order.columns
+        x, d = factor.approximate(pick(c, columns))
+        return Scaled(scatter([v * factor.G.denominator for v in x], columns, len(c)), d)
+
+
+class ExactInverse:
+    def __init__(self, G: Gram, basis: list[int]) -> None:
+        columns = dispatch.solve(G.restricted(basis).dense(), identity(len(basis)))
+        rows, self.denominator = common_scale(columns)
+        n = len(G.rows)
+        spread = [scatter([v * G.denominator for v in row], basis, n) for row in rows]
+        self._rows = scatter(spread, basis, n, [0] * n)
+
+    def entry(self, i: int, j: int) -> int:
+        return int(self._rows[i][j])
+
+    def times(self, c: Sequence[int]) -> Scaled:
+        return Scaled([dot(row, c) for row in self._rows], self.denominator)

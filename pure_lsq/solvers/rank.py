@@ -1,0 +1,138 @@
+"""Which columns are independent, and how the others depend on them.
+
+A rough factorization of the Gram matrix proposes: most columns are clearly independent. Each of
+the rest is fitted to those by least squares, which gives a combination v with Av small. Then exact
+measurement decides. If Av is zero, or is `noise`, the column is dependent and v is its *relation*.
+If Av is more than that, the column joins the basis. If the precision cannot tell, it is doubled.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import isqrt
+from operator import attrgetter
+
+from ..arithmetic.precision import doubling
+from ..arithmetic.vectors import dot, others, pick
+from .gram import Combination, Gram
+from .gram_factor import SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
+from .noise import SLACK_BITS, Noise
+
+Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
+
+# A weight is suspected of fitting only noise if its share is below the misfit times 2 to this.
+_SUSPECT_BITS = (24, 12)
+
+
+def factor_basis(
+    G: Gram, bits: int, noise: Noise | None = None, clear: Order | None = None
+) -> tuple[GramFactor, Relations]:
+    """The factors of a largest set of independent columns, and the relations of the others."""
+    clear = clear or clearly_independent(G, noise.known if noise else [None] * len(G.rows))
+    relations: Relations = {}
+    precisions = doubling(GramFactor.least_precision(G, bits))
+    while True:
+        factor = GramFactor.of_clear(G, clear, next(precisions))
+        if len(clear.columns) == len(G.rows):
+            return factor, relations
+        if larger := _decide_the_rest(factor, relations, bits, noise):
+            return larger, dict(sorted(relations.items()))
+
+
+def _decide_the_rest(
+    factor: GramFactor, relations: Relations, bits: int, noise: Noise | None
+) -> GramFactor | None:
+    """Add each other column to the factor or to the relations. None if that needs more bits."""
+    rest = others([*factor.order.columns, *relations], len(factor.G.rows))
+    relations.update({k: {k: 1} for k in rest if not factor.G.rows[k].get(k)})
+    waiting = [factor.candidate(k) for k in rest if k not in relations]
+    while waiting:
+        # The farthest first, since columns that barely differ would magnify the noise of the rest.
+        candidate = max(waiting, key=attrgetter("pivot")) if noise else waiting[0]
+        waiting.remove(candidate)
+        fit = _Fit(factor, candidate, bits)
+        if v := fit.exact_relation() or (noise and fit.relation_within(noise)):
+            relations[candidate.column] = v
+            continue
+        if candidate.pivot <= fit.error:
+            return None
+        factor = factor.with_column(candidate, fit.weights)
+        if factor.good_bits < bits + SPARE_BITS:
+            return None
+        waiting = [factor.updated(other, candidate) for other in waiting]
+    return factor
+
+
+class _Fit:
+    """The least-squares fit of one column to those of a factor, in the scale of H."""
+
+    def __init__(self, factor: GramFactor, candidate: Candidate, bits: int) -> None:
+        self._factor, self._candidate, self._bits = factor, candidate, bits
+        self.weights = v = factor.weights(candidate)
+        # The pivot is vᵀLLᵀv, and so within δ‖v‖² of vᵀHv.
+        self.error: int = 12 * len(v) * dot(v.values(), v.values()) >> factor.P
+        self._misfit = isqrt(max(0, candidate.pivot) + self.error)  # at least ‖Av‖
+
+    def exact_relation(self) -> Combination | None:
+        """Read short fractions from the weights, and check them exactly."""
+        if self._candidate.pivot > self.error:
+            return None
+        factor, weights = self._factor, list(self.weights.values())
+        numerators = _short_numerators(weights, factor.P, factor.good_bits)
+        v = numerators and factor.combination(dict(zip(self.weights, numerators)))
+        return v if v and not factor.G.square(v) else None
+
+    def relation_within(self, noise: Noise) -> Combination | None:
+        parts = [(abs(weight), noise.known[j]) for j, weight in self.weights.items()]
+        most = sum(w << SLACK_BITS >> max(0, known) for w, known in parts if known is not None)
+        if self._misfit > 2 * most:  # that bounds the length of E|v|
+            return None
+        if v := next(filter(noise.explains, self._relations()), None):
+            return v
+        if G := noise.reweighted(self._factor.combination(self.weights)):
+            refit = self._again(G, self._factor.order.columns)
+            return next(filter(noise.explains, refit._relations()), None)
+        return None
+
+    def _relations(self) -> Iterator[Combination]:
+        """The relation, first without the columns that may explain only its rounding errors.
+
+        Left in, such a weight would tie an innocent column to the dependent ones.
+        """
+        factor = self._factor
+        tried = factor.order.columns
+        for margin in _SUSPECT_BITS:
+            least = self._misfit << margin
+            needed = [j for j in factor.order.columns if abs(self.weights[j]) > least]
+            if needed not in (tried, factor.order.columns):
+                tried, refit = needed, self._again(factor.G, needed)
+                yield factor.combination(refit.weights)
+        yield factor.combination(self.weights)
+
+    def _again(self, G: Gram, columns: list[int]) -> _Fit:
+        """The same column's fit to these independent columns."""
+        columns = sorted(columns)
+        part, _ = factor_basis(G.restricted(columns), self._bits)
+        order = Order(pick(columns, part.order.columns), part.order.sparse_count)
+        factor = GramFactor(G, order, part.L, part.P, part.K)
+        return _Fit(factor, factor.candidate(self._candidate.column), self._bits)
+
+
+def _short_numerators(values: list[int], P: int, good_bits: int) -> list[int] | None:
+    """Of fractions over one short denominator that are near these multiples of 2⁻ᴾ, if any are."""
+    one, error, denominator = 1 << P, max(map(abs, values)) >> good_bits, 1
+    longest = isqrt(one // (2 * error))
+
+    def is_whole(value: int) -> bool:
+        return (value + error) * denominator % one <= 2 * error * denominator
+
+    for value in values:
+        if not is_whole(value):  # continued fractions give the nearest short one
+            nearest = Fraction(value * denominator, one).limit_denominator(
+                longest // denominator or 1
+            )
+            denominator *= nearest.denominator
+            if not is_whole(value):
+                return None
+    return [(value * denominator + one // 2) // one for value in values]
