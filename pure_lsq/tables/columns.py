@@ -230,6 +230,7 @@ class Batch(NamedTuple):
 
 
 def _texts(cells: Sequence[Any]) -> Sequence[str]:
-    if not any(issubclass(kind, str) for kind in set(map(type, cells))):
-        return []
-    return [cell for cell in cells if isinstance(cell, str)]
+    are_text = {issubclass(kind, str) for kind in set(map(type, cells))}
+    if len(are_text) > 1:
+        return [cell for cell in cells if isinstance(cell, str)]
+    return cells if all(are_text) else []

@@ -66,12 +66,14 @@ class TextBlock(NamedTuple):
         if ("#" in text or dialect.comment) and any(map(dialect.comment_sign, split_lines(text))):
             return None
         rows = dialect.one_row_a_line(text)
+        if rows and dialect.delimiter == " " and "\t" in text:
+            rows = None if '"' in text else [" ".join(row).split() for row in rows]
         if not rows or set(map(len, rows)) not in ({width}, {max(width, layout.usual_width)}):
             return None
         if any(heading in rows for heading in layout.headings):
             return None
         columns: list[Sequence[str]] = list(zip(*rows))
-        if dialect.delimiter == " " and ("\t" in text or not all(columns[width - 1])):
+        if dialect.delimiter == " " and not all(columns[width - 1]):
             return None
         has_blank_rows = not (columns and all(columns[0])) and not all(map(any, rows))
         return None if has_blank_rows or any(map(any, columns[width:])) else columns

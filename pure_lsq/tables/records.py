@@ -73,29 +73,35 @@ def records(text: str, dialect: Dialect, first_line: int) -> Iterator[Record]:
     A comment is one line, whatever quotes it holds. But #7 may be the label of a longer record.
     """
     lines, start = split_lines(text), 0
+    unread = chain(lines, [""])  # an open quote takes in the extra line
+    shared, by_blanks = dialect.reader(unread), dialect.delimiter == " "
     while start < len(lines):
-        sign = dialect.comment_sign(lines[start])
-        is_comment = sign and (dialect.comments or not re.match(r"#\d", lines[start]))
-        available = range(start, start + 1 if is_comment else len(lines))
-        reader = dialect.reader(chain(map(lines.__getitem__, available), [""]))
+        reader, last, sign = shared, len(lines), dialect.comment_sign(lines[start])
+        if sign and (dialect.comments or not re.match(r"#\d", lines[start])):
+            reader, last = dialect.reader([next(unread), ""]), start + 1
+        elif lines[start][0] in "`\0\x1a" and _NOTHING.fullmatch(lines[start]):
+            reader = dialect.reader([next(unread)[:0]])
+        before = reader.line_num
         try:
-            cells = [] if _NOTHING.fullmatch(lines[start]) else next(reader)
+            cells = next(reader)
         except csv.Error as error:
             raise InputError(
                 f"line {first_line + start} cannot be read: {error}; is a quote left open?"
             ) from None
-        taken = available[: reader.line_num or 1]
-        own, is_open = "".join(lines[start : taken.stop]), reader.line_num > len(available)
-        if is_open or "".join(cells).strip():
-            cells = _between_blanks(cells, own) if dialect.delimiter == " " else cells
-            yield Record(first_line + start, cells, own, sign, is_open)
-        start = taken.stop
+        end = start + reader.line_num - before
+        if end > last or "".join(cells).strip():
+            own = "".join(lines[start : min(end, last)])
+            cells = _between_blanks(cells, own) if by_blanks else cells
+            yield Record(first_line + start, cells, own, sign, end > last)
+        start = min(end, last)
 
 
 def _between_blanks(cells: list[str], text: str) -> list[str]:
     """`csv` knows one delimiter, so it leaves tabs in, and finds a cell after a last space."""
     if text.rstrip("\r\n").endswith(" ") and not cells[-1]:
         cells = cells[:-1]
+    if "\t" not in text:
+        return cells
     split = (c.split() if "\t" in c and f'"{c}"' not in text else [c] for c in cells)
     return list(chain.from_iterable(split))
 
