@@ -27,13 +27,24 @@ def formula(data):
     report(data.decode("utf-8", "replace"), DATA, **options)
 
 
+READING = [
+    {},
+    {},
+    {"header": 2, "footer": 1},
+    {"first_line": 3, "comment": "%", "na": ["-", 3]},
+    {"quotes": False, "names": "t,y", "comments": True},
+    {"delimiter": "space", "header": 0, "decimal": ",", "comments": False},
+]
+
+
 def table(data):
+    options = READING[len(data) % len(READING)]
     with suppress(PureLsqError):
-        read_table(io.BytesIO(data))
+        read_table(io.BytesIO(data), **options)
     with suppress(PureLsqError):
-        read_matrix(io.BytesIO(data))
-    report("y ~ .", io.BytesIO(data))
-    report("y ~ days(t)", io.BytesIO(data))
+        read_matrix(io.BytesIO(data), **options)
+    report("y ~ .", io.BytesIO(data), **options)
+    report("y ~ days(t)", io.BytesIO(data), **options)
 
 
 def matrix_market(data):
@@ -52,6 +63,8 @@ SEEDS = {
         'Title\n\nx,y,g\n(s),(m),\n1,2.5,"a,b"\n# note\n2,NA,c\r\n3,1e3,c\n4,2/3,c,\n',
         "sep=;\nt;y\n2024-01-01;1.234,5\n2024-01-02T10:00Z;-2,5\nTotal;3\n",
         "# x y\n 1  2\n3\t4\n5 7\n",
+        '"x","y"\n"1",2,"a\n# b"\n% c\n"2",-,7\n"x","y"\n',
+        "Data: y t\n1 1/2024\n2 2/2024 late\n",
     ],
     matrix_market: [
         "coordinate real symmetric\n% note\n3 3 2\n2 1 1.5\n3 3 -2e3\n",
