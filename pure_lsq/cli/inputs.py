@@ -73,7 +73,12 @@ def exact_matrix(name: str, args: Namespace) -> Matrix:
 
 
 def read_system(A: str, B: str, args: Namespace) -> tuple[Matrix, Any]:
-    """The files' exact values. One right-hand side, as a column or as a row, becomes a list."""
-    matrix, b = exact_matrix(A, args), exact_matrix(B, args)
-    b = b.T if b.shape == (1, len(matrix)) else b
-    return matrix, b[:, 0] if b.shape[1] == 1 else b
+    matrix = exact_matrix(A, args)
+    return matrix, right_side(B, len(matrix), args)
+
+
+def right_side(name: str, height: int, args: Namespace) -> Any:
+    """The file's exact values. One right-hand side, as a column or as a row, becomes a list."""
+    b = exact_matrix(name, args)
+    b = b.T if b.shape == (1, height) else b
+    return b[:, 0] if b.shape[1] == 1 else b

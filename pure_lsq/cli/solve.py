@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..matrix.solving import Solution
 from ..matrix.system import System
 from ..solvers import METHODS
+from ..tables.reading import read_rows
 from .commands import Command, Outcome
-from .inputs import protected, read_system
+from .inputs import exact_matrix, protected, right_side, source
 from .matrices import MATRIX, RTOL, in_full
 from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list
 from .progress import progress
@@ -42,12 +43,23 @@ def run(args: Namespace) -> Outcome:
     numbers = {"exact": False, **NUMBERS.given(args)}  # the files are read exactly in any case
     is_descent = bool(args.method == "steepest" or args.plot or DESCENT.given(args))
     _check(args, is_descent)
-    A, b = read_system(args.A, args.B, args)
+    A = exact_matrix(args.A, args) if args.method == "lu" else _rows(args)
+    b = right_side(args.B, len(A), args)
     if is_descent:
         return in_full(_descend(A, b, args, numbers))
     if args.method == "lu":
         return in_full(_figures(_solution(A, b, A.solve(b, **numbers), numbers)))
     return in_full(_figures(lstsq(A, b, args.method, **_LEAST_SQUARES.given(args), **numbers)))
+
+
+def _rows(args: Namespace) -> Any:
+    """A as `lstsq` takes it, so that a coordinate file is never made dense."""
+    rows, width = read_rows(source(args.A), **READING.given(args))
+    if not rows or not width:
+        return Matrix.zeros(len(rows), width, exact=True)
+    if isinstance(rows[0], dict):
+        rows[0].setdefault(width - 1, 0)  # sparse rows end at the last column that one names
+    return rows
 
 
 def _check(args: Namespace, is_descent: bool) -> None:
@@ -62,7 +74,7 @@ def _check(args: Namespace, is_descent: bool) -> None:
         check_path(args.plot, protected([args.A, args.B]))
 
 
-def _descend(A: Matrix, b: Any, args: Namespace, numbers: dict[str, Any]) -> dict[str, Any]:
+def _descend(A: Any, b: Any, args: Namespace, numbers: dict[str, Any]) -> dict[str, Any]:
     method = "steepest" if args.method == "steepest" else None
     with progress("steps") as advance:
         callback = (lambda _: advance(1)) if advance else None
@@ -72,7 +84,7 @@ def _descend(A: Matrix, b: Any, args: Namespace, numbers: dict[str, Any]) -> dic
     return _figures(_solution(A, b, found.x, numbers)) | {"iterations": found.iterations}
 
 
-def _solution(A: Matrix, b: Any, x: Any, numbers: dict[str, Any]) -> Solution:
+def _solution(A: Any, b: Any, x: Any, numbers: dict[str, Any]) -> Solution:
     system = System(A, b, numbers["exact"], numbers.get("digits"))
     return Solution(system, [x] if system.flat else x.T.tolist(), None)
 

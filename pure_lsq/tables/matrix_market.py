@@ -7,6 +7,8 @@ counted from 1. A symmetric or skew-symmetric matrix gives only its lower triang
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import repeat
+from typing import Any
 
 from .. import limits
 from ..arithmetic.numbers import Exact, parse
@@ -17,8 +19,8 @@ BANNER = r"(?i)\s*%%? ?MatrixMarket\b"
 _MIRROR = {"general": 0, "symmetric": 1, "skew-symmetric": -1}
 
 
-def read(lines: Iterator[str]) -> tuple[SparseRows, int]:
-    """The rows, exactly, as mappings from column to value; and the number of columns."""
+def read(lines: Iterator[str]) -> tuple[list[Any], int]:
+    """The exact rows and the width. Those of a coordinate file map a column to its value."""
     layout, field, symmetry = _banner(next(lines))
     reader = None
     for number, line in enumerate(lines, 2):
@@ -32,7 +34,13 @@ def read(lines: Iterator[str]) -> tuple[SparseRows, int]:
             raise type(error)(f"line {number}: {error}") from None
     if reader is None:
         raise InputError("the line with the matrix's size is missing")
-    return reader.rows(), reader.width
+    rows, width = reader.rows(), reader.width
+    return dense(rows, width) if layout == "array" else rows, width
+
+
+def dense(rows: SparseRows, width: int) -> list[list[Exact]]:
+    limits.MATRIX_ENTRIES.check(len(rows) * width)
+    return [list(map(row.get, range(width), repeat(0))) for row in rows]
 
 
 def _banner(line: str) -> tuple[str, str, str]:

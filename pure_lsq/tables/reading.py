@@ -5,10 +5,9 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
-from .. import limits
 from ..arithmetic import EXACT, Number, Rows, Vector
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import transpose
@@ -53,7 +52,7 @@ def read_matrix(
 
 
 def read_rows(source: Any, **options: Any) -> tuple[list[Any], int]:
-    """A matrix's exact rows and its width. Matrix Market rows are mappings from column to value.
+    """A matrix's exact rows and its width. Those of a coordinate file map a column to its value.
 
     >>> read_rows(io.StringIO("%%MatrixMarket matrix coordinate real general\\n2 9 1\\n2 5 7\\n"))
     ([{}, {4: 7}], 9)
@@ -62,10 +61,7 @@ def read_rows(source: Any, **options: Any) -> tuple[list[Any], int]:
 
 
 def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
-    if not rows or not isinstance(rows[0], dict):
-        return rows, width
-    limits.MATRIX_ENTRIES.check(len(rows) * width)
-    return [list(map(row.get, range(width), repeat(0))) for row in rows], width
+    return matrix_market.dense(rows, width) if rows and isinstance(rows[0], dict) else rows, width
 
 
 def read_claim(source: Any, options: ReadOptions) -> Vector | dict[str, Number]:

@@ -9,7 +9,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -21,6 +21,7 @@ from .times import duration_text
 
 _ROWS_AT_ONCE = 4096
 _LONGEST_DURATION = 10_000  # days; past this, a cell shown as h:mm holds a date that it hides
+_openpyxl = partial(require, "openpyxl", "xlsx", "reading xlsx")
 
 
 def sheet_as_text(file: BinaryIO, sheet: str | int | None, mark: str) -> tuple[str, Iterator[str]]:
@@ -67,8 +68,7 @@ class _Book:
         self.formulas = self._open(data_only=False)
 
     def _open(self, data_only: bool) -> Any:
-        openpyxl = require("openpyxl", "xlsx", "reading xlsx")
-        book = openpyxl.load_workbook(io.BytesIO(self.data), read_only=True, data_only=data_only)
+        book = _openpyxl().load_workbook(io.BytesIO(self.data), read_only=True, data_only=data_only)
         book._date_formats.clear()  # else it makes 18:00 a time of day, and 30:00 a date in 1900
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # the size that a file states may be wrong
@@ -112,9 +112,11 @@ class _Book:
         if type(value) in (int, float) and (kind := _time_kind(cell.number_format)):
             if kind == "duration" or (kind == "clock" and value < _LONGEST_DURATION):
                 return duration_text(round(value * 86_400_000) * 10**6)  # to Excel's millisecond
-            from openpyxl.utils.datetime import from_excel
-
-            return str(from_excel(value, self.formulas.epoch)) if abs(value) < 2e6 else "#VALUE!"
+            return (
+                str(_openpyxl().utils.datetime.from_excel(value, self.formulas.epoch))
+                if abs(value) < 2e6
+                else "#VALUE!"
+            )
         if isinstance(value, float):  # its shortest spelling is the decimal that was typed
             text = repr(value)
             has_three_decimals = text[-4:-3] == "." and "e" not in text  # 1.234 might read as 1234
@@ -124,11 +126,9 @@ class _Book:
 
 @cache
 def _time_kind(number_format: str) -> str | None:
-    from openpyxl.styles.numbers import is_date_format
-
     if re.search(r"(?i)\[(h+|m+|s+)\]", number_format):
         return "duration"
-    if not is_date_format(number_format):
+    if not _openpyxl().styles.is_date_format(number_format):
         return None
     codes = re.sub(r'"[^"]*"|\[[^]]*\]|\\.', "", number_format).lower()
     return "clock" if re.search("[hs]", codes) and not re.search("y|mmm", codes) else "date"

@@ -1,11 +1,13 @@
 import gzip
 import io
+import json
 from fractions import Fraction as F
 
 import oracle
 import pytest
 
 from pure_lsq import InputError, LimitError, lstsq, read_matrix
+from pure_lsq.cli import main
 from pure_lsq.tables.reading import read_rows
 
 
@@ -79,3 +81,14 @@ def test_a_coordinate_file_stays_sparse_as_rows():
     assert (len(rows), width, rows[:4]) == (9000, 9000, [{2: F(1, 2)}, {1: 4}, {0: F(1, 2)}, {}])
     with pytest.raises(LimitError):
         read_matrix(io.StringIO(text))
+
+
+def test_the_solve_command_takes_a_coordinate_file_too_large_to_be_dense(write, capsys):
+    """Each unknown is measured twice, so it is the mean; the last is not measured at all."""
+    n = 4000
+    entries = "".join(f"{i + 1} {i // 2 + 1} 1\n" for i in range(2 * n))
+    A = write(f"%%MatrixMarket matrix coordinate real general\n{2 * n} {n + 1} {2 * n}\n{entries}")
+    b = write("".join(f"{i}\n" for i in range(2 * n)), "b.txt")
+    assert main(["solve", str(A), str(b), "--format", "json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["x"], found["rank"]) == ([2 * j + 0.5 for j in range(n)] + [0], n)
