@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -27,6 +28,8 @@ _INDEX = {
     "cond": ("matrices", "the condition number"),
     "rref": ("matrices", "the reduced row echelon form"),
     "null-space": ("matrices", "a basis of the null space"),
+    "column-space": ("matrices", "a basis of the column space"),
+    "trace": ("matrices", "the sum of the diagonal"),
     "lu": ("matrices", "the factors PA = LU"),
     "qr": ("matrices", "the factors A = QR"),
     "cholesky": ("matrices", "the factor of A = LLᵀ"),
@@ -56,6 +59,8 @@ def parse(argv: list[str]) -> tuple[Command, Namespace]:
     file, purpose = _INDEX[name]
     command = import_module(f".{file}", __package__).COMMANDS[name]
     parser = _parser(f"pure-lsq {name}", purpose, command.examples)
+    # By itself argparse takes the values -1e-3 and -1,2 for options.
+    parser._negative_number_matcher = re.compile(r"-\.?\d|-inf")
     for options in command.options:
         options.add_to(parser)
     # Intermixed, so that options may stand between the files and the formula.

@@ -25,13 +25,15 @@ _KEYWORDS = {
     "cond": [],
     "rref": [],
     "null-space": [],
-    "lu": [],
+    "column-space": [],
+    "trace": [],
+    "lu": [Option("--no-pivoting", None, "swap no rows", dest="pivoting", action="store_false")],
     "qr": [
         Option("--full", None, "make Q square"),
         Option("--pivoting", None, "reorder the columns: AP = QR"),
     ],
     "cholesky": [],
-    "svd": [],
+    "svd": [Option("--full", None, "make U and Vt square")],
 }
 
 

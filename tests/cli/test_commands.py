@@ -107,6 +107,20 @@ def test_matrix_commands(run, as_json, system, write):
     assert "singular" in run("inv", write("1 1\n1 1\n"), status=2)
 
 
+def test_options_of_the_factorizations(as_json, system, write):
+    A = write("1 2\n3 4\n")
+    assert as_json("lu", A, "--no-pivoting")["U"] == [[1, 2], [0, -2]]
+    assert as_json("lu", A)["U"][0] == [3, 4] and as_json("trace", A) == {"trace": 5}
+    assert [len(row) for row in as_json("svd", system[0], "--full")["U"]] == [3, 3, 3]
+    basis = as_json("column-space", write("1 2\n2 4\n"), "--exact")["column_space"]
+    assert basis == [["1"], ["2"]]
+
+
+def test_a_negative_value_is_not_taken_for_an_option(as_json, write):
+    found = as_json("fit", write("x,y\n0,0\n1,2\n2,4\n"), "--predict", "-1e-3")
+    assert found["predictions"][0]["fit"] == -0.002
+
+
 def test_verify_sets_the_exit_status(run, as_json, system, write):
     x = write("0.83333\n1.5\n", "x.txt")
     assert "5.3 correct digits" in run("verify", *system, x, "--min-digits", 5)
