@@ -13,7 +13,7 @@ from ..errors import RangeError
 from . import packing
 from .field import Field
 from .numbers import Exact, Number, Rows, Types, Vector, ratio_getter, rational, types_in
-from .scaled import Scaled, scaled_each
+from .scaled import Scaled, scaled
 from .vectors import transpose
 
 _ALWAYS = nullcontext()
@@ -95,7 +95,7 @@ class Arithmetic(Field):
 
     def product(self, A: Rows, B: Rows) -> Rows:
         """A·B, formed exactly on integers and then rounded once."""
-        rows, columns = scaled_each(A), scaled_each(list(zip(*B)))
+        rows, columns = list(map(scaled, A)), list(map(scaled, zip(*B)))
         C = packing.product([r.ints for r in rows], transpose([c.ints for c in columns]))
         return [
             [self.ratio(n, row.denominator * c.denominator) for n, c in zip(ints, columns)]

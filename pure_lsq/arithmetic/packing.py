@@ -10,13 +10,14 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from itertools import chain, compress, repeat
+from itertools import chain, repeat
 from operator import add, lshift
 
 from .scaled import IntRows
 from .vectors import dot, transpose
 
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
+_MANY, _LONGEST_PRODUCT = 10, 310  # columns and bits, between which a Gram matrix repays packing
 _LONGEST_WEIGHT = 200  # bits; past this, multiplying the room left for it costs more than a loop
 
 
@@ -88,34 +89,24 @@ def product(A: IntRows, B: IntRows) -> IntRows:
 def gram(columns: IntRows, weighted: IntRows | None = None) -> IntRows:
     """The dot products of all pairs of columns, AᵀA; or AᵀWA, given the columns of WA too."""
     left, n = weighted or columns, len(columns)
-    if (packer := _gram_packer(columns, left)) is None:
-        lower = [_dots(column, columns[: j + 1]) for j, column in enumerate(left)]
-    else:  # the rows of A grow by one packed column at a time, so only a triangle is formed
-        rows, lower = [0] * len(columns[0]), []
-        for j, column in enumerate(columns):
-            rows = list(map(add, map(lshift, rows, repeat(8 * packer.size)), column))
-            lower.append(packer.unpack(dot(left[j], rows))[j::-1])
+    if n >= _MANY and (bits := _product_bits(columns, left)) < _LONGEST_PRODUCT:
+        lower = _packed_products(columns, left, Packer(n, bits))
+    else:
+        lower = [[dot(u, v) for v in columns[: j + 1]] for j, u in enumerate(left)]
     return [lower[i] + [below[i] for below in lower[i + 1 :]] for i in range(n)]
 
 
-def _gram_packer(columns: IntRows, weighted: IntRows) -> Packer | None:
-    """Packing pays for many dense columns of short numbers."""
-    if len(columns) < 10 or 2 * sum(map(_is_sparse, columns)) > len(columns):
-        return None
+def _product_bits(columns: IntRows, weighted: IntRows) -> int:
     size = bit_size(columns)
-    bits = size + (size if weighted is columns else bit_size(weighted))
-    return Packer(len(columns), bits + len(columns[0]).bit_length()) if bits < 300 else None
+    return (
+        size + (size if weighted is columns else bit_size(weighted)) + len(columns[0]).bit_length()
+    )
 
 
-def _is_sparse(u: list[int]) -> bool:
-    sample = u[:: len(u) // 200 + 1]
-    return 4 * sample.count(0) > 3 * len(sample)
-
-
-def _dots(u: list[int], vectors: IntRows) -> list[int]:
-    """u·v for each v. Where u is mostly zeros, only its other entries are visited."""
-    if len(vectors) > 8 and _is_sparse(u):
-        where = list(compress(range(len(u)), u))
-        u = [u[i] for i in where]
-        return [dot(u, map(v.__getitem__, where)) for v in vectors]
-    return [dot(u, v) for v in vectors]
+def _packed_products(columns: IntRows, weighted: IntRows, packer: Packer) -> IntRows:
+    """The rows of A grow by one packed column at a time, so only a triangle is formed."""
+    rows, lower = [0] * len(columns[0]), []
+    for j, column in enumerate(columns):
+        rows = list(map(add, map(lshift, rows, repeat(8 * packer.size)), column))
+        lower.append(packer.unpack(dot(weighted[j], rows))[j::-1])
+    return lower

@@ -6,16 +6,15 @@ the denominators once, runs on integers, and divides once at the end.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import repeat
 from math import frexp, gcd, lcm, ldexp
 from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
 from .. import limits
-from .numbers import Types, are_mpfs, ratio_getter, types_in
+from .numbers import are_mpfs, ratio_getter
 
 IntRows = list[list[int]]
 
@@ -50,28 +49,13 @@ def scaled(values: Sequence[Any]) -> Scaled:
     >>> scaled([0.5, 3, Fraction(1, 3)])
     Scaled(ints=[3, 18, 2], denominator=6)
     """
-    return _scaler(set(map(type, values)))(values)
-
-
-def scaled_each(vectors: Sequence[Sequence[Any]]) -> list[Scaled]:
-    """Each vector over a denominator of its own."""
-    types = types_in(vectors)
-    return list(map(_scaler(types) if len(types) == 1 else scaled, vectors))
-
-
-def _scaler(types: Types) -> Callable[[Sequence[Any]], Scaled]:
+    types = set(map(type, values))
     if types <= {int}:
-        return _scaled_ints
-    if all(issubclass(kind, float) for kind in types):
-        return _scaled_floats
-    return _scaled_mpfs if are_mpfs(types) else partial(_scaled_ratios, types=types)
-
-
-def _scaled_ints(values: Sequence[int]) -> Scaled:
-    return Scaled(list(values), 1)
-
-
-def _scaled_ratios(values: Sequence[Any], types: Types) -> Scaled:
+        return Scaled(list(values), 1)
+    if types == {float} or all(issubclass(kind, float) for kind in types):
+        return _scaled_floats(values)
+    if are_mpfs(types):
+        return _scaled_mpfs(values)
     return from_ratios(list(map(ratio_getter(types), values)))
 
 
@@ -90,7 +74,7 @@ def _scaled_floats(values: Sequence[float]) -> Scaled:
     try:
         ints = list(map(float.__trunc__, map(mul, values, repeat(ldexp(1, shift)))))
     except OverflowError:  # their exponents span more than one float can
-        return _scaled_ratios(values, {float})
+        return from_ratios(list(map(float.as_integer_ratio, values)))
     return Scaled(ints, 1 << shift)
 
 

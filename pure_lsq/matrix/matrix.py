@@ -133,7 +133,7 @@ class Matrix:
         """
         self._require_square("solve", "; use lstsq for other shapes")
         system = System(self, b, exact, digits)
-        return system.shaped(square.solve(system.A, system.rhs), len(self), Matrix)
+        return system.shaped(square.solve(system.A, system.rhs), self.shape[0], Matrix)
 
     def inv(self) -> Matrix:
         """The X with AX = I, in about n³ steps. A singular A is refused.

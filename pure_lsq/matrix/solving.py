@@ -86,7 +86,7 @@ def lstsq(
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
     choose("method", method, METHODS)
-    system, ridge = System(A, b, exact, digits), at_least_zero("ridge", ridge)
+    system, ridge = System(A, b, exact, digits), 0 if ridge == 0 else at_least_zero("ridge", ridge)
     cutoff = cutoff_of(rtol)
     if cutoff and (ridge or nonnegative or method not in ("auto", "svd")):
         raise InputError("rtol= cuts off singular values, and goes with no other method or option")

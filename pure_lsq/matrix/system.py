@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Rows, implied_by, requested, wider
 from ..arithmetic.numbers import Types, types_in
@@ -24,62 +24,53 @@ class System:
     ) -> None:
         if hasattr(A, "iloc"):
             require_same_index({"A": A, "b": b})
-        left, right = _Given(A, "A"), _Given(b, "b")
-        self.flat = right.flat
-        if right.height != left.height:
-            size = f"{right.height} entries" if self.flat else f"shape {right.height}×{right.width}"
+        left, right = _read(A, "A"), _read(b, "b")
+        self.flat = right.is_flat
+        height = right.width if self.flat else len(right.rows)
+        if height != len(left.rows):
+            size = f"{height} entries" if self.flat else f"shape {height}×{right.width}"
             raise ShapeError(
-                f"A has shape {left.height}×{left.width}, but b has {size}: they need as many rows"
+                f"A has shape {len(left.rows)}×{left.width}, but b has {size}: "
+                "they need as many rows"
             )
-        self.arithmetic = requested(exact, digits) or wider(left.arithmetic, right.arithmetic)
-        self.A, sides = left.operand(self.arithmetic), right.operand(self.arithmetic).rows
+        arithmetic = requested(exact, digits) or wider(left.arithmetic, right.arithmetic)
+        self.arithmetic: Arithmetic = arithmetic
+        if hasattr(A, "operand") and left.arithmetic is arithmetic:
+            self.A: Operand = A.operand
+        else:
+            rows: list[Any] = as_given(left.rows, left.types, arithmetic, f"{CELL} of A", left.keys)
+            if left.keys is not None:
+                rows = list(map(dict, map(zip, left.keys, rows)))
+            self.A = Operand(rows, left.width, arithmetic)
+        place = "row {1} of b" if self.flat else f"{CELL} of b"
+        sides = as_given(right.rows, right.types, arithmetic, place)
         self.rhs = sides if self.flat else transpose(sides) or [[] for _ in range(right.width)]
 
     def shaped(self, columns: Rows, height: int, kind: type[Matrix]) -> Any:
         """An answer in the form that b had: a list for a flat sequence, and otherwise a matrix."""
-        if self.flat:
-            return self.arithmetic.public(columns[0])
-        return kind.of_columns(columns, height, self.arithmetic)
+        return columns[0] if self.flat else kind.of_columns(columns, height, self.arithmetic)
 
 
-class _Given:
-    """A `Matrix`, rows, sparse rows or, for b, a flat sequence, which is held as one row."""
+class _Table(NamedTuple):
+    rows: Rows
+    width: int
+    types: Types
+    arithmetic: Arithmetic  # its own, or the one that its entries imply
+    is_flat: bool = False  # then it is held as one row
+    keys: list[list[int]] | None = None  # the column of each entry, if the rows are sparse
 
-    def __init__(self, source: Any, name: str) -> None:
-        self._own: Operand | None = getattr(source, "operand", None)
-        self._keys: list[list[int]] | None = None  # the column of each entry, if it is sparse
-        self._place, self.flat = f"{CELL} of {name}", False
-        if isinstance(self._own, Operand):
-            self._rows, self.width = self._own.rows, self._own.width
-        else:
-            self._own = None
-            self._read(source, name)
-        self.height = self.width if self.flat else len(self._rows)
-        self._types: Types = set() if self._own else types_in(self._rows)
-        self.arithmetic: Arithmetic = (
-            self._own.arithmetic if self._own else implied_by(self._rows, self._types)
-        )
 
-    def _read(self, source: Any, name: str) -> None:
-        items = source if hasattr(source, "tocoo") else listed(source, name)
-        if name == "A" and is_sparse(items):
-            self._rows, self._keys, self.width = sparse_entries(items)
-        elif name == "b" and is_flat(items := listed(items, name), source):
-            self._rows, self.width, self.flat, self._place = (
-                [items],
-                len(items),
-                True,
-                "row {1} of b",
-            )
-        else:
-            self._rows, self.width = rectangle(items or source, name)
-
-    def operand(self, arithmetic: Arithmetic) -> Operand:
-        if self._own and self._own.arithmetic is arithmetic:
-            return self._own
-        rows = as_given(
-            self._rows, self._types or types_in(self._rows), arithmetic, self._place, self._keys
-        )
-        if self._keys is None:
-            return Operand(rows, self.width, arithmetic)
-        return Operand(list(map(dict, map(zip, self._keys, rows))), self.width, arithmetic)
+def _read(source: Any, name: str) -> _Table:
+    """A `Matrix` or rows; for A also sparse rows, and for b a flat sequence."""
+    if isinstance(own := getattr(source, "operand", None), Operand):
+        return _Table(own.rows, own.width, own.types, own.arithmetic)
+    items = source if name == "A" and hasattr(source, "tocoo") else listed(source, name)
+    keys, flat = None, name == "b" and is_flat(items, source)
+    if flat:
+        rows, width = [items], len(items)
+    elif name == "A" and is_sparse(items):
+        rows, keys, width = sparse_entries(items)
+    else:
+        rows, width = rectangle(items or source, name)
+    types = types_in(rows)
+    return _Table(rows, width, types, implied_by(rows, types), flat, keys)

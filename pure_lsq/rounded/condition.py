@@ -1,4 +1,4 @@
-"""The condition estimate: by how much a solve with A = LU magnifies rounding errors.
+"""The condition estimate: how many bits a solve with A = LU loses.
 
 Rounding makes the factors those of a nearby matrix, each entry off by about eps·|L||U|. Let x be
 of size d, entry by entry. Equation i is then missed by about eps·gᵢ, where g = |L||U|d, and x moves
@@ -12,23 +12,35 @@ which entry of x moves most, and a solve with Aᵀ gives that one row of A⁻¹ 
 from __future__ import annotations
 
 from itertools import zip_longest
+from math import inf, log2
 from operator import mul, truediv
 
-from ..arithmetic import Field, Number, Rows, Vector
+from ..arithmetic import Field, Rows, Vector
 from .triangular import back_substitute, forward_substitute
 
+_MARGIN = 4  # bits beyond the estimate, and half those of n, for errors that do not cancel
+ENOUGH = 4  # good bits; with fewer, refinement may not converge, and noise may hide a dependency
 
-def condition_estimate(L: Rows, U: Rows, d: Vector, field: Field) -> Number:
+
+def lost_bits(L: Rows, U: Rows, field: Field, d: Vector | None = None) -> float:
+    """log₂ of the estimate. By default x is such that every column has an equal share of Ax."""
+    n, Ut = len(U), list(zip(*U))
+    if not U or n < len(Ut):  # a column lacks a pivot
+        return inf
+    d = d or [1 / field.norm(column) for column in Ut]
     through_U = [field.norm(list(map(mul, row, d))) for row in U]
-    g = [field.norm(list(map(mul, row, through_U))) for row in L]
+    g = [field.norm(list(map(mul, row, through_U))) for row in L[:n]]
 
     misses = [size * (pow(48271, i + 3, 2**31 - 1) - 2**30) for i, size in enumerate(g)]
     move = back_substitute(U, forward_substitute(L, misses, field), field)
-    beside_d = list(map(abs, map(truediv, move, d)))
-    worst = max(range(len(d)), key=beside_d.__getitem__)
+    worst = max(range(n), key=list(map(abs, map(truediv, move, d))).__getitem__)
 
-    unit = [field.zero] * len(d)
-    unit[worst] = field.one
-    Ut, Lt = list(zip(*U)), list(zip_longest(*L))
-    row = back_substitute(Lt, forward_substitute(Ut, unit, field), field)
-    return field.norm(list(map(mul, row, g))) / d[worst]
+    unit = [field.one if i == worst else field.zero for i in range(n)]
+    row = back_substitute(list(zip_longest(*L[:n])), forward_substitute(Ut, unit, field), field)
+    estimate = field.norm(list(map(mul, row, g))) / d[worst]
+    return log2(int(estimate) + 1) if estimate < inf else inf  # an overflow may leave no number
+
+
+def good_bits(bits: int, lost: float, n: int) -> float:
+    """Those that a solution is sure to keep, of numbers with this many."""
+    return bits - lost - _MARGIN - log2(n) / 2

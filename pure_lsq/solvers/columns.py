@@ -13,7 +13,7 @@ from operator import mul
 from typing import Any
 
 from ..arithmetic import Rows, packing
-from ..arithmetic.scaled import Scaled, scaled_each
+from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot
 from .gram import Gram
 
@@ -22,12 +22,14 @@ SparseRows = Sequence[Mapping[int, Any]]
 
 class Columns:
     def __init__(
-        self, vectors: list[Scaled], height: int, places: list[list[int]] | None = None
+        self, entries: Sequence[Any], height: int, places: list[list[int]] | None = None
     ) -> None:
-        self.vectors, self.height, self.places = vectors, height, places
-        self.denominator = lcm(*[vector.denominator for vector in vectors])
+        """Each of `entries` is a column: as numbers of any type, or already `Scaled`."""
+        self.entries, self.height, self.places = entries, height, places
         # Each column has its own denominator, which keeps its integers short.
-        self._factors = [self.denominator // vector.denominator for vector in vectors]
+        self.vectors = [c if isinstance(c, Scaled) else scaled(c) for c in entries]
+        self.denominator = lcm(*[vector.denominator for vector in self.vectors])
+        self._factors = [self.denominator // vector.denominator for vector in self.vectors]
 
     def times(self, x: Sequence[int]) -> Scaled:
         """Ax"""
@@ -58,7 +60,9 @@ class Columns:
         columns = [vector.ints for vector in self.vectors]
         if self.places is None:
             weighted = [list(map(mul, weights, column)) for column in columns] if weights else None
-            products = Gram.from_dense(packing.gram(columns, weighted)).rows
+            products = [
+                dict(compress(enumerate(row), row)) for row in packing.gram(columns, weighted)
+            ]
         else:
             products = _sparse_gram(columns, self.places, weights or [1] * self.height)
         factors = self._factors
@@ -94,18 +98,17 @@ def _sparse_gram(
     return G
 
 
-def by_columns(rows: SparseRows, width: int) -> tuple[Rows, list[list[int]]]:
-    """Each column's entries, and their rows."""
+def by_columns(rows: SparseRows, width: int) -> Columns:
     entries: Rows = [[] for _ in range(width)]
     places: list[list[int]] = [[] for _ in range(width)]
     for i, row in enumerate(rows):
         for j, entry in row.items():
             entries[j].append(entry)
             places[j].append(i)
-    return entries, places
+    return Columns(entries, len(rows), places)
 
 
 def sparse_columns(vectors: SparseRows, height: int) -> Columns:
     """The matrix whose columns are these mappings from row to entry."""
-    entries = scaled_each([list(vector.values()) for vector in vectors])
+    entries = [list(vector.values()) for vector in vectors]
     return Columns(entries, height, list(map(list, vectors)))

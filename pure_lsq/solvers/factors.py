@@ -13,10 +13,11 @@ from ..arithmetic.vectors import identity, scatter, sparse_dot, transpose
 from ..errors import InputError, IrrationalError, SingularError
 from ..exact import bareiss
 from ..rounded.cholesky import cholesky, not_positive_definite
+from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU, eliminate, zero_pivot
 from ..rounded.qr import Householder
 from ..rounded.svd import SVD, orthonormal, svd
-from .elimination import Elimination
+from .noise import type_bits
 from .operand import Operand
 from .orthogonal import gram_schmidt
 from .singular_values import has_singular_values
@@ -31,7 +32,7 @@ def lu(A: Operand, pivoting: bool = True) -> LU:
         return _exact_lu(A, pivoting)
     with working(A.arithmetic, A.rows) as field:
         order, L, U, _ = (
-            A.elimination(field).lu if pivoting else eliminate(field.rounded(A.rows), field, False)
+            A.lu(field)[0] if pivoting else eliminate(field.rounded(A.rows), field, False)
         )
     return LU(order, A.arithmetic.rounded(L), A.arithmetic.rounded(U), A.arithmetic)
 
@@ -88,8 +89,8 @@ def cholesky_factor(A: Operand) -> Rows:
         except SingularError:
             _require_full_rank(A)
             raise
-    factors = Elimination(LU(list(range(A.width)), L, transpose(L), field), field)
-    if L and not factors.keeps_enough_of(A.least_bits):
+        lost = lost_bits(L, transpose(L), field)
+    if L and good_bits(min(type_bits(A.types, A.arithmetic), field.bits), lost, A.width) < ENOUGH:
         _require_full_rank(A)
     return A.arithmetic.rounded(L)
 

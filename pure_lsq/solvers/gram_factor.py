@@ -12,20 +12,23 @@ Any others join L one at a time. Each brings a new row w of L⁻¹, and adds ‖
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from itertools import compress, repeat
 from math import isqrt
 from typing import NamedTuple
 
 from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot, pick
+from ..arithmetic.vectors import dot, pick, scatter
+from ..exact import dispatch
 from ..rounded import fixed_point
 from ..rounded.fixed_point import Column, Sparse
 from ..rounded.ordering import minimum_degree
 from .gram import Combination, Gram
 from .noise import SLACK_BITS
+from .refinement import Enclosure, Enclosures, Factored
 
 SPARE_BITS = 64  # by which L⁻¹ is more accurate than the arithmetic
-_SIGMA_BITS = 33  # σ is 2 to minus this
+SIGMA_BITS = 33  # σ is 2 to minus this
+_MOST_DENSE = 400  # unknowns of a sparse system, for an exact method, which fills in its zeros
 _ROUGH = 60  # bits; this P keeps δ below σ, up to millions of columns
 
 
@@ -56,11 +59,12 @@ def clearly_independent(G: Gram, known: Sequence[int | None]) -> Order:
     """The columns that stand well apart from those before them, even if noise is against them."""
     order, sparse_count = minimum_degree(G.rows)
     H = _equilibrated(G, order, _ROUGH)
-    for k, (row, bits) in enumerate(zip(H, pick(known, order))):
+    for k, (row, j) in enumerate(zip(H, order)):
+        bits = known[j]
         noise = 0 if bits is None else len(H) << max(0, 2 * (_ROUGH + SLACK_BITS - bits))
-        row[k] = row.get(k, 0) - (2 << 2 * _ROUGH - _SIGMA_BITS) - noise
+        row[k] = row.get(k, 0) - (2 << 2 * _ROUGH - SIGMA_BITS) - noise
     clear = [bool(column.diagonal) for column in fixed_point.cholesky(H, sparse_count)]
-    return Order([j for j, kept in zip(order, clear) if kept], sum(clear[:sparse_count]))
+    return Order(list(compress(order, clear)), sum(clear[:sparse_count]))
 
 
 class Candidate(NamedTuple):
@@ -71,24 +75,45 @@ class Candidate(NamedTuple):
     pivot: int  # its squared distance from the factor's columns, in multiples of 2⁻²ᴾ
 
 
-class GramFactor:
-    """LLᵀ ≈ H on some independent columns. Vectors for `refine` hold only those, in their order."""
+class GramFactor(Factored):
+    """LLᵀ ≈ H on some independent columns. The other entries of every x are 0."""
 
-    def __init__(self, G: Gram, order: Order, L: list[Column], P: int, K: int) -> None:
-        self.G, self.order, self.L, self.P, self.K = G, order, L, P, K
-        self.lengths = lengths(G)
-        self.sizes = pick(self.lengths, order.columns)
+    def __init__(
+        self, G: Gram, order: Order, P: int, L: list[Column] | None = None, K: int = 1 << SIGMA_BITS
+    ) -> None:
+        """Without L and K, the columns must be clearly independent."""
+        self.G, self.order, self.P, self.K = G, order, P, K
+        self.L = L or fixed_point.cholesky(_equilibrated(G, order.columns, P), order.sparse_count)
+        self.sizes = lengths(G)
         self.good_bits = P - (12 * len(G.rows) * K).bit_length()
 
-    @classmethod
-    def of_clear(cls, G: Gram, clear: Order, P: int) -> GramFactor:
-        L = fixed_point.cholesky(_equilibrated(G, clear.columns, P), clear.sparse_count)
-        return cls(G, clear, L, P, 1 << _SIGMA_BITS)
+    def whole(self, b: Scaled) -> Scaled:
+        c = [0] * len(b.ints)
+        for j in self.order.columns:
+            c[j] = b.ints[j] * self.G.denominator
+        return Scaled(c, b.denominator)
 
-    @staticmethod
-    def least_precision(G: Gram, bits: int) -> int:
-        """The P at which clear columns have their spare bits."""
-        return bits + SPARE_BITS + _SIGMA_BITS + (12 * len(G.rows)).bit_length()
+    def approximate(self, r: list[int]) -> Scaled:
+        s, columns, P = self.sizes, self.order.columns, self.P
+        size, top = max([r[j].bit_length() - s[j] for j in columns if r[j]], default=0), max(s)
+        h = [(r[j] << 2 * P + top) >> size + s[j] + top for j in columns]  # near 1, in H's scale
+        y = fixed_point.forward_substitute(self.L, h, range(len(h)))
+        x = [0] * len(r)
+        for j, value in zip(columns, fixed_point.back_substitute(self.L, y, P)):
+            x[j] = value << 2 * top + size - s[j]
+        return Scaled(x, 1 << P + 2 * top)
+
+    def measure(self, r: list[int], step: list[int], step_bits: int) -> tuple[list[int], int]:
+        residual, taken = [0] * len(r), self.G.times(step)
+        for j in self.order.columns:
+            residual[j] = r[j] - taken[j]
+        size = max([v.bit_length() - s for v, s in zip(residual, self.sizes) if v], default=0)
+        return residual, (2 * self.K * len(r)).bit_length() + size
+
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
+        if self.order.sparse_count and len(self.order.columns) > _MOST_DENSE:
+            return None
+        return ExactBasis(self.G, self.order.columns).exactly(rhs)
 
     def candidate(self, k: int) -> Candidate:
         h = [self._entry(k, j) for j in self.order.columns]
@@ -102,7 +127,7 @@ class GramFactor:
         return Candidate(k, [*row, last], pivot - last * last)
 
     def _entry(self, i: int, j: int) -> int:
-        return (self.G.rows[i].get(j, 0) << 2 * self.P) >> self.lengths[i] + self.lengths[j]
+        return (self.G.rows[i].get(j, 0) << 2 * self.P) >> self.sizes[i] + self.sizes[j]
 
     def weights(self, candidate: Candidate) -> Sparse:
         """The candidate less its least-squares fit to our columns, in multiples of 2⁻ᴾ."""
@@ -115,31 +140,28 @@ class GramFactor:
         K = self.K + 2 * dot(weights.values(), weights.values()) // pivot + 1
         order = Order([*self.order.columns, k], self.order.sparse_count)
         L = fixed_point.bordered(self.L, row, isqrt(pivot))
-        return GramFactor(self.G, order, L, self.P, K)
+        return GramFactor(self.G, order, self.P, L, K)
 
     def combination(self, weights: Mapping[int, int]) -> Combination:
         """Weights in H's scale, as weights of the columns of A."""
-        top = max(map(self.lengths.__getitem__, weights))
-        return {j: weight << top - self.lengths[j] for j, weight in weights.items() if weight}
+        top = max(map(self.sizes.__getitem__, weights))
+        return {j: weight << top - self.sizes[j] for j, weight in weights.items() if weight}
 
-    @cached_property
-    def _block(self) -> Gram:
-        return self.G.restricted(self.order.columns)
 
-    def times(self, x: list[int]) -> list[int]:
-        return self._block.times(x)
+class ExactBasis(NamedTuple):
+    """The same solutions without factors, for exact arithmetic and for ties."""
 
-    def approximate(self, r: list[int]) -> Scaled:
-        size, top, P = self._size(r), max(self.sizes, default=0), self.P
-        h = [(v << 2 * P + top) >> size + s + top for v, s in zip(r, self.sizes)]
-        x = fixed_point.back_substitute(
-            self.L, fixed_point.forward_substitute(self.L, h, range(len(h))), P
-        )
-        return Scaled([v << 2 * top + size - s for v, s in zip(x, self.sizes)], 1 << P + 2 * top)
+    G: Gram
+    columns: list[int]
 
-    def error_bits(self, step_bits: int, r: list[int]) -> int:
-        return (2 * self.K * len(r)).bit_length() + self._size(r)
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+        G, columns = self
+        found = dispatch.solve(G.restricted(columns).dense(), [pick(c.ints, columns) for c in rhs])
+        return [
+            Scaled(scatter([v * G.denominator for v in x], columns, len(G.rows)), d * c.denominator)
+            for (x, d), c in zip(found, rhs)
+        ]
 
-    def _size(self, r: list[int]) -> int:
-        """In H's scale, every entry is below 2 to this power."""
-        return max([v.bit_length() - s for v, s in zip(r, self.sizes) if v], default=0)
+    def refine(self, b: Scaled) -> Enclosures:
+        ((x, denominator),) = self.exactly([b])
+        return repeat(Enclosure(x, [0] * len(x), denominator))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ..arithmetic.scaled import Scaled, common_scale
-from ..arithmetic.vectors import dot, identity, pick, scatter, sparse_dot
+from ..arithmetic.vectors import dot, identity, scatter, sparse_dot
 from ..exact import dispatch
 from ..rounded.fixed_point import Sparse, inverse_column
 from .gram import Gram
@@ -42,9 +42,7 @@ class FixedPointInverse:
         lengths = (u_square.bit_length() + v_square.bit_length()) // 2
         if product.bit_length() < lengths - factor.good_bits or not product:  # only rounding errors
             return 0
-        return (
-            product * factor.G.denominator << 2 * self._top - factor.lengths[i] - factor.lengths[j]
-        )
+        return product * factor.G.denominator << 2 * self._top - factor.sizes[i] - factor.sizes[j]
 
     def _column(self, j: int) -> tuple[Sparse, int]:
         """Of L⁻¹, with its squared length."""
@@ -55,9 +53,7 @@ class FixedPointInverse:
         return self._columns[j]
 
     def times(self, c: Sequence[int]) -> Scaled:
-        factor, columns = self._factor, self._factor.order.columns
-        x, d = factor.approximate(pick(c, columns))
-        return Scaled(scatter([v * factor.G.denominator for v in x], columns, len(c)), d)
+        return self._factor.approximate(self._factor.whole(Scaled(list(c), 1)).ints)
 
 
 class ExactInverse:

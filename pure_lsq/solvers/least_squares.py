@@ -13,7 +13,6 @@ from operator import sub
 from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import Scaled, common_scale, scaled
-from .minimum_norm import Image
 from .normal_equations import NormalEquations
 from .operand import Operand
 from .refinement import solutions
@@ -23,7 +22,7 @@ def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
     """A⁺b for each b, correctly rounded; and the rank."""
     arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
     if A.height < A.width and A.T.equations.rank == A.height:
-        found, rank = solutions(Image(A.T.columns, A.T.equations), sides, arithmetic), A.height
+        found, rank = solutions(A.T.equations.image(A.T.columns), sides, arithmetic), A.height
     else:
         found, rank = A.equations.solve(list(map(A.columns.moments, sides))), A.equations.rank
     return list(map(arithmetic.vector, found)), rank

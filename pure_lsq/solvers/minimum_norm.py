@@ -11,13 +11,12 @@ no vector, and so magnifies no error of z.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice, repeat
 
 from ..arithmetic.scaled import Scaled
 from .columns import Columns, sparse_columns
-from .gram import Gram
 from .rank import Relations
 from .refinement import Enclosure, Enclosures, Solver
 
@@ -25,7 +24,7 @@ from .refinement import Enclosure, Enclosures, Solver
 class Given:
     """The solver for a solution that is known already."""
 
-    def enclosures(self, b: Scaled) -> Enclosures:
+    def refine(self, b: Scaled) -> Enclosures:
         return repeat(Enclosure(b.ints, [0] * len(b.ints), b.denominator))
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
@@ -38,8 +37,8 @@ class Image:
     def __init__(self, M: Columns, solver: Solver) -> None:
         self._M, self._sizes, self._solver = M, M.absolute(), solver
 
-    def enclosures(self, b: Scaled) -> Enclosures:
-        for centre, radii, d in self._solver.enclosures(b):
+    def refine(self, b: Scaled) -> Enclosures:
+        for centre, radii, d in self._solver.refine(b):
             x = self._M.times(centre)
             yield Enclosure(x.ints, self._sizes.times(radii).ints, x.denominator * d)
 
@@ -52,18 +51,20 @@ class MinimumNorm:
     """The row-space part of another solver's solution."""
 
     def __init__(
-        self, solver: Solver, relations: Relations, equations: Callable[[Gram], Solver], width: int
+        self,
+        solver: Solver,
+        relations: Relations,
+        N: Columns,
+        projection: Solver,
+        is_null_space: bool,
     ) -> None:
-        self._solver = solver
+        self._solver, self._N, self._projection = solver, N, projection
+        self._on_null_space = is_null_space
         self._tied = {j for v in relations.values() for j in v}  # the other entries never change
-        self._on_null_space = 2 * len(relations) <= len(self._tied)
-        basis = list(relations.values()) if self._on_null_space else _row_space(relations)
-        self._N = sparse_columns(basis, width)
-        self._projection = Image(self._N, equations(self._N.gram()))
 
-    def enclosures(self, b: Scaled) -> Enclosures:
-        for count, (z, radii, d) in enumerate(self._solver.enclosures(b)):
-            projections = self._projection.enclosures(self._N.moments(Scaled(z, 1)))
+    def refine(self, b: Scaled) -> Enclosures:
+        for count, (z, radii, d) in enumerate(self._solver.refine(b)):
+            projections = self._projection.refine(self._N.moments(Scaled(z, 1)))
             part, part_radii, e = next(islice(projections, count, None))
             reach = e * sum(radii[j] for j in self._tied)
             wider = [
@@ -89,6 +90,13 @@ class MinimumNorm:
         if self._on_null_space:
             return [e * whole - p for whole, p in zip(z, part)]
         return [p if j in self._tied else e * whole for j, (whole, p) in enumerate(zip(z, part))]
+
+
+def smaller_subspace(relations: Relations, width: int) -> tuple[Columns, bool]:
+    """A basis of the null space, and True; or of the row space within the relations' columns."""
+    is_null_space = 2 * len(relations) <= len({j for v in relations.values() for j in v})
+    basis = list(relations.values()) if is_null_space else _row_space(relations)
+    return sparse_columns(basis, width), is_null_space
 
 
 def _row_space(relations: Relations) -> list[dict[int, Fraction]]:

@@ -19,7 +19,7 @@ from math import log2
 from operator import mul
 from typing import Protocol
 
-from ..arithmetic import FLOAT, Arithmetic, Number, Rows
+from ..arithmetic import FLOAT, Arithmetic, Number
 from ..arithmetic.floats import Single
 from ..arithmetic.numbers import leading_digits, rational
 from ..arithmetic.scaled import Scaled
@@ -109,9 +109,9 @@ def row_weights(margins: list[int]) -> list[int]:
 class EntryNoise:
     """The noise of a matrix whose entries were rounded one by one."""
 
-    def __init__(self, A: Columns, entries: Rows, arithmetic: Arithmetic) -> None:
+    def __init__(self, A: Columns, arithmetic: Arithmetic) -> None:
         self._A, self._bits = A, arithmetic.bits
-        self.known = [known_bits(column, arithmetic) for column in entries]
+        self.known = [known_bits(column, arithmetic) for column in A.entries]
 
     def explains(self, v: Combination) -> bool:
         return within(*self._residuals_and_margins(v))

@@ -7,6 +7,7 @@ data is lost. So the user is asked, once, before any solver starts.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import starmap
 from math import hypot, log10
@@ -30,15 +31,13 @@ def admitted(A: Operand, rtol: object, rhs: Rows | None = None) -> Operand:
     """The matrix, once past this check. `rtol=0` skips it, and takes every entry as exact."""
     if rtol is not None:
         return Operand(A.given, A.width, A.arithmetic, is_noisy=False)
-    _refuse_noise_columns(A, rhs)
+    if A.arithmetic is FLOAT and (suspects := _suspects(A.columns.entries)):
+        _refuse(A, suspects, rhs)
     return A
 
 
-def _refuse_noise_columns(A: Operand, rhs: Rows | None) -> None:
-    """Refuse such columns if they add to the rank, unless every b plainly depends on them."""
-    suspects = _suspects(A.entries[0]) if A.arithmetic is FLOAT and A.is_noisy else []
-    if not suspects:
-        return
+def _refuse(A: Operand, suspects: list[int], rhs: Rows | None) -> None:
+    """Unless they add nothing to the rank, or every b plainly depends on them."""
     rest = others(suspects, A.width)
     spare_rows = A.height - A.equations.rank
     if len(set(A.equations.basis).intersection(rest)) == A.equations.rank:
@@ -51,7 +50,7 @@ def _refuse_noise_columns(A: Operand, rhs: Rows | None) -> None:
     )
 
 
-def _suspects(columns: Rows) -> list[int]:
+def _suspects(columns: Sequence[Vector]) -> list[int]:
     lengths = list(starmap(hypot, columns))
     ascending = sorted(filter(None, lengths))
     gaps = (k for k in range(1, len(ascending)) if ascending[k - 1] <= _GAP * ascending[k])

@@ -10,12 +10,13 @@ from ..arithmetic import EXACT, Arithmetic, Number
 from ..arithmetic.exact import rational_root
 from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.precision import ladder
-from ..arithmetic.scaled import scaled_each
+from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import dot, transpose
 from ..errors import RangeError
 from ..rounded.bidiagonal import largest_singular_value
 from .operand import Operand
 from .pseudoinverse import pseudoinverse
+from .square import inverse
 from .subspaces import rank
 
 NORMS = ("fro", 1, 2, inf, "inf")
@@ -34,7 +35,7 @@ def norm_squared(A: Operand, kind: object) -> Exact:
         field = next(ladder(A.arithmetic.irrational, A.rows))
         with field.active():
             return Fraction(rational(largest_singular_value(field.rounded(A.rows), field))) ** 2
-    lines = scaled_each(list(zip(*A.rows))) if kind == 1 else A.scaled_rows
+    lines = list(map(scaled, zip(*A.rows))) if kind == 1 else A.scaled_rows
     if kind in ("fro", 2):
         return sum(Fraction(dot(v, v), d * d) for v, d in lines)
     return max([Fraction(sum(map(abs, v)), d) for v, d in lines], default=0) ** 2
@@ -54,9 +55,10 @@ def condition_number(A: Operand, kind: object) -> Number:
     arithmetic = A.arithmetic
     if rank(A) < min(A.height, A.width):
         return arithmetic.irrational.one * inf
+    invert = inverse if A.height == A.width else pseudoinverse
     try:
-        columns = pseudoinverse(A)
+        columns = invert(A)
     except RangeError:  # of a tiny matrix; the product may still fit
-        columns = pseudoinverse(Operand(A.rows, A.width, EXACT))
-    inverse = Operand(transpose(columns), A.height, arithmetic)
-    return root_of(norm_squared(A, kind) * norm_squared(inverse, kind), kind, arithmetic)
+        columns = invert(Operand(A.rows, A.width, EXACT))
+    X = Operand(transpose(columns), A.height, arithmetic)
+    return root_of(norm_squared(A, kind) * norm_squared(X, kind), kind, arithmetic)

@@ -7,12 +7,13 @@ from itertools import compress
 from typing import Any
 
 from ..arithmetic import Arithmetic, Rows
-from ..arithmetic.numbers import types_in
-from ..arithmetic.scaled import Scaled, scaled_each
-from ..arithmetic.vectors import scatter, transpose
+from ..arithmetic.numbers import Types, types_in
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import scatter
+from ..rounded.condition import lost_bits
+from ..rounded.lu import LU, eliminate
 from .columns import Columns, SparseRows, by_columns
-from .elimination import Elimination
-from .noise import EntryNoise, type_bits
+from .noise import EntryNoise
 from .normal_equations import NormalEquations
 
 _WIDE = 30  # columns; in fewer, skipping zeros saves too little
@@ -30,18 +31,31 @@ class Operand:
     ) -> None:
         self.given, self.height, self.width = given, len(given), width
         self.arithmetic, self.is_noisy = arithmetic, is_noisy and not arithmetic.exact
+        self._factors: dict[Arithmetic, tuple[LU, float]] = {}
         self.is_dense = not given or isinstance(given[0], list)
-        self._eliminations: dict[Arithmetic, Elimination] = {}
+        if self.is_dense:
+            self.rows = given
 
     @cached_property
     def rows(self) -> Rows:
-        if self.is_dense:
-            return self.given
+        """With their zeros written out."""
         return [scatter(row.values(), row, self.width) for row in self.given]
 
     @cached_property
     def scaled_rows(self) -> list[Scaled]:
-        return scaled_each(self.rows)
+        return list(map(scaled, self.rows))
+
+    @cached_property
+    def types(self) -> Types:
+        return types_in(self.rows)
+
+    def lu(self, field: Arithmetic) -> tuple[LU, float]:
+        """The factors in this field, and the bits that solving with them loses."""
+        if field not in self._factors:
+            with field.active():
+                lu = eliminate(field.rounded(self.rows), field)
+                self._factors[field] = lu, lost_bits(lu.L, lu.U, field)
+        return self._factors[field]
 
     @cached_property
     def sparse_rows(self) -> SparseRows | None:
@@ -55,36 +69,18 @@ class Operand:
         return [{j: row[j] for j in compress(columns, row)} for row in self.given]
 
     @cached_property
-    def entries(self) -> tuple[Rows, list[list[int]] | None]:
-        """By columns; and the row of each, if the matrix is sparse."""
+    def columns(self) -> Columns:
         if self.sparse_rows is not None:
             return by_columns(self.sparse_rows, self.width)
-        return transpose(self.given) or [[] for _ in range(self.width)], None
-
-    @cached_property
-    def columns(self) -> Columns:
-        entries, places = self.entries
-        return Columns(scaled_each(entries), self.height, places)
+        return Columns(list(zip(*self.given)) or [()] * self.width, self.height)
 
     @cached_property
     def equations(self) -> NormalEquations:
-        noise = (
-            EntryNoise(self.columns, self.entries[0], self.arithmetic) if self.is_noisy else None
-        )
+        noise = EntryNoise(self.columns, self.arithmetic) if self.is_noisy else None
         return NormalEquations(self.columns.gram(), self.arithmetic, noise)
 
     @cached_property
-    def least_bits(self) -> int:
-        """That are known of any entry."""
-        return type_bits(types_in(self.rows), self.arithmetic)
-
-    @cached_property
     def T(self) -> Operand:
-        entries, places = self.entries
-        rows = entries if places is None else list(map(dict, map(zip, places, entries)))
-        return Operand(rows, self.height, self.arithmetic, self.is_noisy)
-
-    def elimination(self, field: Arithmetic) -> Elimination:
-        if field not in self._eliminations:
-            self._eliminations[field] = Elimination.of(self.rows, field)
-        return self._eliminations[field]
+        entries, places = self.columns.entries, self.columns.places
+        rows = map(list, entries) if places is None else map(dict, map(zip, places, entries))
+        return Operand(list(rows), self.height, self.arithmetic, self.is_noisy)

@@ -15,7 +15,6 @@ from ..arithmetic.vectors import transpose
 from . import square
 from .operand import Operand
 from .refinement import is_narrow
-from .subspaces import rank
 
 
 def pseudoinverse(A: Operand) -> Rows:
@@ -24,6 +23,6 @@ def pseudoinverse(A: Operand) -> Rows:
         return [[] for _ in range(A.height)]
     if A.height < A.width:
         return transpose(pseudoinverse(A.T))
-    if A.height == A.width == rank(A):
+    if A.height == A.width == A.equations.rank:  # then A⁺ = A⁻¹, which is far quicker
         return square.inverse(A)
     return list(map(A.arithmetic.vector, A.equations.solve(A.scaled_rows, is_narrow)))

@@ -16,7 +16,7 @@ from operator import attrgetter
 from ..arithmetic.precision import doubling
 from ..arithmetic.vectors import dot, others, pick
 from .gram import Combination, Gram
-from .gram_factor import SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
+from .gram_factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
 from .noise import SLACK_BITS, Noise
 
 Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
@@ -30,14 +30,14 @@ def factor_basis(
 ) -> tuple[GramFactor, Relations]:
     """The factors of a largest set of independent columns, and the relations of the others."""
     clear = clear or clearly_independent(G, noise.known if noise else [None] * len(G.rows))
+    P = bits + SPARE_BITS + SIGMA_BITS + (12 * len(G.rows)).bit_length()
     relations: Relations = {}
-    precisions = doubling(GramFactor.least_precision(G, bits))
-    while True:
-        factor = GramFactor.of_clear(G, clear, next(precisions))
-        if len(clear.columns) == len(G.rows):
-            return factor, relations
-        if larger := _decide_the_rest(factor, relations, bits, noise):
-            return larger, dict(sorted(relations.items()))
+    if len(clear.columns) == len(G.rows):
+        return GramFactor(G, clear, P), relations
+    attempts = (
+        _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise) for P in doubling(P)
+    )
+    return next(filter(None, attempts)), dict(sorted(relations.items()))
 
 
 def _decide_the_rest(
@@ -115,7 +115,7 @@ class _Fit:
         columns = sorted(columns)
         part, _ = factor_basis(G.restricted(columns), self._bits)
         order = Order(pick(columns, part.order.columns), part.order.sparse_count)
-        factor = GramFactor(G, order, part.L, part.P, part.K)
+        factor = GramFactor(G, order, part.P, part.L, part.K)
         return _Fit(factor, factor.candidate(self._candidate.column), self._bits)
 
 

@@ -11,6 +11,7 @@ half way between two numbers never passes that test, and is left to an exact met
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
@@ -21,26 +22,6 @@ from ..errors import RangeError
 
 _MOST_ROUNDS = 300
 _SMALLEST_FLOAT = 1080  # bits below 1; an interval about 0 must shrink this far to round to 0
-
-
-class Factored(Protocol):
-    """An integer matrix A with approximate factors. Errors in x are measured as xⱼ·2^sizes[j]."""
-
-    @property
-    def sizes(self) -> list[int]: ...
-
-    @property
-    def good_bits(self) -> int:
-        """Of an approximate solution, counted from its largest entry."""
-
-    def times(self, x: list[int]) -> list[int]:
-        """Ax, exactly."""
-
-    def approximate(self, r: list[int]) -> Scaled:
-        """Nearly A⁻¹r."""
-
-    def error_bits(self, step_bits: int, r: list[int]) -> int:
-        """A step below 2^step_bits has left the residual r. The error is below 2 to this power."""
 
 
 class Enclosure(NamedTuple):
@@ -54,37 +35,62 @@ class Enclosure(NamedTuple):
 Enclosures = Iterator[Enclosure]
 
 
-def refine(A: Factored, b: Scaled) -> Enclosures:
-    """Ever narrower enclosures of the x with Ax = b."""
-    r, denominator = b
-    x = [0] * len(r)
-    while any(r):
-        step, step_bits, shift = _good_part(A.approximate(r), A)
-        x = [(old << shift) + new for old, new in zip(x, step)]
-        r = [(old << shift) - taken for old, taken in zip(r, A.times(step))]
-        denominator <<= shift
-        if any(r):
-            error = A.error_bits(step_bits, r)
-            yield Enclosure(x, [1 << max(0, error - size) for size in A.sizes], denominator)
-    while True:
-        yield Enclosure(x, [0] * len(x), denominator)
+class Solver(Protocol):
+    """A linear map from b to x, in two forms."""
+
+    def refine(self, b: Scaled) -> Enclosures: ...
+
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
+        """None if that is out of reach."""
 
 
-def _good_part(step: Scaled, A: Factored) -> tuple[list[int], int, int]:
-    """The step without its doubtful bits, times 2^shift; its size in bits; and that shift.
+class Factored(ABC):
+    """An integer matrix A with approximate factors."""
 
-    Rounding those bits away lands exactly on a short solution, such as (1, 0, 2.5).
-    """
-    ints, d = step
-    peak = max([n.bit_length() + size for n, size in zip(ints, A.sizes) if n], default=0)
-    peak -= d.bit_length() - 1
-    places = [peak - A.good_bits - size for size in A.sizes]  # of each entry's last good bit
-    shift = max(0, -min(places))
-    rounded = [
-        ((n << shift + 1) // (d << place + shift) + 1) >> 1 << place + shift
-        for n, place in zip(ints, places)
-    ]
-    return rounded, peak + shift, shift
+    sizes: list[int]  # an error in xⱼ counts 2^sizes[j] times, as its column does
+    good_bits: int  # of an approximate solution, counted from its largest entry
+
+    @abstractmethod
+    def whole(self, b: Scaled) -> Scaled:
+        """The right-hand side that goes with A, which was cleared of its denominators."""
+
+    @abstractmethod
+    def approximate(self, r: list[int]) -> Scaled:
+        """Nearly A⁻¹r."""
+
+    @abstractmethod
+    def measure(self, r: list[int], step: list[int], step_bits: int) -> tuple[list[int], int]:
+        """The exact r - A·step, and the bits that bound the error which that leaves."""
+
+    def refine(self, b: Scaled) -> Enclosures:
+        """Ever narrower enclosures of the x with Ax = b. Both x and r are over the denominator."""
+        r, denominator = self.whole(b)
+        x = [0] * len(r)
+        while any(r):
+            step, step_bits, shift = self._good_part(self.approximate(r))
+            x = [(old << shift) + new for old, new in zip(x, step)]
+            r, error = self.measure([v << shift for v in r], step, step_bits)
+            denominator <<= shift
+            if any(r):
+                yield Enclosure(x, [1 << max(0, error - size) for size in self.sizes], denominator)
+        while True:
+            yield Enclosure(x, [0] * len(x), denominator)
+
+    def _good_part(self, step: Scaled) -> tuple[list[int], int, int]:
+        """The step without its doubtful bits, times 2^shift; its size in bits; and that shift.
+
+        Rounding those bits away lands exactly on a short solution, such as (1, 0, 2.5).
+        """
+        ints, d = step
+        peak = max([n.bit_length() + size for n, size in zip(ints, self.sizes) if n], default=0)
+        peak -= d.bit_length() - 1
+        shift = max(0, self.good_bits + max(self.sizes) - peak)
+        last_places = [peak - self.good_bits - size + shift for size in self.sizes]
+        rounded = [
+            ((2 * n << shift) // (d << place) + 1) // 2 << place
+            for n, place in zip(ints, last_places)
+        ]
+        return rounded, peak + shift, shift
 
 
 def rounds_alike(x: Enclosure, arithmetic: Arithmetic) -> bool:
@@ -101,15 +107,6 @@ def is_narrow(x: Enclosure, arithmetic: Arithmetic) -> bool:
     return max(x.radii) << arithmetic.bits + 8 <= max(map(abs, x.centre))
 
 
-class Solver(Protocol):
-    """A linear map from b to x, in the two ways that `solutions` may need it."""
-
-    def enclosures(self, b: Scaled) -> Enclosures: ...
-
-    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
-        """None if that is out of reach."""
-
-
 Test = Callable[[Enclosure, Arithmetic], bool]
 
 
@@ -121,20 +118,16 @@ def solutions(
         return solver.exactly(rhs) or []
     found = []
     for b in rhs:
-        x, passed = _first_to_pass(solver.enclosures(b), arithmetic, test)
-        exact = None if passed else solver.exactly([b])
+        for x in islice(solver.refine(b), _MOST_ROUNDS):
+            if (passed := not any(x.radii) or test(x, arithmetic)) or _is_hopeless(x, arithmetic):
+                break
         centre = [0 if abs(c) <= radius else c for c, radius in zip(x.centre, x.radii)]
-        found.append(exact[0] if exact else Scaled(centre, x.denominator))
+        exact = None if passed else solver.exactly([b])
+        found += exact or [Scaled(centre, x.denominator)]
     return found
 
 
-def _first_to_pass(
-    enclosures: Enclosures, arithmetic: Arithmetic, test: Test
-) -> tuple[Enclosure, bool]:
-    for x in islice(enclosures, _MOST_ROUNDS):
-        if not any(x.radii) or test(x, arithmetic):
-            return x, True
-        size = min(x.denominator, max(map(abs, x.centre)))
-        if max(x.radii) << 2 * arithmetic.bits + _SMALLEST_FLOAT < size:
-            break
-    return x, False
+def _is_hopeless(x: Enclosure, arithmetic: Arithmetic) -> bool:
+    """So narrow that only an entry on a boundary between two roundings can have failed."""
+    size = min(x.denominator, max(map(abs, x.centre)))
+    return max(x.radii) << 2 * arithmetic.bits + _SMALLEST_FLOAT < size

@@ -1,25 +1,27 @@
 """Square systems, by Gaussian elimination: solutions, inverses and determinants.
 
-Factor A = LU in floats, and estimate the digits that this loses. If it loses nearly all, then A
-is singular, and refused, or just difficult, and factored again with more digits. A solution is then
+Factor A = LU in floats, and estimate the bits that this loses. If it loses nearly all, then A is
+singular, and refused, or just difficult, and factored again with more digits. A solution is then
 refined to the last bit. An inverse or a determinant takes the first factors that lose few digits.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import ceil, prod
+from math import prod
 
 from ..arithmetic import FLOAT, Arithmetic, Number, Rows
-from ..arithmetic.numbers import rational, times_power_of_two
+from ..arithmetic.numbers import rational
 from ..arithmetic.precision import ladder
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, identity, permutation_sign
 from ..errors import RangeError, SingularError
 from ..exact import dispatch
-from .elimination import Elimination, column_sizes, lost_bits
+from ..rounded.condition import ENOUGH, good_bits, lost_bits
+from ..rounded.lu import LU
+from .noise import type_bits
 from .operand import Operand
-from .refinement import Enclosures, refine, solutions
+from .refinement import Factored, solutions
 
 _FLOAT_LOSS = 13  # bits, or 4 digits, that an inverse or a determinant may lose to stay in floats
 _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate errs on the safe side
@@ -27,104 +29,104 @@ _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate err
 
 def solve(A: Operand, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
-    arithmetic, sides = A.arithmetic, [_like_rows(A, b) for b in rhs]
+    arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
     try:
-        if arithmetic.exact or not A.width:
-            found = _solve_exactly(A, sides)
+        if not arithmetic.exact and A.width:
+            found = solutions(_Eliminated(A, *next(_factorizations(A))), sides, arithmetic)
         else:
-            found = solutions(_System(A, next(_eliminations(A))), sides, arithmetic)
+            found = _solve_exactly(A, sides)
     except SingularError:
         raise singular(A, rhs) from None
     return list(map(arithmetic.vector, found))
+
+
+def _factorizations(A: Operand) -> Iterator[tuple[LU, Arithmetic, float]]:
+    """Factors that keep some bits, in ever more precise fields, and the bits that they lose."""
+    known = type_bits(A.types, A.arithmetic)
+    for field in ladder(A.arithmetic, A.rows):
+        lu, lost = A.lu(field)
+        if good_bits(known, lost, A.width) < ENOUGH and A.equations.rank < A.width:
+            raise singular(A, [])
+        if good_bits(field.bits, lost, A.width) >= ENOUGH:
+            yield lu, field, lost
+
+
+class _Eliminated(Factored):
+    """A, with each row cleared of its denominator, and its LU factors."""
+
+    def __init__(self, A: Operand, lu: LU, field: Arithmetic, lost: float) -> None:
+        self._A, self._lu, self._field = A, lu, field
+        self._sure_bits = int(good_bits(field.bits, lost, A.width))
+        self.good_bits = max(self._sure_bits, _LEAST_GAIN)
+        with field.active():
+            lengths = scaled(list(map(field.norm, zip(*lu.U))))
+        self.sizes = list(map(int.bit_length, lengths.ints))
+
+    def whole(self, b: Scaled) -> Scaled:
+        return _like_rows(self._A, b)
+
+    def approximate(self, r: list[int]) -> Scaled:
+        pairs = [(v, row.denominator) for v, row in zip(r, self._A.scaled_rows)]
+        size = max([v.bit_length() - d.bit_length() for v, d in pairs if v])
+        up, down = max(0, -size), max(0, size)  # bring it near 1, where floats can hold it
+        with self._field.active():
+            x = scaled(self._lu.solve([self._field.ratio(v << up, d << down) for v, d in pairs]))
+        return Scaled([v << down for v in x.ints], x.denominator << up)
+
+    def measure(self, r: list[int], step: list[int], step_bits: int) -> tuple[list[int], int]:
+        residual = [v - dot(row.ints, step) for v, row in zip(r, self._A.scaled_rows)]
+        return residual, step_bits - self._sure_bits + 2
+
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+        return _solve_exactly(self._A, rhs)
+
+
+def _like_rows(A: Operand, b: Scaled) -> Scaled:
+    """b, with each entry times the denominator of its row of A."""
+    return Scaled([v * row.denominator for v, row in zip(b.ints, A.scaled_rows)], b.denominator)
+
+
+def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
+    rows = [row.ints for row in A.scaled_rows]
+    found = dispatch.solve(rows, [_like_rows(A, b).ints for b in rhs])
+    return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
 
 
 def inverse(A: Operand) -> Rows:
     """The columns of A⁻¹, which solve for the columns of I."""
     if A.arithmetic.exact or not A.width:
         return solve(A, identity(A.width))
-    eliminations = _eliminations(A)
-    while True:
-        factors = next(eliminations)
-        lu, field = factors.lu, factors.field
+    for lu, field, _ in _factorizations(A):
         with field.active():
             X = list(map(lu.solve, identity(A.width, field.one)))
-            loss = lost_bits(lu.L, lu.U, column_sizes(X), field)
-        if _is_bearable(loss, field, A.arithmetic):
-            return A.arithmetic.rounded(X)
+            lost = lost_bits(lu.L, lu.U, field, [max(map(abs, row)) for row in zip(*X)])
+        if _is_bearable(lost, field, A.arithmetic):
+            break
+    return A.arithmetic.rounded(X)
 
 
 def determinant(A: Operand) -> Number:
     """The product of the pivots, signed by the swaps."""
-    if A.arithmetic.exact or not A.width:
+    arithmetic = A.arithmetic
+    if arithmetic.exact or not A.width:
         top = dispatch.determinant([row.ints for row in A.scaled_rows])
-        return A.arithmetic.ratio(top, prod([row.denominator for row in A.scaled_rows]))
+        return arithmetic.ratio(top, prod([row.denominator for row in A.scaled_rows]))
     try:
-        lu = next(e.lu for e in _eliminations(A) if _is_bearable(e.loss, e.field, A.arithmetic))
+        lu = next(
+            lu for lu, field, lost in _factorizations(A) if _is_bearable(lost, field, arithmetic)
+        )
     except SingularError:
-        return A.arithmetic.zero
+        return arithmetic.zero
     # A partial product may overflow where the whole does not, so it is formed exactly.
     tops, bottoms = zip(*[rational(row[k]).as_integer_ratio() for k, row in enumerate(lu.U)])
-    if not (product := A.arithmetic.ratio(permutation_sign(lu.order) * prod(tops), prod(bottoms))):
+    if not (product := arithmetic.ratio(permutation_sign(lu.order) * prod(tops), prod(bottoms))):
         raise RangeError
     return product
 
 
-def _eliminations(A: Operand) -> Iterator[Elimination]:
-    """Factors that keep some digits, in ever more precise fields. A singular matrix has none."""
-    known = A.least_bits
-    for field in ladder(A.arithmetic, A.rows):
-        factors = A.elimination(field)
-        if not factors.keeps_enough_of(known) and A.equations.rank < A.width:
-            raise singular(A, [])
-        if factors.keeps_enough_of(field.bits):
-            yield factors
-
-
-def _is_bearable(loss: float, field: Arithmetic, arithmetic: Arithmetic) -> bool:
+def _is_bearable(lost: float, field: Arithmetic, arithmetic: Arithmetic) -> bool:
     """Floats may lose a few digits. More digits cost little more, so those must lose none."""
-    return loss <= (_FLOAT_LOSS if field is FLOAT else field.bits - arithmetic.bits - 10)
-
-
-class _System:
-    """A with each row cleared of its denominator, as `refinement` needs it."""
-
-    def __init__(self, A: Operand, factors: Elimination) -> None:
-        self._A, self._lu, self._field = A, factors.lu, factors.field
-        self._kept = factors.field.bits - ceil(factors.worst_loss)
-        self.good_bits = max(self._kept, _LEAST_GAIN)
-        with self._field.active():
-            self.sizes = list(map(int.bit_length, scaled(column_sizes(factors.lu.U)).ints))
-
-    def enclosures(self, b: Scaled) -> Enclosures:
-        return refine(self, b)
-
-    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
-        return _solve_exactly(self._A, rhs)
-
-    def times(self, x: list[int]) -> list[int]:
-        return [dot(row, x) for row, _ in self._A.scaled_rows]
-
-    def approximate(self, r: list[int]) -> Scaled:
-        pairs = [(v, row.denominator) for v, row in zip(r, self._A.scaled_rows)]
-        size = max([v.bit_length() - d.bit_length() for v, d in pairs if v])
-        up, down = times_power_of_two(1, 1, -size)  # bring it near 1, where floats can hold it
-        with self._field.active():
-            x = scaled(self._lu.solve([self._field.ratio(v * up, d * down) for v, d in pairs]))
-        return Scaled([v * down for v in x.ints], x.denominator * up)
-
-    def error_bits(self, step_bits: int, r: list[int]) -> int:
-        return step_bits - self._kept + 1
-
-
-def _like_rows(A: Operand, b: Sequence[Number]) -> Scaled:
-    """b, with each entry times the denominator of its row of A."""
-    ints, denominator = scaled(b)
-    return Scaled([v * row.denominator for v, row in zip(ints, A.scaled_rows)], denominator)
-
-
-def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
-    found = dispatch.solve([row.ints for row in A.scaled_rows], [b.ints for b in rhs])
-    return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
+    return lost <= (_FLOAT_LOSS if field is FLOAT else field.bits - arithmetic.bits - 10)
 
 
 def singular(A: Operand, rhs: Rows) -> SingularError:

@@ -7,7 +7,8 @@ from ..arithmetic.precision import in_range
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..exact import dispatch
-from .elimination import Elimination
+from ..rounded.condition import ENOUGH, good_bits
+from .noise import type_bits
 from .operand import Operand
 
 
@@ -30,13 +31,9 @@ def _is_full_at_a_glance(A: Operand) -> bool:
     sample = A.rows[:: max(1, A.height // (2 * A.width))]
     if not in_range(sample):
         return False
-    is_whole = A.arithmetic is FLOAT and len(sample) == A.height  # then solving can share it
-    factors = (
-        A.elimination(FLOAT)
-        if is_whole
-        else Elimination.of([list(map(float, row)) for row in sample], FLOAT)
-    )
-    return factors.keeps_enough_of(A.least_bits)
+    rows = [list(map(float, row)) for row in sample]
+    _, lost = Operand(rows, A.width, FLOAT).lu(FLOAT)
+    return good_bits(min(type_bits(A.types, A.arithmetic), FLOAT.bits), lost, A.width) >= ENOUGH
 
 
 def dependencies(A: Operand) -> tuple[list[int], dict[int, Scaled]]:
