@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from .regression.curves import fit_curve
     from .regression.fitting import Moments, fit, polyfit
     from .tables.reading import read_matrix, read_table
-    from .verification.others import verify_fit, verify_pinv
+    from .verification.factors import verify_factors
+    from .verification.fits import verify_fit
+    from .verification.pseudoinverse import verify_pinv
     from .verification.solutions import verify
 
 __version__ = "0.1.0"
@@ -63,6 +65,7 @@ __all__ = [
     "read_matrix",
     "read_table",
     "verify",
+    "verify_factors",
     "verify_fit",
     "verify_pinv",
 ]
@@ -75,7 +78,9 @@ _HOMES = {
     ".regression.fitting": ["Moments", "fit", "polyfit"],
     ".tables.reading": ["read_matrix", "read_table"],
     ".verification.solutions": ["verify"],
-    ".verification.others": ["verify_fit", "verify_pinv"],
+    ".verification.factors": ["verify_factors"],
+    ".verification.fits": ["verify_fit"],
+    ".verification.pseudoinverse": ["verify_pinv"],
 }
 
 if not TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from typing import Any
 
 from .. import explain
@@ -14,7 +14,11 @@ from .solve import DESCENT
 
 _FILES = {
     "elimination": ["A", "A B"],
+    "rref": ["A"],
+    "inv": ["A"],
     "qr": ["A"],
+    "gram-schmidt": ["A"],
+    "svd": ["A"],
     "pinv": ["A"],
     "lstsq": ["A B"],
     "descent": ["A B"],
@@ -24,8 +28,18 @@ _PROBLEM = Options(
     "the problem",
     Option("topic", "TOPIC", ", ".join(_TOPICS), choices=_TOPICS),
     Option("files", "FILE", "A, or A B; for a fit, a table and a formula", nargs="+"),
-    Option("--method", "NAME", "of descent: conjugate or steepest"),
 )
+_METHODS = Options(
+    "variants",
+    Option("--method", "NAME", "of descent: conjugate or steepest"),
+    Option("--pivoting", None, "of elimination, rref and inv", action=BooleanOptionalAction),
+    Option("--modified", None, "of gram-schmidt"),
+)
+_TAKERS = {
+    "method": ["descent"],
+    "pivoting": ["elimination", "rref", "inv"],
+    "modified": ["gram-schmidt"],
+}
 _STEPS = Options(
     "the steps",
     Option("--float", None, "work in floats", dest="exact", action="store_false"),
@@ -36,15 +50,18 @@ _STEPS = Options(
 
 
 def run(args: Namespace) -> Outcome:
-    keywords = _STEPS.given(args)
+    keywords = {**_STEPS.given(args), **_METHODS.given(args)}
+    for name, topics in _TAKERS.items():
+        if name in keywords and args.topic not in topics:
+            raise InputError(f"--{name} goes with explain {', '.join(topics)}")
     files, formula = files_and_formula(args.files)
     if args.topic == "fit" or (args.topic == "lstsq" and formula and "~" in formula):
         data, formula = data_and_formula(files, formula, args)
         steps = explain.fit(formula, data, **keywords, **MODEL.given(args), **READING.given(args))
     else:
         if args.topic == "descent":
-            keywords.update(method=args.method, **DESCENT.given(args))
-        steps = getattr(explain, args.topic)(*_operands(args), **keywords)
+            keywords.update(DESCENT.given(args))
+        steps = getattr(explain, args.topic.replace("-", "_"))(*_operands(args), **keywords)
     return Outcome(steps.blocks, steps.to_dict)
 
 
@@ -60,7 +77,11 @@ def _operands(args: Namespace) -> tuple[Any, ...]:
 COMMANDS = {
     "explain": Command(
         run,
-        [_PROBLEM, _STEPS, DESCENT, MODEL, OUTPUT, READING],
-        ["explain elimination A.csv b.csv", 'explain fit data.csv "y ~ x" --format latex'],
+        [_PROBLEM, _STEPS, _METHODS, DESCENT, MODEL, OUTPUT, READING],
+        [
+            "explain elimination A.csv b.csv --digits 4 --no-pivoting",
+            "explain svd A.csv",
+            'explain fit data.csv "y ~ x" --format latex',
+        ],
     )
 }

@@ -5,57 +5,84 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
-from .. import verify, verify_fit, verify_pinv
+from ..arithmetic import Rows
 from ..errors import InputError
-from ..tables.options import ReadOptions
-from ..tables.reading import read_claim
-from ..verification.digits import written
+from ..verification.reading import read_claim, read_published
 from .commands import Command, Outcome
 from .inputs import exact_matrix, read_system, source
-from .options import MODEL, NUMBERS, OUTPUT, READING, Option, Options
+from .options import MODEL, OUTPUT, READING, Option, Options, assignment
 
+_FORMS = "A B X, or --pinv A X, or --factors KIND A FACTOR..., or --fit FORMULA DATA TABLE"
 _CLAIM = Options(
     "the claim",
-    Option("files", "FILE", "A B X; with --pinv, A X; with --fit, DATA X", nargs="+"),
+    Option("files", "FILE", _FORMS, nargs="+"),
     Option("--pinv", None, "X is a claimed pseudoinverse"),
-    Option("--fit", "FORMULA", "X holds this fit's claimed coefficients"),
-    Option("--min-digits", "N", "exit with 1 if an entry has fewer right", type=float),
+    Option("--factors", "KIND", "lu, qr, cholesky, svd, eigh or inv"),
+    Option("--fit", "FORMULA", "TABLE holds this fit's coefficients, and perhaps more figures"),
+    Option(
+        "--figure", "NAME=VALUE", "one more figure of the fit", type=assignment, action="append"
+    ),
+)
+_DEMANDS = Options(
+    "the verdict",
+    Option("--min-digits", "N", "also require N correct digits of each entry", type=float),
+    Option(
+        "--any-solution",
+        None,
+        "at deficient rank, pass any least-squares solution",
+        dest="minimum_norm",
+        action="store_false",
+    ),
+    Option("--ridge", "NUMBER", "X minimises ‖Ax - b‖² + ridge·‖x‖²"),
 )
 
 
 def run(args: Namespace) -> Outcome:
-    result, failure = _verdict(args), None
-    if args.min_digits is not None and not result.min_digits >= args.min_digits:
-        failure = (
-            f"the worst entry has {written(result.min_digits)} correct digits, and "
-            f"{args.min_digits:g} are required"
-        )
+    kinds = [kind for kind in ("pinv", "factors", "fit") if getattr(args, kind)]
+    count = 3 if not kinds else max(2, len(args.files)) if args.factors else 2
+    if len(kinds) > 1 or len(args.files) != count:
+        raise InputError(f"verify takes {_FORMS}")
+    if (kinds and args.ridge) or (args.figure and not args.fit):
+        raise InputError("--ridge goes with A B X, and --figure with --fit")
+    result = _verdict(args)
+    failure = None if result else result.verdict.partition(": ")[2].rstrip(".")
     return Outcome(result.blocks, result.to_dict, failure)
 
 
 def _verdict(args: Namespace) -> Any:
-    *given, claim = args.files
-    if len(given) != (1 if args.pinv or args.fit else 2) or (args.pinv and args.fit):
-        raise InputError("verify takes A B X, or --pinv A X, or --fit FORMULA DATA X")
-    if args.digits:
-        raise InputError("verify is always exact; to require digits of the claim, use --min-digits")
-    if args.pinv:
-        return verify_pinv(exact_matrix(given[0], args), exact_matrix(claim, args))
-    x = read_claim(source(claim), ReadOptions(decimal=args.decimal))
+    first, *rest = args.files
     if args.fit:
-        return verify_fit(args.fit, source(given[0]), x, **MODEL.given(args), **READING.given(args))
-    A, b = read_system(given[0], given[1], args)
-    return verify(A, b, list(x.values()) if isinstance(x, dict) else x)
+        from .. import verify_fit
+
+        coef, figures = read_published(source(rest[0]), decimal=args.decimal)
+        options = {**_DEMANDS.given(args), **MODEL.given(args), **READING.given(args)}
+        figures.update(args.figure or ())
+        return verify_fit(args.fit, source(first), coef, figures=figures, **options)
+    from .. import verify, verify_factors, verify_pinv
+
+    if args.pinv or args.factors:
+        A, claims = exact_matrix(first, args), [_claimed(name, args) for name in rest]
+        if args.pinv:
+            return verify_pinv(A, claims[0], min_digits=args.min_digits)
+        return verify_factors(args.factors, A, *claims, min_digits=args.min_digits)
+    return verify(
+        *read_system(first, rest[0], args), _claimed(rest[1], args), **_DEMANDS.given(args)
+    )
+
+
+def _claimed(name: str, args: Namespace) -> Rows:
+    return read_claim(source(name), decimal=args.decimal)
 
 
 COMMANDS = {
     "verify": Command(
         run,
-        [_CLAIM, MODEL, OUTPUT, NUMBERS, READING],
+        [_CLAIM, _DEMANDS, MODEL, OUTPUT, READING],
         [
             "verify A.csv b.csv x.csv --min-digits 10",
             "verify --pinv A.csv X.csv",
-            'verify --fit "y ~ x" data.csv coefficients.csv',
+            "verify --factors qr A.csv Q.csv R.csv",
+            'verify --fit "y ~ x" data.csv table.csv --figure r_squared=0.98',
         ],
     )
 }

@@ -1,14 +1,17 @@
 """Worked solutions, step by step, as a teacher would write them on the board.
 
-The steps replay what the real routines returned. Whole numbers, text and fractions are worked in
-fractions, and rows count from 1.
+Each step is worked by the method that it names, in the precision asked for, and nothing is refined
+afterwards. Whole numbers, text and fractions are worked in fractions, and rows count from 1.
 """
 
+from .gauss import elimination
+from .gauss_jordan import inv, rref
 from .iteration import descent
+from .orthogonal import gram_schmidt, qr
 from .projection import fit, lstsq
 from .pseudoinverse import pinv
-from .reflections import qr
-from .row_operations import RowOperation, elimination
+from .row_operations import RowOperation
+from .singular_values import svd
 from .steps import Explanation, Step
 
 __all__ = [
@@ -18,7 +21,11 @@ __all__ = [
     "descent",
     "elimination",
     "fit",
+    "gram_schmidt",
+    "inv",
     "lstsq",
     "pinv",
     "qr",
+    "rref",
+    "svd",
 ]

@@ -9,7 +9,8 @@ from ..errors import ConvergenceError
 from ..matrix.solving import gradient_descent
 from ..report.document import Equation, Grid, Table
 from ..report.numbers import show
-from .steps import LIMIT, Explanation, Step, numbered, operands, short, showing
+from .steps import Explanation, Step, numbered, short, showing
+from .worksheet import LIMIT, operands
 
 _RULES = {
     "conjugate": (

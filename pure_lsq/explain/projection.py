@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..arithmetic import Vector
-from ..arithmetic.scaled import scaled
-from ..matrix import solving
+from ..arithmetic import Rows, Vector
+from ..arithmetic.numbers import magnitude
+from ..arithmetic.vectors import pick, transpose
 from ..matrix.matrix import Matrix
-from ..regression import describe, fitting
-from ..regression.expressions import is_irrational
-from ..regression.textbook import design_matrix
 from ..report.document import Equation
-from .steps import LIMIT, Explanation, Step, check_size, operands, short, showing, symbol
+from .row_operations import solved
+from .steps import Explanation, Step, grouped, rounding_note, short, showing, symbol
+from .worksheet import LIMIT, Worksheet, check_size, operands, worksheet
+
+_LONG = 10**12
 
 
 def lstsq(
@@ -24,12 +25,11 @@ def lstsq(
     >>> print(lstsq([[1], [1]], [1, 2]).steps[1].values["ATA"])
     [2]
     """
-    matrix, rhs = operands(A, b, exact, digits, limit)
-    solution = solving.lstsq(matrix, rhs)
-    opening = showing("Find the x that brings Ax closest to b.", A=matrix, b=rhs)
-    return Explanation(
-        "Least squares", [opening, *_normal_equations(matrix, rhs, solution.x, None)], solution.x
-    )
+    with worksheet(*operands(A, b, exact, digits, limit)) as sheet:
+        opening = showing("Find the x that brings Ax closest to b.", A=sheet.A, b=sheet.b)
+        steps = [opening, *_normal_equations(sheet, None)]
+    x = next(step.values["x"] for step in steps if "x" in step.values)
+    return Explanation("Least squares", steps, x)
 
 
 def fit(
@@ -42,79 +42,114 @@ def fit(
     **options: Any,
 ) -> Explanation:
     """A regression, from its design matrix on. The keywords and the result are `fit`'s."""
-    exact = True if exact is None and digits is None else exact
-    result = fitting.fit(formula, data, exact=exact, digits=digits, **options)
+    from ..regression import fitting
+
+    is_open = exact is None and digits is None
+    result = fitting.fit(formula, data, exact=is_open or exact, digits=digits, **options)
     check_size(max(result.n, len(result.coef)), limit)
-    estimate = result._estimate
-    rows, y, weights = design_matrix(estimate, result._batches())
-    is_rational = not any(is_irrational(term.node) for term in estimate.model.terms)
-    arithmetic = estimate.arithmetic if is_rational else estimate.arithmetic.irrational
-    A = Matrix(rows, exact=arithmetic.exact, digits=digits)
-    b, w, x = (arithmetic.vector(scaled(v)) for v in (y, weights, list(result.coef.values())))
+    rows, y, weights = result.design_matrix()
     text = (
         "The design matrix A has a row for each observation, and a column for each of "
-        f"{', '.join(result.coef)}. b holds {estimate.model.formula.response.label}."
+        f"{', '.join(result.coef)}. b holds the response."
     )
-    steps = [
-        showing(text, A=A, b=b),
-        *_normal_equations(A, b, x, w if estimate.model.weights else None),
-    ]
-    steps.append(Step(f"So the fit is {describe.equation(estimate, x)}.", {}, []))
+    if is_open:  # a logarithm is rounded, and as a fraction it would be too long to read
+        exact = all(x.denominator < _LONG for row in [*rows, y] for x in row)
+    with worksheet(*operands(rows, y, exact, digits, limit)) as sheet:
+        w = sheet.vector(weights) if weights else None
+        steps = [showing(text, A=sheet.A, b=sheet.b), *_normal_equations(sheet, w)]
+    steps.append(Step(f"So the fit is {result.equation}."))
     return Explanation(f"Least squares for {formula}", steps, result)
 
 
-def _normal_equations(A: Matrix, b: Vector, x: Vector, weights: Vector | None) -> Iterator[Step]:
+def _normal_equations(sheet: Worksheet, weights: Vector | None) -> Iterator[Step]:
     """With weights, AᵀW stands wherever Aᵀ does."""
-    left, name = A.T, "AT"
+    A, name = sheet.A, "ATW" if weights else "AT"
+    w = sheet.numbers([weights])[0] if weights else [sheet.field.one] * len(A)
     if weights:
-        left, name = A.T @ Matrix.diagonal(weights), "ATW"
         yield showing("The weights w stand on the diagonal of W.", w=weights)
+    left = [[a * weight for a, weight in zip(column, w)] for column in transpose(sheet.rows)]
+    G, c = sheet.product(left, sheet.rows), sheet.times(left, sheet.rhs)
     text = (
         "At the best x the residual b - Ax is perpendicular to every column of A. That gives the "
         f"normal equations, {symbol(name)}Ax = {symbol(name)}b."
     )
-    yield showing(text, **{f"{name}A": left @ A, f"{name}b": left @ b})
-    if A.rank() == A.shape[1]:
-        yield showing("The columns are independent, so these have one solution.", x=x)
-    else:
-        text = f"The rank is {A.rank()} with {A.shape[1]} columns, so these have many solutions."
-        yield showing(
-            f"{text} This is the shortest, A⁺b. Adding any combination of N's columns gives "
-            "another.",
-            x=x,
-            N=A.null_space(),
+    digits = min(_digits_needed(A), 17) if not A.exact and not A.digits else None
+    yield showing(text, digits, **{f"{name}A": sheet.matrix(G), f"{name}b": sheet.vector(c)})
+    solving_steps = list(_solved(sheet, G, c, weights, name))
+    yield from solving_steps
+    if A.shape[1] == 2 == len(A.pivot_columns()) and set(A[:, 0]) == {1} and not weights:
+        yield from _closed_form(sheet)
+    (x,) = sheet.numbers([solving_steps[-1].values["x"]])
+    r = [b - fitted for b, fitted in zip(sheet.rhs, sheet.times(sheet.rows, x))]
+    rss = sheet.number(sheet.field.dot(w, [value * value for value in r]))
+    squares = "weighted squares" if weights else "squares"
+    yield showing(
+        f"The residual is r = b - Ax, and its {squares} add up to {short(rss)}.", r=sheet.vector(r)
+    )
+    text = (
+        f"Check that r is perpendicular to the columns{'' if A.exact else ', to within rounding'}."
+    )
+    yield showing(text, None, **{f"{name}r": sheet.vector(sheet.times(left, r))})
+
+
+def _solved(
+    sheet: Worksheet, G: Rows, c: Vector, weights: Vector | None, name: str
+) -> Iterator[Step]:
+    """The last step has x."""
+    A, rank, n = sheet.A, len(sheet.A.pivot_columns()), len(G)
+    exact_A, exact_b = Matrix(A, exact=True), sheet.exact(sheet.b)
+    left = exact_A.T @ Matrix.diagonal(sheet.exact(weights), exact=True) if weights else exact_A.T
+    exact_G, exact_c = left @ exact_A, left @ exact_b
+    if rank < n:
+        text = (
+            f"The rank is {rank} with {n} columns, so these have many solutions. This is the "
+            "shortest, A⁺b. Adding any combination of N's columns gives another."
         )
-    if A.shape[1] == 2 == A.rank() and set(A[:, 0]) == {1} and not weights:
-        yield _closed_form(A[:, 1], b, x)
-    residuals = (Matrix.from_columns([b]) - Matrix.from_columns([A @ x]))[:, 0]
-    rss = sum(w * r * r for w, r in zip(weights or [1] * len(b), residuals))
-    yield showing(
-        f"The residual is r = b - Ax, and its {'weighted ' * bool(weights)}squares add up to "
-        f"{short(rss)}.",
-        r=residuals,
+        N = A.null_space()
+        yield showing(text, x=sheet.vector(_shortest(exact_G, exact_c, A.pivot_columns(), N)), N=N)
+        return
+    accurate = sheet.vector(exact_G.solve(exact_c))
+    if found := solved(sheet, G, transpose([c])):
+        x = sheet.vector(transpose(found)[0])
+        text = "The columns are independent, so these have one solution."
+        yield showing(text + rounding_note(x, accurate), x=x)
+        return
+    text = (
+        f"Rounding has made {symbol(name)}A singular, although the columns are independent. The "
+        "normal equations fail at this precision, since they need all these digits."
     )
-    yield showing(
-        f"Check that r is perpendicular to the columns{_to_rounding(A)}.",
-        **{f"{name}r": left @ residuals},
-    )
+    yield showing(text, _digits_needed(A), **{f"{name}A": exact_G, f"{name}b": exact_c})
+    yield showing("With those digits kept, they have one solution.", x=accurate)
 
 
-def _closed_form(t: Vector, y: Vector, x: Vector) -> Step:
-    n, sum_t, sum_y = len(t), sum(t), sum(y)
-    sum_tt, sum_ty = sum(a * a for a in t), sum(a * b for a, b in zip(t, y))
-    st, sy, stt, sty = (
-        f"({short(s)})" if s < 0 else short(s) for s in (sum_t, sum_y, sum_tt, sum_ty)
-    )
+def _shortest(G: Matrix, c: Vector, basis: list[int], N: Matrix) -> Vector:
+    """The solution of the independent equations that is perpendicular to the null space."""
+    rows = [G[j] for j in basis] + Matrix(N, exact=True).T.tolist()
+    x: Vector = Matrix(rows, exact=True).solve(pick(c, basis) + [0] * N.shape[1])
+    return x
+
+
+def _digits_needed(A: Matrix) -> int:
+    """To write AᵀA so that its rank shows. Its condition number is the square of A's."""
+    pivots = Matrix(A.column_space(), exact=True)
+    G = pivots.T @ pivots
+    inflation = sum(G[j, j] * row[j] for j, row in enumerate(G.inv()))
+    return max(6, int(magnitude(inflation or 1)) + 3)
+
+
+def _closed_form(sheet: Worksheet) -> Iterator[Step]:
+    t, b, dot = transpose(sheet.rows)[1], sheet.rhs, sheet.field.dot
+    n, sum_t, sum_b, sum_tt, sum_tb = len(t), sum(t), sum(b), dot(t, t), dot(t, b)
+    if not (spread := n * sum_tt - sum_t * sum_t):
+        return
+    slope = (n * sum_tb - sum_t * sum_b) / spread
+    x = sheet.vector([(sum_b - slope * sum_t) / n, slope])
+    sums = sheet.vector([sum_t, sum_b, sum_tt, sum_tb])
+    st, sb, stt, stb = map(grouped, sums)
     board = [
         Equation(["x₂ = (n·Σtb - Σt·Σb) / (n·Σt² - Σt·Σt)"]),
-        Equation([f"= ({n}·{sty} - {st}·{sy}) / ({n}·{stt} - {st}·{st}) = {short(x[1])}"]),
+        Equation([f"= ({n}·{stb} - {st}·{sb}) / ({n}·{stt} - {st}·{st}) = {short(x[1])}"]),
         Equation([f"x₁ = (Σb - x₂·Σt) / n = {short(x[0])}"]),
     ]
     text = "For a straight line b = x₁ + x₂·t, solving the two equations once gives a closed form."
-    return Step(
-        text, {"n": n, "sum_t": sum_t, "sum_b": sum_y, "sum_tt": sum_tt, "sum_tb": sum_ty}, board
-    )
-
-
-def _to_rounding(A: Matrix) -> str:
-    return "" if A.exact else ", to within rounding"
+    yield Step(text, {"n": n, **dict(zip(["sum_t", "sum_b", "sum_tt", "sum_tb"], sums))}, board)

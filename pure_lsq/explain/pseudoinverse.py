@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..matrix.matrix import Matrix, penrose_conditions
+from ..arithmetic import Rows
+from ..arithmetic.vectors import pick, transpose
+from ..matrix.matrix import Matrix
+from ..matrix.penrose import penrose_conditions
 from ..report.document import Equation
 from ..report.numbers import brief
-from .steps import LIMIT, Explanation, Step, operands, showing, written
+from .row_operations import Reduction, solved
+from .steps import Explanation, Step, showing, written
+from .worksheet import LIMIT, Worksheet, operands, worksheet
 
 
 def pinv(
@@ -19,22 +24,38 @@ def pinv(
     >>> print(pinv([[1, 2], [2, 4]]).steps[1].values["F"])
     [1  2]
     """
-    M, _ = operands(A, None, exact, digits, limit)
-    X = M.pinv()
-    steps = [showing(f"A has rank {M.rank()}.", A=M), *_factored(M, X), *_checked(M, X)]
-    return Explanation("The Moore-Penrose pseudoinverse", steps, X)
+    with worksheet(*operands(A, None, exact, digits, limit)) as sheet:
+        steps = list(_factored(sheet))
+    X = steps[-1].values["A_pinv"]
+    return Explanation("The Moore-Penrose pseudoinverse", [*steps, *_checked(sheet.A, X)], X)
 
 
-def _factored(A: Matrix, X: Matrix) -> Iterator[Step]:
-    if not (pivots := A.pivot_columns()):
-        yield showing("A zero matrix has a zero pseudoinverse.", A_pinv=X)
+def _factored(sheet: Worksheet) -> Iterator[Step]:
+    work = Reduction(sheet, sheet.rows)
+    work.eliminate(sheet.A.pivot_columns(), None, jordan=True)
+    yield showing(f"A has rank {len(work.pivots)}.", A=sheet.A)
+    yield from work.lost_rank()
+    if not work.pivots:
+        yield showing("A zero matrix has a zero pseudoinverse.", A_pinv=sheet.A.T)
         return
-    C, F = Matrix.from_columns([A[:, j] for j in pivots]), A.rref()[: len(pivots), :]
+    C, F = [pick(row, work.pivots) for row in sheet.rows], work.rows[: len(work.pivots)]
     text = "C holds A's pivot columns, and F the non-zero rows of its reduced echelon form."
-    yield showing(f"Factor A = CF. {text}", C=C, F=F)
+    yield showing(f"Factor A = CF. {text}", C=sheet.matrix(C), F=sheet.matrix(F))
+    C_pinv, Ft_pinv = _left_inverse(sheet, C), _left_inverse(sheet, transpose(F))
     text = "C's columns are independent, so C⁺ = (CᵀC)⁻¹Cᵀ. So are F's rows, so F⁺ = Fᵀ(FFᵀ)⁻¹."
-    yield showing(text, C_pinv=C.pinv(), F_pinv=F.pinv())
-    yield showing("Then A⁺ = F⁺C⁺.", A_pinv=X)
+    if C_pinv is None or Ft_pinv is None:
+        text += (
+            " But rounding makes CᵀC or FFᵀ singular. A.pinv() keeps more digits, and finds this."
+        )
+        yield showing(text, A_pinv=sheet.A.pinv())
+        return
+    F_pinv = transpose(Ft_pinv)
+    yield showing(text, C_pinv=sheet.matrix(C_pinv), F_pinv=sheet.matrix(F_pinv))
+    yield showing("Then A⁺ = F⁺C⁺.", A_pinv=sheet.matrix(sheet.product(F_pinv, C_pinv)))
+
+
+def _left_inverse(sheet: Worksheet, C: Rows) -> Rows | None:
+    return solved(sheet, sheet.product(transpose(C), C), transpose(C))
 
 
 def _checked(A: Matrix, X: Matrix) -> Iterator[Step]:

@@ -1,22 +1,26 @@
-"""Gaussian elimination, one row operation at a time: P gives the swaps, and L the multiples."""
+"""Row operations, one at a time: what Gauss's and Gauss-Jordan's eliminations are made of."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Container
+from typing import NamedTuple
 
-from ..arithmetic import Number, Rows, Vector
-from ..arithmetic.vectors import others, swap
+from ..arithmetic import Number, Rows
+from ..arithmetic.vectors import swap, transpose
+from ..errors import choose
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from ..report.numbers import linear_sum
-from ..rounded.lu import LU
-from ..solvers import factors, subspaces
-from .steps import LIMIT, Explanation, Step, numbered, operands, short, written
+from ..rounded.triangular import back_substitute
+from .steps import Explanation, Step, grouped, numbered, short, written
+from .worksheet import MORE_DIGITS, Worksheet
 
 
 class RowOperation(NamedTuple):
-    """A "swap" of two rows, or "subtract": `factor` times `other` from `row`. Rows count from 1."""
+    """What is done to `row`, counting from 1.
+
+    "swap" it with `other`, "subtract" `factor` times `other` from it, or "divide" it by `factor`.
+    """
 
     kind: str
     row: int
@@ -24,133 +28,127 @@ class RowOperation(NamedTuple):
     factor: Number = None
 
 
-def elimination(
-    A: Any,
-    b: Any = None,
-    *,
-    exact: bool | None = None,
-    digits: int | None = None,
-    limit: int = LIMIT,
-) -> Explanation:
-    """Solve Ax = b, or with no b, bring A to echelon form.
+class Reduction:
+    """A matrix on its way to echelon form, and the `steps` so far. A bar may follow A's columns."""
 
-    Each step's values hold its `operation` and the `matrix` after it. The result is x, or the
-    solution with the free unknowns at 0, or None if there is no solution.
+    def __init__(
+        self, sheet: Worksheet, rows: Rows, opening: str = "", bar: int | None = None
+    ) -> None:
+        self.sheet, self.rows, self._bar = sheet, [list(row) for row in rows], bar
+        self.pivots: list[int] = []
+        self.steps: list[Step] = []
+        self.is_stuck = False  # at a pivot of 0, with no leave to swap
+        self._record(opening, None)
 
-    >>> elimination([[1, 1], [1, 3]], [3, 7]).steps[1].text
-    'Subtract row 1 from row 2.'
-    """
-    matrix, rhs = operands(A, b, exact, digits, limit)
-    n, problem = matrix.shape[1], (matrix if b is None else matrix.hstack(rhs)).operand
-    pivots, relations = subspaces._rounded_dependencies(problem)
-    arithmetic, bar = problem.arithmetic, None if b is None else n
-    found = factors.lu(problem)
-    steps = []
-    for operation, rows in _replay(problem.rows, found, pivots, n):
-        now = Matrix.of_numbers([list(row) for row in rows], problem.width, arithmetic)
-        steps.append(_step(operation, now, bar))
-    if b is None:
-        steps.append(
-            Step(
-                f"This is row echelon form, and its {len(pivots)} pivots give the rank.",
-                {"rank": len(pivots)},
-                [],
+    @property
+    def matrix(self) -> Matrix:
+        return self.sheet.matrix(self.rows)
+
+    def eliminate(self, independent: Container[int], pivoting: bool | None, jordan: bool) -> None:
+        """Clear below each pivot. `jordan` makes the pivot 1 first, and clears above it too.
+
+        Only the `independent` columns get a pivot: what is left of the others is rounding error.
+        """
+        choose("pivoting", pivoting, (None, True, False))
+        for j in range(self._bar or len(self.rows[0])):
+            k = len(self.pivots)
+            if j not in independent:
+                self.discard_errors(j)
+            if not any(row[j] for row in self.rows[k:]):
+                continue
+            self._bring_up_pivot(k, j, pivoting)
+            if self.is_stuck:
+                return
+            if jordan and self.rows[k][j] != 1:
+                self._divide(k, j)
+            for i in range(0 if jordan else k + 1, len(self.rows)):
+                if i != k and self.rows[i][j]:
+                    self._subtract(i, k, j)
+            self.pivots.append(j)
+
+    def discard_errors(self, j: int) -> None:
+        k = len(self.pivots)
+        if any(row[j] for row in self.rows[k:]):
+            for row in self.rows[k:]:
+                row[j] = self.sheet.field.zero
+            text = f"From row {k + 1} down, column {j + 1} holds only rounding errors. Write 0."
+            self._record(text, None)
+
+    def _bring_up_pivot(self, k: int, j: int, pivoting: bool | None) -> None:
+        sizes = [abs(row[j]) for row in self.rows]
+        if pivoting or (pivoting is None and not self.sheet.A.exact):
+            i, reason = sizes.index(max(sizes[k:]), k), "to make the largest entry the pivot"
+        else:
+            i, reason = next(i for i in range(k, len(sizes)) if sizes[i]), "since the pivot is 0"
+        if i != k and pivoting is False:
+            self.is_stuck = True
+            self.steps.append(
+                Step(f"The pivot in row {k + 1} is 0. Without a swap, this is the end.")
             )
+        elif i != k:
+            swap(k, i, self.rows)
+            change = f"{numbered('R', k)} ↔ {numbered('R', i)}"
+            text = f"Swap rows {k + 1} and {i + 1}, {reason}."
+            self._record(text, RowOperation("swap", k + 1, i + 1), change)
+
+    def _divide(self, k: int, j: int) -> None:
+        pivot, name = self.sheet.number(self.rows[k][j]), numbered("R", k)
+        self.rows[k] = [x / self.rows[k][j] for x in self.rows[k]]
+        text = f"Divide row {k + 1} by {short(pivot)}, to make its pivot 1."
+        change = f"{name} ← {name} / {grouped(pivot)}"
+        self._record(text, RowOperation("divide", k + 1, k + 1, pivot), change)
+
+    def _subtract(self, i: int, k: int, j: int) -> None:
+        multiple = self.rows[i][j] / self.rows[k][j]
+        self.rows[i] = [x - multiple * y for x, y in zip(self.rows[i], self.rows[k])]
+        self.rows[i][j] = self.sheet.field.zero  # as intended, whatever the rounding
+        factor, name = self.sheet.number(multiple), numbered("R", i)
+        amount = f"row {k + 1}" if abs(factor) == 1 else f"{short(abs(factor))} times row {k + 1}"
+        text = (
+            f"Subtract {amount} from row {i + 1}."
+            if factor > 0
+            else f"Add {amount} to row {i + 1}."
         )
-        return Explanation("Gaussian elimination", steps, now)
-    if n in pivots:
-        return Explanation(
-            "Gaussian elimination", [*steps, _contradiction(now, len(pivots) - 1)], None
+        change = linear_sum([("1", name), (short(-factor), numbered("R", k))])
+        self._record(text, RowOperation("subtract", i + 1, k + 1, factor), f"{name} ← {change}")
+
+    def _record(self, text: str, operation: RowOperation | None, change: str = "") -> None:
+        matrix = self.matrix
+        parts = [f"{change}   "] * bool(change) + [written(matrix, self._bar)]
+        self.steps.append(Step(text, {"operation": operation, "matrix": matrix}, [Equation(parts)]))
+
+    def finished(self, title: str, form: str) -> Explanation:
+        """An explanation whose result is the matrix as it now stands."""
+        if self.is_stuck:
+            return Explanation(title, self.steps, None)
+        rank = len(self.pivots)
+        ending = Step(
+            f"This is {form}. The count of its pivots, {rank}, is the rank.", {"rank": rank}
         )
-    solution = _general_solution(pivots, relations, n, arithmetic.one)
-    steps += [_back_substitution(now, pivots, solution), _solution_set(solution, others(pivots, n))]
-    return Explanation("Gaussian elimination", steps, [row[0] for row in solution])
+        return Explanation(title, [*self.steps, ending, *self.lost_rank()], self.matrix)
 
-
-def _replay(
-    A: Rows, found: LU, pivots: list[int], n: int
-) -> Iterator[tuple[RowOperation | None, Rows]]:
-    """The matrix at the start, and after each operation that the factors record."""
-    arithmetic, rows, order = found.field, [list(row) for row in A], list(range(len(A)))
-    multipliers = dict(zip(found.order, found.L))
-    yield None, rows
-    for k in range(sum(column < n for column in pivots)):
-        if (i := order.index(found.order[k])) != k:
-            swap(k, i, rows, order)
-            yield RowOperation("swap", k + 1, i + 1), rows
-        next_pivot = (*pivots, len(A[0]))[k + 1]
-        for i in range(k + 1, len(rows)):
-            if factor := multipliers[order[i]][k]:
-                cleared = arithmetic.axpy(-factor, rows[k], rows[i])
-                # Left of the next pivot, rounding may leave dust where zeros belong.
-                rows[i] = [arithmetic.zero] * next_pivot + cleared[next_pivot:]
-                yield RowOperation("subtract", i + 1, k + 1, factor), rows
-
-
-def _step(operation: RowOperation | None, matrix: Matrix, bar: int | None) -> Step:
-    values, grid = {"operation": operation, "matrix": matrix}, written(matrix, bar)
-    if operation is None:
-        return Step(
-            "Start from A." if bar is None else "Write A with b beside it.",
-            values,
-            [Equation([grid])],
+    def lost_rank(self) -> list[Step]:
+        """A warning, if rounding has cost A a pivot."""
+        A, rank = self.sheet.A, len(self.pivots)
+        if A.exact or rank >= (exact_rank := Matrix(A, exact=True).rank()):
+            return []
+        text = (
+            f"A is {'singular' if exact_rank == len(A) == len(A.T) else 'deficient'} to working "
+            f"precision: its rank is {rank} here, but {exact_rank} if its entries are exact. "
+            f"Working with {MORE_DIGITS}."
         )
-    kind, i, k, factor = operation
-    row, other = numbered("R", i - 1), numbered("R", k - 1)
-    if kind == "swap":
-        reason = "since the pivot is 0" if matrix.exact else "to make the largest entry the pivot"
-        return Step(
-            f"Swap rows {i} and {k}, {reason}.", values, [Equation([f"{row} ↔ {other}   ", grid])]
-        )
-    amount = f"row {k}" if abs(factor) == 1 else f"{short(abs(factor))} times row {k}"
-    text = f"Subtract {amount} from row {i}." if factor > 0 else f"Add {amount} to row {i}."
-    change = linear_sum([("1", row), (short(-factor), other)])
-    return Step(text, values, [Equation([f"{row} ← {change}   ", grid])])
+        return [Step(text, {"rank": rank, "exact_rank": exact_rank})]
 
 
-def _contradiction(matrix: Matrix, rank: int) -> Step:
-    i = max(
-        range(rank, len(matrix)),
-        key=lambda i: bool(matrix[i, -1]) if matrix.exact else abs(matrix[i, -1]),
-    )
-    text = (
-        f"Row {i + 1} says that 0 = {short(matrix[i, -1])}. That is a contradiction, so the system "
-        "has no solution. Least squares finds the x that comes closest."
-    )
-    return Step(text, {"contradiction": i + 1}, [])
+def solved(sheet: Worksheet, A: Rows, B: Rows) -> Rows | None:
+    """The X with AX = B, by an elimination that is not shown. None if it meets a pivot of 0.
 
-
-def _general_solution(pivots: list[int], relations: dict[int, Vector], n: int, one: Number) -> Rows:
-    """For each unknown: its constant, then its multiple of each free unknown."""
-    free = others(pivots, n)
-    solved = {
-        j: [relations[n][k], *(0 - relations[f][k] for f in free)] for k, j in enumerate(pivots)
-    }
-    return [solved.get(j) or [one * (j == f) for f in [None, *free]] for j in range(n)]
-
-
-def _back_substitution(U: Matrix, pivots: list[int], solution: Rows) -> Step:
-    free = others(pivots, len(solution))
-    names, board = ["", *(numbered("x", j) for j in free)], []
-    for k, j in reversed(list(enumerate(pivots))):
-        *row, right = U[k]
-        left = linear_sum((short(a), numbered("x", i)) for i, a in enumerate(row) if a)
-        value = linear_sum((short(c), name) for c, name in zip(solution[j], names) if c)
-        board.append(Equation([f"{left} = {short(right)}   ⇒   {numbered('x', j)} = {value}"]))
-    text = "Substitute backwards: from the last row up, each row gives one more unknown."
-    if free:
-        text += f" No row gives {', '.join(names[1:])}, which may be anything."
-    return Step(text, {"free": [j + 1 for j in free]}, board)
-
-
-def _solution_set(solution: Rows, free: list[int]) -> Step:
-    x, *directions = map(list, zip(*solution))
-    parts = ["x =", written(x)]
-    for j, direction in zip(free, directions):
-        parts += [f"+ {numbered('x', j)}", written(direction)]
-    text = (
-        "There are infinitely many solutions: one for each choice."
-        if free
-        else "The solution is unique."
-    )
-    return Step(text, {"x": x, "directions": directions}, [Equation(parts)])
+    A is positive definite, and so needs no swaps.
+    """
+    n = len(A)
+    reduction = Reduction(sheet, [a + b for a, b in zip(A, B)], bar=n)
+    reduction.eliminate(range(n), False, jordan=False)
+    if len(reduction.pivots) < n:
+        return None
+    U = [row[:n] for row in reduction.rows]
+    return transpose(back_substitute(U, b, sheet.field) for b in transpose(reduction.rows)[n:])

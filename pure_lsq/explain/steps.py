@@ -1,32 +1,29 @@
-"""Steps as data, and what all explanations share."""
+"""Steps as data, and how their numbers are written."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..arithmetic import Number
-from ..errors import LimitError, ShapeError, whole_number
-from ..matrix.entries import as_rows, rectangle
+from ..arithmetic import Number, Vector
+from ..matrix.entries import as_rows
 from ..matrix.matrix import Matrix
-from ..matrix.system import System
 from ..report.document import Block, Equation, Grid, Heading, Paragraph, Report
-from ..report.numbers import brief
+from ..report.numbers import show
 
-LIMIT = 12  # rows or columns
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Step(NamedTuple):
     text: str
-    values: Mapping[str, Any]  # the matrices and numbers of this step, by name
-    board: Sequence[Block]  # how they are written
+    values: Mapping[str, Any] = {}  # the matrices and numbers of this step, by name
+    board: Sequence[Block] = ()  # how they are written
 
 
 class Explanation(Report):
     """A sequence of steps, and the `result` that they arrive at."""
 
-    def __init__(self, title: str, steps: Sequence[Step], result: Any) -> None:
+    def __init__(self, title: str, steps: Iterable[Step], result: Any) -> None:
         self.title, self.steps, self.result = title, list(steps), result
 
     def __iter__(self) -> Iterator[Step]:
@@ -43,9 +40,11 @@ class Explanation(Report):
         return {"title": self.title, "steps": steps, "result": self.result}
 
 
-def showing(text: str, **values: Any) -> Step:
+def showing(text: str, digits: int | None = None, **values: Any) -> Step:
     """A step that writes each value as "name = value". In a name, T is a transpose."""
-    board = [Equation([f"{symbol(name)} =", written(value)]) for name, value in values.items()]
+    board = [
+        Equation([f"{symbol(name)} =", written(v, None, digits)]) for name, v in values.items()
+    ]
     return Step(text, values, board)
 
 
@@ -58,42 +57,29 @@ def numbered(letter: str, index: int) -> str:
 
 
 def short(value: Number) -> str:
-    return brief(value, 6)
+    """A float to six digits, unless that would pass off 1.00000001 as 1. Other numbers in full."""
+    if not isinstance(value, float):
+        return show(value)
+    return show(value, 12 if show(value, 6) == show(value, 3) else 6)
 
 
-def written(value: Any, bar: int | None = None) -> str | Grid:
+def written(value: Any, bar: int | None = None, digits: int | None = None) -> str | Grid:
     """A matrix, a list as a column, or a number."""
-    if isinstance(value, (Matrix, list)):
-        return Grid([list(map(short, row)) for row in as_rows(value, "")[0]], bar)
-    return short(value)
+    if not isinstance(value, (Matrix, list)):
+        return short(value)
+    rows = as_rows(value, "")[0]
+    return Grid([[show(x, digits) if digits else short(x) for x in row] for row in rows], bar)
 
 
-def operands(
-    A: Any, b: Any, exact: bool | None, digits: int | None, limit: int
-) -> tuple[Matrix, list[Number]]:
-    """A and a flat b in one arithmetic, which is exact unless they hold rounded numbers."""
-    tables = [rectangle(A, "A")[0], rectangle(as_rows(b, "b")[0], "b")[0] if b is not None else []]
-    size = max(len(tables[0]), *map(len, tables[0][:1]), 0)
-    check_size(size, limit)
-    if not tables[0] or not tables[0][0]:
-        raise ShapeError("there is nothing to explain in an empty matrix")
-    is_rounded = any(
-        isinstance(x, float) or hasattr(x, "_mpf_") for t in tables for row in t for x in row
-    )
-    if exact is None and digits is None and not is_rounded:
-        exact = True
-    system = System(A, [0] * len(tables[0]) if b is None else b, exact, digits)
-    if len(system.rhs) != 1:
-        raise ShapeError("an explanation takes one right-hand side")
-    arithmetic = system.arithmetic
-    return Matrix.of_numbers(
-        arithmetic.rounded(system.A.rows), system.A.width, arithmetic
-    ), arithmetic.public(arithmetic.rounded(system.rhs)[0])
+def grouped(value: Number) -> str:
+    """As an operand, in brackets if it has a sign or a stroke."""
+    text = short(value)
+    return f"({text})" if value < 0 or "/" in text else text
 
 
-def check_size(size: int, limit: int) -> None:
-    if size > whole_number("limit", limit, 1):
-        raise LimitError(
-            f"steps for {size} rows or columns would be too long to read; the limit is {limit}, "
-            "and limit= (--limit) raises it"
-        )
+def rounding_note(worked: Vector, accurate: Vector) -> str:
+    """A sentence to add, if rounding errors show in the digits that are written."""
+    gap = max(abs(x - y) for x, y in zip(worked, accurate))
+    if gap * 10**6 <= max(map(abs, accurate)):
+        return ""
+    return f" Rounding has changed it: the true values are {', '.join(map(short, accurate))}."

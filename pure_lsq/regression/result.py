@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from ..arithmetic import Number, Vector
+from ..arithmetic import Number, Rows, Vector
 from ..errors import InputError, quote
 from ..report.document import Block
 from ..tables.replay import Replay
@@ -98,6 +98,17 @@ class Fit(Inference, Predictor):
             raise InputError(f"anova compares with another fit, not {quote(other)}")
         small, large = sorted((self, other), key=lambda fit: fit.rank)
         return compare(small._estimate, large._estimate, large._replay)
+
+    def design_matrix(self) -> tuple[Rows, Vector, Vector | None]:
+        """The rows of X, the response, and the weights if there are any, as fractions."""
+        from .textbook import design_matrix
+
+        rows, y, weights = design_matrix(self._estimate, self._batches())
+        return rows, y, weights if self._model.weights else None
+
+    @property
+    def equation(self) -> str:
+        return describe.equation(self._estimate, self.coef.values())
 
     def blocks(self, level: Any = 0.95) -> list[Block]:
         from .summary import of_fit

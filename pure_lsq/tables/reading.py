@@ -8,14 +8,12 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
-from ..arithmetic import EXACT, Number, Rows, Vector
-from ..arithmetic.scaled import Scaled
+from ..arithmetic import EXACT, Rows
 from ..arithmetic.vectors import transpose
 from ..errors import InputError, quote
 from ..matrix.matrix import Matrix
 from . import matrix_market
 from .account import Account
-from .cells import is_number
 from .columns import Batch, Wanted
 from .delimited import text_blocks
 from .files import opened
@@ -64,16 +62,9 @@ def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
     return matrix_market.dense(rows, width) if rows and isinstance(rows[0], dict) else rows, width
 
 
-def read_claim(source: Any, options: ReadOptions) -> Vector | dict[str, Number]:
-    """Another tool's solution: a row or a column of numbers, perhaps with their names."""
-    rows, width = _dense(*_read_grid(source, options, _claim))
-    if width == 2 and all(isinstance(name, str) for name, _ in rows):
-        return dict(rows)
-    if 1 not in (len(rows), width):
-        raise InputError(
-            f"a claimed solution is one row or one column, but this is {len(rows)}×{width}"
-        )
-    return list(chain(*rows))
+def read_grid(source: Any, convert: Callable[[Batch], Rows], **options: Any) -> Rows:
+    """Dense rows, which `convert` takes from each batch, unless the file is Matrix Market."""
+    return _dense(*_read_grid(source, read_options(options), convert))[0]
 
 
 def _read_grid(
@@ -90,19 +81,6 @@ def _read_grid(
         if not rows:
             raise InputError("there are no rows of numbers in it")
         return rows, len(rows[0])
-
-
-def _claim(batch: Batch) -> Rows:
-    columns = [batch.at(j) for j in range(len(batch.names))]
-    first = columns[0]
-    has_names = len(columns) == 2 and not any(map(is_number, first.cells))
-    numbers = [_with_gaps(*c.numbers(EXACT)) for c in columns[has_names:] if c.name]
-    lines: Rows = [first.labels()[0]] if has_names else []
-    return transpose(lines + numbers)
-
-
-def _with_gaps(values: Scaled, missing: list[int]) -> Vector:
-    return [None if i in missing else value for i, value in enumerate(values.fractions())]
 
 
 def _grid(batch: Batch) -> Rows:

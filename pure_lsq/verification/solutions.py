@@ -1,160 +1,183 @@
-"""How right is a claimed least-squares solution?"""
+"""`verify`: how right is a claimed least-squares solution?"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import Any
 
-from ..arithmetic import EXACT, FLOAT, Rows, Vector
-from ..arithmetic.numbers import Exact, convert_each, magnitude, rational, types_in
-from ..arithmetic.scaled import scaled
-from ..errors import ShapeError
-from ..matrix.entries import as_rows
-from ..matrix.system import System
-from ..report.document import Block, Paragraph, Report, Table
+from ..arithmetic import FLOAT, Vector
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import transpose
+from ..errors import RangeError, ShapeError
+from ..matrix.entries import at_least_zero
+from ..matrix.matrix import Matrix
+from ..report.document import Block, Heading, Paragraph, Table
 from ..report.numbers import show
-from ..solvers.problem import Problem
-from ..tables.cells import is_missing
-from .digits import WRONG_BELOW, judge, written
-from .exact_problem import ExactProblem
+from ..solvers.operand import Operand
+from .assessment import assess
+from .claims import Claim, claim, claimed_rows, legible
+from .comparison import compare
+from .data import Data, operands
+from .verdicts import STATUSES, Verdict, required_digits, written
 
 
-class Verification(Report):
-    """The exact solution, and how far a claimed one is from it. Printing it shows the report."""
+class Verification(Verdict):
+    """The verdict on one solution, with the exact solution and the measures of the claim."""
+
+    _KEYS = (
+        "names exact digits min_digits storage_digits solver_digits rank rss excess_residual "
+        "backward_error columnwise_error"
+    )
 
     def __init__(
         self,
-        rows: Rows,
+        data: Data,
         b: Vector,
-        x: Any,
-        names: Sequence[str] = (),
-        weights: Vector | None = None,
+        claims: list[Claim],
+        names: Sequence[str],
+        required: float,
+        minimum_norm: bool,
     ) -> None:
-        if not rows or not rows[0]:
-            raise ShapeError("there is nothing to verify in an empty matrix")
-        self._data, self._problem = (rows, b, weights), ExactProblem(rows, b, weights)
-        given = _claimed(x, len(rows[0]))
-        self.claimed = [value or 0 for value in given]
-        self.names = list(names) or [f"x{j + 1}" for j in range(len(rows[0]))]
-        problem, claimed = self._problem, scaled(self.claimed)
-        self.exact = EXACT.vector(problem.solution)
-        self.rank = len(problem.equations.basis)
-        self.digits = problem.digits(self.claimed, self.exact)
-        if self.rank == len(given):  # then no column may be dropped
-            self.digits = [0.0 if v is None else d for v, d in zip(given, self.digits)]
-        self.min_digits = min(self.digits)
-        self.rss = EXACT.nearest(problem.rss(problem.solution))
-        self.excess_residual = EXACT.nearest(problem.rss(claimed) - self.rss)
-        self.backward_error = problem.backward_error(claimed)
-        self.status, self.verdict = self._judge()
-
-    def _judge(self) -> tuple[str, str]:
-        problem, is_unique = self._problem, self.rank == len(self.exact)
-        if not is_unique:
-            (correction,) = problem.equations.solutions([problem.downhill(scaled(self.claimed))])
-            nearest = [x + c for x, c in zip(self.claimed, correction.fractions())]
-            worst = min(problem.digits(nearest, self.claimed))  # a claimed 0 is a dropped column
-            if self.excess_residual:  # huge entries can agree closely and still fit badly
-                fitted = (Fraction(problem.b_squared, problem.scale) or 1) / self.excess_residual
-                worst = min(worst, magnitude(fitted) / 2)
-            if worst > self.min_digits + WRONG_BELOW and worst > 2 * WRONG_BELOW:
-                accuracy = "" if worst == inf else f", to {written(worst)} digits"
-                return (
-                    "not_minimum_norm",
-                    f"This is a least-squares solution, but not the minimum-norm one{accuracy}.",
-                )
-        what = (
-            "the least-squares solution" if is_unique else "the minimum-norm least-squares solution"
+        if len(claims) != len(names):
+            raise ShapeError(f"there are {len(names)} unknowns, but x has {len(claims)} entries")
+        self._data, self._b, self._claims = data, b, claims
+        self._found = found = assess(data, [b], [claims])
+        self._problem, (self._side,) = found.problem, found.sides
+        self.names, self.claimed = list(names), [claim.value for claim in claims]
+        self.digits = [entry.digits for entry in found.columns[0]]
+        self.rank, self.min_digits = found.problem.rank, found.min_digits
+        what = "least-squares solution" if self.rank == len(names) else "minimum-norm solution"
+        reason = found.reason(
+            "the ridge solution" if data.ridge else f"the {what}", lambda j, _: names[j]
         )
-        return judge(what, self.claimed, self.exact, self.min_digits)
+        if found.status == "not_minimum_norm" and not minimum_norm:
+            self._conclude(found.status, reason, found.other_digits or 0, required, is_excused=True)
+        else:
+            self._conclude(found.status, reason, self.min_digits, required)
+
+    @property
+    def exact(self) -> list[Fraction]:
+        return self._found.exact[0]
 
     @cached_property
-    def _stored(self) -> list[Fraction] | None:
-        """The exact solution for the data rounded to floats, if that changes them."""
-        rows, b, weights = self._data
-        given = [*rows, b, weights or []]
-        stored = _as_floats(given)
-        if stored == given or not FLOAT.finite(stored):
+    def rss(self) -> Fraction:
+        return self._problem.candidate(self._side, scaled(self.exact)).rss
+
+    @property
+    def excess_residual(self) -> Fraction:
+        return self._found.candidates[0].rss - self.rss
+
+    @cached_property
+    def backward_error(self) -> float:
+        return self._problem.backward_error(self._found.candidates, False)
+
+    @property
+    def columnwise_error(self) -> float:
+        return self._found.backward_error
+
+    @cached_property
+    def _stored(self) -> Scaled | None:
+        """The solution for the data rounded to floats, if that changes them."""
+        data = self._data
+        given = [*data.A.rows, self._b, data.weights or []]
+        try:
+            *rows, b, weights = stored = FLOAT.rounded(given)
+        except RangeError:
             return None
-        return ExactProblem(stored[:-2], stored[-2], stored[-1]).solution.fractions()
+        if stored == given:
+            return None
+        floats = Data(Operand(rows, data.A.width, FLOAT), weights, data.ridge)
+        problem = floats.exactly if self.rank == len(self.names) else floats.in_floats
+        return scaled(floats.exact_solutions(problem, [b])[0])
 
     @property
     def storage_digits(self) -> list[float] | None:
         """The digits that even a perfect solver keeps, once the data are stored as floats."""
-        return None if self._stored is None else self._problem.digits(self._stored, self.exact)
+        if self._stored is None:
+            return None
+        return self._digits(list(map(claim, self._stored.fractions())), scaled(self.exact))
 
     @property
     def solver_digits(self) -> list[float] | None:
         """The claim's digits against the exact solution for the data as floats."""
-        return None if self._stored is None else self._problem.digits(self.claimed, self._stored)
+        return None if self._stored is None else self._digits(self._claims, self._stored)
 
-    def to_dict(self) -> dict[str, Any]:
-        names = "verdict status names exact digits min_digits storage_digits solver_digits rank rss"
-        return {
-            name: getattr(self, name)
-            for name in [*names.split(), "excess_residual", "backward_error"]
-        }
+    def _digits(self, claims: list[Claim], true: Scaled) -> list[float]:
+        return [entry.digits for entry in compare(self._problem, self._side, claims, true)]
 
     def blocks(self) -> list[Block]:
+        counts, notes = {"digits": self.digits}, []
+        storage, solver = self.storage_digits, self.solver_digits
+        if storage and solver and min(storage) < 15.5:
+            counts.update(storage=storage, solver=solver)
+            notes.append(
+                f"Storing the data as floats leaves {written(min(storage))} digits. "
+                f"Of the solution for those floats, the claim has {written(min(solver))} digits."
+            )
+        if any(entry.is_negligible and entry.digits < inf for entry in self._found.columns[0]):
+            notes.append("For an entry that is nearly 0, the digits are those of its effect on Ax.")
+        entries = zip(self.names, self._claims, self.exact, *counts.values())
+        rows = [
+            [name, str(c), legible(e), *map(written, digits)] for name, c, e, *digits in entries
+        ]
         figures = [
             ["rank", str(self.rank)],
             ["least rss", show(self.rss, 7)],
             ["excess residual, as rss", show(self.excess_residual, 3)],
             ["backward error", show(self.backward_error, 2)],
+            ["columnwise", show(self.columnwise_error, 2)],
         ]
-        counts = {"digits": self.digits}
-        if self.storage_digits and self.solver_digits and min(self.storage_digits) < 15.5:
-            counts.update(storage=self.storage_digits, solver=self.solver_digits)
-        entries = zip(self.names, self.claimed, self.exact, *counts.values())
-        rows = [[n, show(c, 17), _brief_fraction(e), *map(written, d)] for n, c, e, *d in entries]
         tables = Table(["entry", "claimed", "exact", *counts], rows), Table(["", ""], figures)
-        return [Paragraph(self.verdict), *tables, *map(Paragraph, self._notes(counts))]
-
-    def _notes(self, counts: dict[str, list[float]]) -> Iterator[str]:
-        if "storage" in counts:
-            storage, solver = (written(min(counts[key])) for key in ("storage", "solver"))
-            yield (
-                f"Storing the data as floats leaves {storage} digits. "
-                f"Of the solution for those floats, the claim has {solver} digits."
-            )
-        rows = _as_floats(self._data[0])
-        in_range = FLOAT.finite(rows)
-        if in_range and (rank := len(Problem(rows, len(self.exact), FLOAT).basis)) < self.rank:
-            yield (
-                f"To within a float's rounding the rank is only {rank}, so a solver may "
-                "rightly treat the problem as deficient."
-            )
+        return [Paragraph(self.verdict), *tables, *map(Paragraph, notes)]
 
 
-def _as_floats(rows: Rows) -> Rows:
-    quickly = FLOAT.ready(rows, types_in(rows))
-    return quickly or [[FLOAT.figure(rational(v)) for v in row] for row in rows]
+class Verifications(Verdict):
+    """For several right-hand sides: the verdict of the worst of the `columns`."""
+
+    _KEYS = "min_digits columns"
+
+    def __init__(self, columns: list[Verification]) -> None:
+        self.columns = columns
+        self.digits = transpose(column.digits for column in columns)
+        self.min_digits = min(column.min_digits for column in columns)
+        worst = max(columns, key=lambda v: (not v.passed, STATUSES.index(v.status), -v.min_digits))
+        self.status, self.passed = worst.status, worst.passed
+        where = f" in column {columns.index(worst) + 1} of x, the worst of {len(columns)}:"
+        self.verdict = worst.verdict.replace(":", where, 1)
+
+    @property
+    def exact(self) -> Matrix:
+        return Matrix.from_columns([column.exact for column in self.columns], exact=True)
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Paragraph(self.verdict)]
+        for number, column in enumerate(self.columns, 1):
+            blocks += [Heading(f"Column {number}"), *column.blocks()]
+        return blocks
 
 
-def _brief_fraction(value: Fraction) -> str:
-    return show(value) if len(show(value)) <= 22 else show(value, 17)
+def verify(
+    A: Any, b: Any, x: Any, *, ridge: Any = 0, min_digits: Any = None, minimum_norm: bool = True
+) -> Any:
+    """Judge x as the solution of min ‖Ax - b‖² + ridge·‖x‖². The result is true if x passes.
 
+    `min_digits` also requires that many correct digits of every entry. At deficient rank only the
+    shortest solution passes, unless `minimum_norm` is false.
 
-def _claimed(x: Any, count: int) -> list[Exact | None]:
-    """None stands for NA, which is how R writes the coefficient of a column that it dropped."""
-    values = [v for row in as_rows(x, "x")[0] for v in row]
-    if len(values) != count:
-        raise ShapeError(f"there are {count} unknowns, but x has {len(values)} entries")
-    return convert_each(
-        lambda v: None if is_missing(v) else rational(v), values, "entry {} of x".format
-    )
-
-
-def verify(A: Any, b: Any, x: Any) -> Verification:
-    """Judge x as a solution of min ‖Ax - b‖, at the cost of an exact solve.
-
-    >>> verify([[3]], [1], ["0.3333"]).digits
-    [4.0]
+    >>> verify([[3]], [1], ["0.3333"])
+    <Passes: this is right as printed, to 4.0 correct digits.>
+    >>> verify([[3]], [1], [0.3333])
+    <Fails: x1 is 0.3333333, not 0.3333 (4.0 correct digits).>
     """
-    system = System(A, b, exact=True)
-    if len(system.rhs) != 1:
-        raise ShapeError("verify takes one right-hand side")
-    return Verification(system.A.given, system.rhs[0], x)
+    matrix, rhs = operands(A, b)
+    data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x")
+    names = [f"x{j + 1}" for j in range(matrix.width)]
+    claims = transpose(X) if len(rhs) > 1 else [[entry for row in X for entry in row]]
+    if len(claims) != len(rhs):
+        raise ShapeError(f"b has {len(rhs)} columns, but x has {len(claims)}")
+    required = required_digits(min_digits)
+    found = [Verification(data, *own, names, required, minimum_norm) for own in zip(rhs, claims)]
+    return found[0] if len(found) == 1 else Verifications(found)

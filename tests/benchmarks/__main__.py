@@ -3,12 +3,13 @@
 import argparse
 import platform
 
-from . import commands, linear_algebra, processes, regression, timing
+from . import commands, linear_algebra, processes, regression, timing, verifying
 
 SUITES = {
     "headline": linear_algebra.headline,
     "width": linear_algebra.width,
     "regression": regression.cases,
+    "verifying": verifying.cases,
 }
 WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run}
 

@@ -16,7 +16,7 @@ import sympy
 from mpmath import fp
 from sympy.polys.matrices import DomainMatrix
 
-from pure_lsq import Matrix, gradient_descent, lstsq, verify, verify_pinv
+from pure_lsq import Matrix, gradient_descent, lstsq
 from pure_lsq.arithmetic.vectors import dot
 from tests import oracle
 
@@ -431,8 +431,6 @@ def width():
         yield Case(
             f"float non-negative {m}×{n}", problem, lambda A, b: lstsq(A, b, nonnegative=True)
         )
-        yield Case(f"verify {m}×{n}", draw(gauss, (m, n), m, n), verify)
-        yield Case(f"verify_pinv {m}×{n}", draw(gauss, (m, n), (n, m)), verify_pinv)
         tall = draw(gauss, (m, n))
         yield Case(f"float orthogonalize {m}×{n}", tall, lambda A: Matrix(A).orthogonalize())
         yield Case(f"float lstsq {m}×{n}, `rtol`", problem, lambda A, b: lstsq(A, b, rtol=1e-9))

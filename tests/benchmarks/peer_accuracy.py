@@ -1,4 +1,5 @@
-"""How many digits do the usual tools get right on three hard problems from NIST?
+"""How many digits do the usual tools get right on three hard problems from NIST? And do
+the verdicts tell numpy's sound answers from spoiled ones?
 
 Run `python -m tests.benchmarks.peer_accuracy`. It needs numpy, statsmodels and Rscript.
 
@@ -17,7 +18,9 @@ import numpy
 import statsmodels.api
 
 import pure_lsq
-from pure_lsq.verification.digits import written
+from pure_lsq.verification.verdicts import written
+
+from . import sound_answers
 
 ROOT = Path(__file__).resolve().parents[2]
 NIST = Path(os.environ.get("PURE_LSQ_DATA", ROOT.parent / "shared" / "data")) / "nist"
@@ -82,6 +85,11 @@ def main():
     for name, degree in DEGREES.items():
         for row in table_rows(name, degree):
             print("|", " | ".join(row), "|")
+    print("\n| matrix | numpy's answers | pass | with a planted error | pass |")
+    print("|---|--:|--:|--:|--:|")
+    for kind in sound_answers.MATRICES:
+        counts = [(len(own), sum(map(bool, own))) for own in sound_answers.tally(kind, 100)]
+        print("|", " | ".join([kind, *(str(n) for pair in counts for n in pair)]), "|")
     print(
         f"\nnumpy {numpy.__version__}, statsmodels {statsmodels.api.__version__},",
         f"R {rscript('cat(format(getRversion()))')},",

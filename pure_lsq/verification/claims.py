@@ -1,0 +1,73 @@
+"""Claimed numbers. Text claims the digits that it shows, so "0.50" says more than "0.5" does."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from math import inf
+from typing import Any, NamedTuple
+
+from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
+from ..matrix.entries import as_rows, rectangle
+from ..report.document import printable
+from ..report.numbers import show
+from ..tables.cells import is_missing
+
+_DECIMAL = re.compile(r"[^./eEdD]*\.?([0-9]*)(?:[eEdD]([+-]?[0-9]+))?")
+
+
+class Claim(NamedTuple):
+    value: Exact
+    margin: Exact  # half a unit of the last digit printed; 0 unless this is decimal text
+    given: Any
+
+    @property
+    def is_missing(self) -> bool:
+        """NA is how R writes the coefficient of a column that it dropped. Its value is 0."""
+        return not self.value and is_missing(self.given)
+
+    def __str__(self) -> str:
+        if isinstance(self.given, (str, Decimal)):
+            return printable(str(self.given).strip())
+        if self.is_missing:
+            return "NA"
+        return show(float(self.given)) if isinstance(self.given, float) else legible(self.value)
+
+
+def claim(given: Any) -> Claim:
+    """
+    >>> claim("-3.88").margin, claim("1.5e3").margin, claim("1/3").margin
+    (Fraction(1, 200), Fraction(50, 1), 0)
+    """
+    if is_missing(given):
+        return Claim(0, 0, given)
+    value = rational(given)
+    if isinstance(given, (str, Decimal)):
+        text = str(given).strip().replace("\N{MINUS SIGN}", "-")
+        if parts := _DECIMAL.fullmatch(text):
+            last_place = int(Decimal(parts[2] or 0)) - len(parts[1])
+            return Claim(value, Fraction(10) ** last_place / 2, given)
+    return Claim(value, 0, given)
+
+
+def claimed_rows(values: Any, name: str) -> list[list[Claim]]:
+    """A flat sequence is taken as a column."""
+    rows, is_flat = as_rows(values, name)
+    place = f"entry {{0}} of {name}" if is_flat else f"row {{0}}, column {{1}} of {name}"
+    return [
+        convert_each(claim, row, partial(place.format, i))
+        for i, row in enumerate(rectangle(rows, name)[0])
+    ]
+
+
+def legible(value: Exact) -> str:
+    """A short fraction as it is, and a long one to the digits that tell floats apart."""
+    is_short = value.numerator.bit_length() + value.denominator.bit_length() < 60
+    return show(value) if is_short else show(value, 17)
+
+
+def log_size(value: Exact) -> float:
+    """log₁₀|value|. Sizes are compared as logarithms, which no exact number overflows."""
+    return magnitude(value) if value else -inf

@@ -1,0 +1,95 @@
+"""`verify_fit`: a regression's coefficients, and the rest of its published table."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..errors import InputError, quote
+from ..regression.fitting import fit
+from ..report.document import Block, Table
+from .claims import claimed_rows
+from .data import Data, operands
+from .figures import check_figures
+from .names import by_our_names
+from .problem import root
+from .solutions import Verification
+from .verdicts import ENOUGH_DIGITS, TOLERANCE, required_digits
+
+_MOST_NAMED = 3  # wrong figures in the verdict's one line
+
+
+class FitVerification(Verification):
+    """`figures` has each figure that was checked, and `wrong` the names of those that fail."""
+
+    _KEYS = f"{Verification._KEYS} figures wrong"
+
+    def __init__(
+        self, result: Any, coef: Any, figures: Any, required: float, minimum_norm: bool
+    ) -> None:
+        rows, y, weights = result.design_matrix()
+        names = list(result.coef)
+        claims = [entry for row in claimed_rows(_in_order(coef, names), "coef") for entry in row]
+        A, (b,) = operands(rows, y)
+        super().__init__(Data(A, weights), b, claims, names, required, minimum_norm)
+        self.figures = list(check_figures(result, figures, self._tolerance()))
+        self.wrong = [figure.name for figure in self.figures if not figure.passed]
+        if self.wrong:
+            self._fail_for_figures()
+        elif self.figures and self.passed:
+            self.verdict = f"{self.verdict[:-1]}; every other figure is right too."
+
+    def _tolerance(self) -> float:
+        """Rounding errors grow with the condition number, and as y cancels to leave a residual."""
+        rss = self._found.least_rss
+        cancellation = root(self._side.square / rss) if rss > 0 else 1
+        return min(TOLERANCE * self._problem.condition * cancellation, 10.0**-ENOUGH_DIGITS)
+
+    def _fail_for_figures(self) -> None:
+        wrong = [figure for figure in self.figures if not figure.passed]
+        reasons = [f"{f.name} is {f.shown}, not {f.claimed}" for f in wrong[:_MOST_NAMED]]
+        if len(wrong) > _MOST_NAMED:
+            reasons.append(f"and {len(wrong) - _MOST_NAMED} more figures are wrong")
+        opening = "Fails:" if self.passed else f"{self.verdict[:-1]};"
+        self.status, self.passed, self.verdict = "wrong", False, f"{opening} {'; '.join(reasons)}."
+
+    def blocks(self) -> list[Block]:
+        rows = [
+            [f.name, f.claimed, f.shown, "right" if f.passed else "WRONG"] for f in self.figures
+        ]
+        table = [Table(["figure", "claimed", "true", "verdict"], rows)] if rows else []
+        return [*super().blocks(), *table]
+
+
+def _in_order(coef: Any, names: list[str]) -> Any:
+    if not hasattr(coef, "keys"):
+        return coef
+    found = by_our_names(dict(coef), names, "the coefficients")
+    if absent := [name for name in names if name not in found]:
+        raise InputError(
+            f"the coefficients must be named in full, but {quote(absent[0])} is absent"
+        )
+    return [found[name] for name in names]
+
+
+def verify_fit(
+    formula: str,
+    data: Any,
+    coef: Any,
+    *,
+    figures: Any = None,
+    min_digits: Any = None,
+    minimum_norm: bool = True,
+    **options: Any,
+) -> FitVerification:
+    """Judge a fit's coefficients, given in the formula's order or by name, as `verify` does.
+
+    `figures` maps any other attributes of a fit to their claimed values. The remaining keywords
+    are those of `fit`.
+
+    >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    >>> verify_fit("y ~ x", data, ["0.83", "1.50"], figures={"r_squared": "0.97"})
+    <Fails: r_squared is 0.9642857, not 0.97.>
+    """
+    required = required_digits(min_digits)
+    result = fit(formula, data, **{**options, "exact": True})
+    return FitVerification(result, coef, {} if figures is None else figures, required, minimum_norm)

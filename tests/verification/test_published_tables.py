@@ -1,0 +1,120 @@
+"""The figures are those that R 4.2.2 prints for lm(mpg ~ wt + hp, mtcars)."""
+
+import pytest
+
+from pure_lsq import InputError, ShapeError, verify_fit
+from pure_lsq.cli import main
+
+COEF = ["37.22727", "-3.87783", "-0.03177"]
+FIGURES = {
+    "stderr": ["1.59879", "0.63273", "0.00903"],
+    "t": {"wt": "-6.129", "(Intercept)": "23.285"},
+    "p": ["< 2e-16", "1.12e-06", "0.00145"],
+    "sigma": "2.593",
+    "df_resid": 29,
+    "r_squared": "0.8268",
+    "adj_r_squared": "0.8148",
+    "f_statistic": "69.21",
+    "f_p": "9.109e-12",
+    "conf_int": {"wt": ["-5.17191604", "-2.58374544"]},
+}
+TABLE = """\
+"","Estimate","Std. Error","t value","Pr(>|t|)"
+"(Intercept)",37.22727,1.59879,23.285,<2e-16
+"wt",-3.87783,0.63273,-6.129,1.12e-06
+"hp",-0.03177,0.00903,-3.519,0.00145
+"r_squared",0.8268,,,
+"""
+
+
+@pytest.fixture
+def mtcars(shared):
+    return shared / "tables/mtcars.csv"
+
+
+def test_coefficients_are_held_to_their_printed_digits(mtcars):
+    assert verify_fit("mpg ~ wt + hp", mtcars, ["37.23", "-3.88", "-0.03"]).status == "printed"
+    assert not verify_fit("mpg ~ wt + hp", mtcars, ["37.00000", "-3.90000", "-0.03200"])
+
+
+def test_the_wrong_figures_are_listed(mtcars):
+    verdict = verify_fit("mpg ~ wt + hp", mtcars, COEF, figures=FIGURES)
+    assert verdict and len(verdict.figures) == 16 and verdict.wrong == []
+    changes = {"stderr": ["1.59879", "0.63274", "0.00903"], "r_squared": "0.8269", "f_p": "<1e-12"}
+    verdict = verify_fit("mpg ~ wt + hp", mtcars, COEF, figures={**FIGURES, **changes})
+    assert not verdict and verdict.wrong == ["stderr[wt]", "r_squared", "f_p"]
+    assert "r_squared is 0.8267855, not 0.8269" in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("figures", "error", "message"),
+    [
+        ({"rsquared": 1}, InputError, "no figure 'rsquared'"),
+        ({"stderr": [1, 2]}, ShapeError, "stderr has 3 entries, but 2"),
+        ({"t": {"weight": 1}}, InputError, "not 'weight'"),
+        ({"sigma": "two"}, InputError, "sigma: 'two' is not a number"),
+        ({"summary": 1}, InputError, "not a number of the fit"),
+    ],
+)
+def test_figures_that_cannot_be_checked_are_refused(mtcars, figures, error, message):
+    with pytest.raises(error, match=message):
+        verify_fit("mpg ~ wt + hp", mtcars, COEF, figures=figures)
+
+
+def test_statsmodels_passes_under_its_own_names(mtcars):
+    api, pandas = pytest.importorskip("statsmodels.formula.api"), pytest.importorskip("pandas")
+    np = pytest.importorskip("numpy")  # noqa: F841  the formula uses it
+    theirs = api.ols("mpg ~ np.log(hp) + C(cyl) + I(wt**2)", pandas.read_csv(mtcars)).fit()
+    figures = {"stderr": theirs.bse, "p": theirs.pvalues, "conf_int": theirs.conf_int()}
+    figures.update(r_squared=theirs.rsquared, residuals=theirs.resid, f_p=theirs.f_pvalue)
+    formula = "mpg ~ log(hp) + C(cyl) + wt^2"
+    assert verify_fit(formula, mtcars, theirs.params, figures=figures)
+    spoiled = {name: value * (1 + 1e-6) for name, value in figures.items()}
+    wrong = verify_fit(formula, mtcars, theirs.params, figures=spoiled).wrong
+    assert {name.partition("[")[0] for name in wrong} == set(figures)
+
+
+@pytest.mark.parametrize(
+    ("table", "status", "shown"),
+    [
+        (TABLE, 0, "r_squared"),
+        (TABLE.replace("0.63273", "0.63200"), 1, "stderr[wt] is 0.6327335, not 0.63200"),
+        (TABLE.replace("0.8268", "0.8270"), 1, "r_squared is"),
+        (TABLE.replace(",", ";").replace(".", ","), 0, "stderr[hp]"),
+        (TABLE.replace("t value", "mood"), 2, "not 'mood'"),
+        ("term coef se\nhp -0.032** 0.009\nwt -3.88*** 0.63\nconst 37.2*** 1.6\n", 0, "stderr[hp]"),
+        ("coef,low,high\n37.2,34.0,40.5\n-3.9,-5.2,-2.6\n-0.03,-0.05,-0.01\n", 0, "conf_int[wt]"),
+        ("37.23\n-3.88\n-0.03\n", 0, "right as printed"),
+        ("37.00000,-3.90000,-0.03200\n", 1, "check failed"),
+        ("hp,wt,Intercept\n-0.03,-3.88,37.23\n", 0, "right as printed"),
+        ("Intercept,37.23\nwt,-3.88\nhp,-0.03\nr_squared,0.84\n", 1, "r_squared is"),
+    ],
+)
+def test_the_exit_status_follows_the_verdict(mtcars, write, capsys, table, status, shown):
+    found = main(["verify", "--fit", "mpg ~ wt + hp", str(mtcars), str(write(table))])
+    printed = "".join(capsys.readouterr())
+    assert (found, shown in printed) == (status, True), printed
+
+
+def test_every_kind_of_claim_is_read_from_files(write):
+    def status(*words):
+        files = [write(w, f"{k}.txt") if "\n" in w else w for k, w in enumerate(words)]
+        return main(["verify", *map(str, files)])
+
+    A, b = "1 0\n1 1\n1 2\n", "1\n2\n4\n"
+    assert status(A, b, "0.83 1.50\n") == 0 and status(A, b, "0.8300\n1.5\n") == 1
+    assert status(A, b, "x1,0.833\nx2,1.5\n") == 0
+    assert (
+        status(A, b, "%%MatrixMarket matrix array real general\n2 1\n0.8333333333333334\n1.5\n")
+        == 0
+    )
+    assert status(A, "1 1\n2 1\n4 1\n", "0.833 1\n1.5 0\n") == 0
+    assert status(A, b, "0.6111\n0.9074\n", "--ridge", "4") == 0
+    assert (
+        status("1 1\n", "2\n", "2\n0\n") == 1
+        and status("1 1\n", "2\n", "2\n0\n", "--any-solution") == 0
+    )
+    assert status("--factors", "qr", "1\n1\n", "0.707\n0.707\n", "1.414\n") == 0
+    assert status("--factors", "qr", "1\n1\n", "0.707\n0.707\n", "1.500\n") == 1
+    assert status("--pinv", A, "0.83 0.33 -0.17\n-0.50 0.00 0.55\n") == 1
+    assert status("--pinv", A) == 2
