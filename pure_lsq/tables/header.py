@@ -23,7 +23,7 @@ _UNIT = (
     r"|sec|min|h|d|ppm|rpm|dB|rad|in|ft|lb|psi|mph|counts?|a\.?u\.?"
 )
 _RULE = re.compile(r"\s*(:?[-=]+:?)?\s*")
-_EXPRESSION = r"(?=.*(\d|pi|π))(sqrt|exp|log|ln|sin|cos|tan|pi|[π√e\d\s.()*/^+-])+"
+_EXPRESSION = r"(?=.*(\d|pi|π))((sqrt|exp|log|ln|sin|cos|tan)\(|(pi|e)\b|[π√\d\s.()*/^+-])+"
 _LEAD = re.compile(r"\s*([%;!*]+|//|\w+:(?=\s))")  # what stands before a comment in some formats
 
 
@@ -128,21 +128,13 @@ class Sample:
 def find_header(
     sample: Sample, rows: list[Record], dialect: Dialect, options: ReadOptions, names: Sequence[str]
 ) -> Record | None:
-    """The words of a comment are names only if delimiters part them, or the formula uses all."""
-    keys, by_blanks = set(map(folded, names)), dialect.delimiter == " "
-    # Between blanks a lead would pass for the first name, and shift the others.
-    plain = [row for row in sample.rows if not (by_blanks and _lead(row) == row.cells[0] != "")]
-    plain = [row for row in plain if not options.first_line or row.line < options.first_line]
+    """Among the sample's rows, or among the comments that `rows` has too."""
+    plain = [row for row in sample.rows if not options.first_line or row.line < sample.start]
+    if dialect.delimiter == " ":  # a lead would pass for the first name, and shift the others
+        plain = [row for row in plain if not _lead(row) or _lead(row) != row.cells[0]]
     led = [row for row in rows if _lead(row) and row.line < sample.start]
     comments = [_without_lead(row, dialect, sample.width) for row in led]
-    proved = [
-        row
-        for row in led + comments
-        if filled_width(row.cells) == sample.width
-        and (
-            set(map(folded, row.cells)) <= keys or (dialect.delimiter in row.text and not by_blanks)
-        )
-    ]
+    proved = [row for row in led + comments if _are_names(row, dialect, sample.width, names)]
     header = sample.named_row(plain + proved, names)
     if not header and not options.names and (comment := sample.named_row(comments, names)):
         raise InputError(
@@ -151,11 +143,18 @@ def find_header(
         )
     last_comment = [row for row in comments[-1:] if row in proved and sample.numeric]
     header = header or sample.likely_header(plain) or sample.likely_header(last_comment)
-    if not options.first_line and header:
+    if header and not options.first_line:
         sample.refuse_data_above(header)
-    elif not options.first_line:
+    if not header and not options.first_line:
         sample.refuse_years()
     return header
+
+
+def _are_names(comment: Record, dialect: Dialect, width: int, names: Sequence[str]) -> bool:
+    """In "# date mean std dev" over four columns, the count of words agrees only by chance."""
+    are_delimited = dialect.delimiter != " " and dialect.delimiter in comment.text
+    are_all_used = set(map(folded, comment.cells)) <= set(map(folded, names))
+    return filled_width(comment.cells) == width and (are_delimited or are_all_used)
 
 
 def given_header(row: Record, dialect: Dialect, width: int) -> Record:

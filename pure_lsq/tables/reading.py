@@ -17,7 +17,7 @@ from .account import Account
 from .columns import Batch, Wanted
 from .delimited import text_blocks
 from .files import opened
-from .options import ReadOptions, read_options
+from .options import read_options
 from .sources import parts
 
 
@@ -55,7 +55,7 @@ def read_rows(source: Any, **options: Any) -> tuple[list[Any], int]:
     >>> read_rows(io.StringIO("%%MatrixMarket matrix coordinate real general\\n2 9 1\\n2 5 7\\n"))
     ([{}, {4: 7}], 9)
     """
-    return _read_grid(source, read_options(options), _grid)
+    return _read_grid(source, _grid, options)
 
 
 def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
@@ -64,13 +64,11 @@ def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
 
 def read_grid(source: Any, convert: Callable[[Batch], Rows], **options: Any) -> Rows:
     """Dense rows, which `convert` takes from each batch, unless the file is Matrix Market."""
-    return _dense(*_read_grid(source, read_options(options), convert))[0]
+    return _dense(*_read_grid(source, convert, options))[0]
 
 
-def _read_grid(
-    source: Any, options: ReadOptions, convert: Callable[[Batch], Rows]
-) -> tuple[list[Any], int]:
-    with opened(source, options) as file:
+def _read_grid(source: Any, convert: Callable[[Batch], Rows], options: Any) -> tuple[Rows, int]:
+    with opened(source, read_options(options)) as file:
         stretches = list(file.text)
         if re.match(matrix_market.BANNER, text := "".join(stretches)):
             return matrix_market.read(io.StringIO(text.lstrip(), newline=""))
@@ -90,9 +88,7 @@ def _grid(batch: Batch) -> Rows:
     for column in map(batch.at, kept):
         values, missing = column.numbers(EXACT)
         if missing:
-            cell = quote(column.cells[missing[0]])
-            raise InputError(
-                f"{column.place(missing[0])}: a matrix needs a number here, not {cell}"
-            )
+            place, cell = column.place(missing[0]), quote(column.cells[missing[0]])
+            raise InputError(f"{place}: a matrix needs a number here, not {cell}")
         columns.append(values.ints if values.denominator == 1 else values.fractions())
     return transpose(columns)

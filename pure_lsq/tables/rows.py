@@ -53,20 +53,18 @@ class Layout(NamedTuple):
     def is_aligned(self, record: Record) -> bool:
         """Is each cell in its column? Words beside the table are a note, if nothing has slipped."""
         cells, width = record.cells, len(self.names)
-        # Between blanks an empty cell leaves no trace, and a label may be two words.
+        by_blanks = self.dialect.delimiter == " "
         if len(cells) <= width:
-            return len(cells) == width or self.dialect.delimiter != " "
-        if self.dialect.delimiter == " " and width - 1 not in self.numeric:
-            return False
-        if not "".join(
-            cells[width:]
-        ).strip():  # trailing delimiters, or a missing value that slipped
+            return len(cells) == width or not by_blanks  # there an empty cell leaves no trace
+        if by_blanks and width - 1 not in self.numeric:
+            return False  # the last label may be two words
+        extra = [cell.strip() for cell in cells[width:]]
+        if not any(extra):  # trailing delimiters, unless 1,000 has pushed out an empty cell
             could_be_split = self.dialect.delimiter == "," and re.search(_THOUSAND, record.text)
             return len(cells) <= self.usual_width or not could_be_split
-        extra = cells[width].strip()
-        words = (cell for j, cell in enumerate(cells[:width]) if j not in self.numeric)
-        is_note = not extra or not (is_number(extra) or is_missing(extra))
-        return is_note and not any(map(is_number, words))
+        if extra[0] and (is_number(extra[0]) or is_missing(extra[0])):
+            return False
+        return not any(is_number(cells[j]) for j in range(width) if j not in self.numeric)
 
     def check_quotes(self, record: Record) -> None:
         """A stray quote takes in the lines below it, as far as the next one."""

@@ -8,7 +8,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
 from typing import Any, BinaryIO
@@ -82,9 +82,8 @@ class _Book:
         by_name = [title for title in titles if title.casefold() == str(sheet).casefold()]
         by_number = [title for number, title in enumerate(titles, 1) if str(number) == str(sheet)]
         if not by_name and not by_number:
-            raise InputError(
-                f"it has no sheet {quote(sheet)}, only {', '.join(map(quote, titles))}"
-            )
+            listed = ", ".join(map(quote, titles))
+            raise InputError(f"it has no sheet {quote(sheet)}, only {listed}")
         title = str((by_name or by_number)[0])
         if self.formulas[title] not in tables:
             raise InputError(f"sheet {quote(title)} is a chart; name another with sheet=")
@@ -97,26 +96,21 @@ class _Book:
             if saved_rows is None and any(cell.data_type == "f" for cell in row):
                 saved_rows = self._open(data_only=True)[title].iter_rows(min_row=number)
             saved = next(saved_rows) if saved_rows else row
-            yield [
-                UNSAVED
-                if cell.data_type == "f" and self._is_unsaved(own)
-                else self._text(own, mark)
-                for cell, own in zip(row, saved)
-            ]
+            yield [self._saved(cell, own, mark) for cell, own in zip(row, saved)]
 
-    def _is_unsaved(self, cell: Any) -> bool:
-        return cell.data_type == "n" and (cell.value is None or (self.is_stale and cell.value == 0))
+    def _saved(self, cell: Any, saved: Any, mark: str) -> str:
+        is_unsaved = saved.value is None or (self.is_stale and saved.value == 0)
+        if cell.data_type == "f" and saved.data_type == "n" and is_unsaved:
+            return UNSAVED
+        return self._text(saved, mark)
 
     def _text(self, cell: Any, mark: str) -> str:
         value = cell.value
         if type(value) in (int, float) and (kind := _time_kind(cell.number_format)):
             if kind == "duration" or (kind == "clock" and value < _LONGEST_DURATION):
                 return duration_text(round(value * 86_400_000) * 10**6)  # to Excel's millisecond
-            return (
-                str(_openpyxl().utils.datetime.from_excel(value, self.formulas.epoch))
-                if abs(value) < 2e6
-                else "#VALUE!"
-            )
+            with suppress(OverflowError):  # else it is no date, whatever its format
+                return str(_openpyxl().utils.datetime.from_excel(value, self.formulas.epoch))
         if isinstance(value, float):  # its shortest spelling is the decimal that was typed
             text = repr(value)
             has_three_decimals = text[-4:-3] == "." and "e" not in text  # 1.234 might read as 1234

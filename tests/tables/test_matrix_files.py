@@ -51,7 +51,12 @@ def test_bad_matrix_market(text, message):
 
 
 def test_grids():
-    for text in ("1 2/3\n4 5\n", "a,b\n1,2/3\n4,5,\n", ",a,b\n0,1,2/3\n1,4,5\n", "1;2/3\n4,0;5\n"):
+    for text in (
+        "1 2/3\n4 5\n",
+        "e1,e2\n1,2/3\n4,5,\n",
+        ",a,b\n0,1,2/3\n1,4,5\n",
+        "1;2/3\n4,0;5\n",
+    ):
         assert read_matrix(io.StringIO(text), exact=True).tolist() == [[1, F(2, 3)], [4, 5]]
     for text in ("1,2\n3\n", "1 2 3\n4 5\n", "1O\n2\n3\n", "1 x\n2 3\n4 5\n", "1\n2 3\n4 5\n"):
         with pytest.raises(InputError, match="line"):
