@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import hypot, inf
+from math import inf
 
 from ..arithmetic import Rows
 from ..arithmetic.scaled import Scaled
@@ -22,10 +22,8 @@ Claims = Sequence[list[Claim]]  # a solution for each right-hand side
 class Assessment:
     """Claimed solutions against one problem. Several are judged together, as one matrix."""
 
-    drops_noise = False  # whether columns at the level of rounding errors were taken for zeros
-
     def __init__(self, data: Data, problem: Problem, rhs: Rows, claims: Claims) -> None:
-        self.data, self.problem, self._rhs, self._claims = data, problem, rhs, claims
+        self._data, self.problem, self._rhs, self._claims = data, problem, rhs, claims
         self.sides = list(map(data.side, rhs))
         self.candidates = list(map(problem.candidate, self.sides, map(values, claims)))
         self.solutions = [problem.solution(side, x) for side, x, _ in self.candidates]
@@ -36,7 +34,7 @@ class Assessment:
 
     @cached_property
     def exact(self) -> Rows:
-        return self.data.exact_solutions(self.problem, self._rhs)
+        return self._data.exact_solutions(self.problem, self._rhs)
 
     @property
     def least_rss(self) -> Fraction:
@@ -72,20 +70,14 @@ class Assessment:
         problem = self.problem
         if problem.rank == problem.width and any(e.claim.is_missing for e in self._entries):
             return False
-        if (
-            self._solves_a_nearby_problem
-            and problem.null_space_error(self.candidates, True) <= TOLERANCE
-        ):
+        claims = self.candidates
+        if self._solves_a_nearby_problem and problem.null_space_error(claims, True) <= TOLERANCE:
             return True
         # The SVD keeps its errors small beside the largest column only. That may do no harm.
-        return (
-            self.min_digits >= ENOUGH_DIGITS
-            and hypot(
-                problem.backward_error(self.candidates, False),
-                problem.null_space_error(self.candidates, False),
-            )
-            <= TOLERANCE
-        )
+        if self.min_digits < ENOUGH_DIGITS:
+            return False
+        errors = problem.backward_error(claims, False), problem.null_space_error(claims, False)
+        return max(errors) <= TOLERANCE
 
     @property
     def _solves_a_nearby_problem(self) -> bool:
@@ -118,9 +110,8 @@ class Assessment:
         if self.status in ("close", "wrong"):
             row, column, entry = self._worst()
             shown = min(17, max(7, int(min(entry.digits, 17)) + 3))
-            reason = (
-                f"{name(row, column)} is {show(Fraction(*entry.ratio), shown)}, not {entry.claim}"
-            )
+            true = show(Fraction(*entry.ratio), shown)
+            reason = f"{name(row, column)} is {true}, not {entry.claim}"
             if not entry.is_negligible:
                 reason += f" ({written(entry.digits)} correct digits)"
         else:
@@ -131,7 +122,7 @@ class Assessment:
                 "stable": f"this is as good as floats allow, with {digits}",
             }.get(self.status, "this is a least-squares solution, but not the minimum-norm one")
         rank = self.problem.rank
-        if self.drops_noise or self.problem.is_rounded_down:
+        if self._data.is_cleaned or self.problem.is_rounded_down:
             reason += f"; judged at rank {rank}, which the matrix has to within rounding"
         return reason
 
@@ -153,7 +144,6 @@ def assess(data: Data, rhs: Rows, claims: Claims) -> Assessment:
             return other
     if found.status not in PASSING and (cleaned := data.without_noise_columns(rhs)):
         other = Assessment(cleaned, cleaned.in_floats, rhs, claims)
-        other.drops_noise = True
         if other.status in PASSING:
             return other
     return found

@@ -44,24 +44,22 @@ def compare(problem: Problem, side: Side, claims: list[Claim], true: Scaled) -> 
     """Every size here is a logarithm."""
     sizes, errors = _logs(true), _logs(minus(true, values(claims)))
     b_length = log_size(side.square or 1) / 2
-    lengths = [log_size(square or 1) / 2 for square in problem.squares]
+    lengths, sensitivities = problem.log_lengths, problem.log_sensitivities
     largest_term = max(b_length, *(size + length for size, length in zip(sizes, lengths)))
     extent = problem.extent(side, true)
     for j, claim in enumerate(claims):
         scale = b_length - lengths[j]
         # How far a stable solver may move the entry, unless that would show in Ax or in x.
-        sensitivity = max(log_size(problem.variances[j]) / 2, -lengths[j])
-        blur = min(
-            log10(TOLERANCE) + largest_term + sensitivity, min(scale, extent) - ENOUGH_DIGITS
-        )
+        reach = log10(TOLERANCE) + largest_term + sensitivities[j]
+        blur = min(reach, min(scale, extent) - ENOUGH_DIGITS)
         is_negligible = sizes[j] <= blur
         digits = max(0.0, round((scale if is_negligible else sizes[j]) - errors[j], 9))
-        if claim.is_missing and problem.rank == problem.width:  # no column may be dropped
-            yield Entry(claim, (true.ints[j], true.denominator), 0.0, is_negligible, False)
-            continue
         allowed = max(log_size(claim.margin) + _SLACK, blur if is_negligible else -inf)
+        is_as_printed = errors[j] <= allowed
+        if claim.is_missing and problem.rank == problem.width:  # no column may be dropped
+            digits, is_as_printed = 0.0, False
         ratio = true.ints[j], true.denominator
-        yield Entry(claim, ratio, digits, is_negligible, errors[j] <= allowed)
+        yield Entry(claim, ratio, digits, is_negligible, is_as_printed)
 
 
 def _logs(vector: Scaled) -> list[float]:

@@ -32,7 +32,10 @@ def operands(A: Any, b: Any) -> tuple[Operand, Rows]:
 class Data:
     """A matrix, with any weights and penalty."""
 
-    def __init__(self, A: Operand, weights: Vector | None = None, ridge: Exact = 0) -> None:
+    def __init__(
+        self, A: Operand, weights: Vector | None = None, ridge: Exact = 0, is_cleaned: bool = False
+    ) -> None:
+        self.is_cleaned = is_cleaned  # of columns at the level of rounding errors
         self.A, self.weights, self.ridge = A, weights, ridge
         self._w = scaled(weights or [1] * A.height)
         G = A.columns.gram(self._w.ints if weights else None)
@@ -41,10 +44,8 @@ class Data:
         self._most = A.width if ridge else min(A.height, A.width)
 
     def side(self, b: Vector) -> Side:
-        target = scaled(b)
-        weighted = Scaled(
-            list(map(mul, self._w.ints, target.ints)), self._w.denominator * target.denominator
-        )
+        target, (w, unit) = scaled(b), self._w
+        weighted = Scaled(list(map(mul, w, target.ints)), unit * target.denominator)
         return Side(self.A.columns.moments(weighted), inner(weighted, target))
 
     @cached_property
@@ -72,5 +73,5 @@ class Data:
             squares = self.in_floats.squares
             kept = [square * 10**24 > max(squares) for square in squares]
             rows = [list(map(mul, row, kept)) for row in self.A.rows]
-            return Data(Operand(rows, self.A.width, FLOAT), self.weights, self.ridge)
+            return Data(Operand(rows, self.A.width, FLOAT), self.weights, self.ridge, True)
         return None
