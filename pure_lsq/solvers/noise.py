@@ -29,6 +29,7 @@ from .gram import Combination, Gram
 
 SLACK_BITS = 2  # four last places
 _LONG_TEXT = 10**17  # a float never needs more digits than this has zeros
+_WHOLE_BITS = 48
 _CHANCE_BITS = 12  # a float with fewer bits than this after its point is often whole by chance
 
 
@@ -134,9 +135,11 @@ class EntryNoise:
         return self._A.with_entries(list(map(self._margins, self._A.vectors, self.known)))
 
     def _margins(self, column: Scaled, known: int | None) -> Scaled:
-        """A whole number gets the square of the usual margin, since v itself is not exact."""
+        """A whole number gets a far smaller margin, but not none, since v itself is not exact."""
         ints, d = column
         bits = known or self._bits
         surely_whole = d << max(0, bits - _CHANCE_BITS if known else bits)
-        margins = [a if a < surely_whole and not a % d else a << self._bits for a in map(abs, ints)]
-        return Scaled(margins, d << bits + self._bits - SLACK_BITS)
+        margins = [
+            a if a < surely_whole and not a % d else a << _WHOLE_BITS for a in map(abs, ints)
+        ]
+        return Scaled(margins, d << bits + _WHOLE_BITS - SLACK_BITS)

@@ -14,7 +14,6 @@ from ..arithmetic import Rows
 from ..arithmetic.vectors import transpose
 from . import square
 from .operand import Operand
-from .refinement import is_narrow
 
 
 def pseudoinverse(A: Operand) -> Rows:
@@ -25,4 +24,4 @@ def pseudoinverse(A: Operand) -> Rows:
         return transpose(pseudoinverse(A.T))
     if A.height == A.width == A.equations.rank:  # then A⁺ = A⁻¹, which is far quicker
         return square.inverse(A)
-    return list(map(A.arithmetic.vector, A.equations.solve(A.scaled_rows, is_narrow)))
+    return list(map(A.arithmetic.vector, A.equations.solve(A.scaled_rows)))

@@ -102,11 +102,6 @@ def rounds_alike(x: Enclosure, arithmetic: Arithmetic) -> bool:
         return False
 
 
-def is_narrow(x: Enclosure, arithmetic: Arithmetic) -> bool:
-    """A weaker test: is every entry known to the last place of the largest?"""
-    return max(x.radii) << arithmetic.bits + 8 <= max(map(abs, x.centre))
-
-
 Test = Callable[[Enclosure, Arithmetic], bool]
 
 

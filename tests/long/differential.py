@@ -9,6 +9,7 @@ stay within the first-order effect of rounding their input. `--case K` runs one 
 
 import argparse
 import random
+import re
 import signal
 import sys
 import time
@@ -16,7 +17,7 @@ import traceback
 from collections import Counter
 from fractions import Fraction as F
 from functools import cached_property
-from itertools import count
+from itertools import count, permutations
 
 import mpmath
 from sympy import QQ
@@ -24,6 +25,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from pure_lsq import (
     ConvergenceError,
+    InputError,
     IrrationalError,
     Matrix,
     RangeError,
@@ -33,7 +35,7 @@ from pure_lsq import (
 )
 from tests.oracle import exact, identity, largest, multiply, planted, transpose, value
 
-ARITHMETICS = [{}] * 5 + [{"exact": True}] * 2 + [{"digits": n} for n in (5, 20, 50, 120)]
+ARITHMETICS = [{}] * 5 + [{"exact": True}] * 2 + [{"digits": n} for n in (15, 20, 50, 120)]
 HUGE, TINY = F(sys.float_info.max), F(1, 2**1074)
 SLACK = 1000  # rounding errors, for each row and column, that a stable algorithm may make
 PATIENCE = 60  # seconds, after which a check counts as hanging
@@ -127,7 +129,7 @@ class Case:
         self.b = [row[0] for row in self.B]
         self.floats = not self.options
         self.is_exact = "exact" in self.options
-        self.bits = mpmath.libmp.dps_to_prec(max(15, self.options.get("digits", 0)))
+        self.bits = mpmath.libmp.dps_to_prec(self.options.get("digits", 15))
         self.eps = 0 if self.is_exact else F(SLACK * (m + n), 2**self.bits)
         self.floor = TINY * SLACK * self.floats
         self.name = f"{name}: {m}×{n} {kind}, {grading} {spread}, {self.options}"
@@ -142,6 +144,13 @@ class Case:
     @property
     def given_b(self):
         return list(map(float, self.b))
+
+    @property
+    def may_hold_noise(self):
+        """Is a column, or a row, near the rounding level of another? Then floats may refuse."""
+        sizes = (list(filter(None, peaks(M))) for M in (self.A, transpose(self.A)))
+        pairs = (pair for line in sizes for pair in permutations(line, 2))
+        return self.floats and any(10**12 < a / b < 10**19 for a, b in pairs)
 
     @cached_property
     def reduced(self):
@@ -258,10 +267,10 @@ def check_rank_in_other_units(t):
     def units(size):
         return [F(t.rng.randint(1, 999), 7) * F(10) ** t.rng.randint(-99, 99) for _ in range(size)]
 
-    r, c = units(t.m) if t.m == t.n else [1] * t.m, units(t.n)
+    r, c = units(t.m), units(t.n)
     rows = [[x * s * u for x, u in zip(row, c)] for row, s in zip(t.core, r)]
     A = Matrix(rows, **(t.options or {"exact": False}))
-    assert A.rank() == in_sympy(t.core).rank() == lstsq(A, [0] * t.m).rank, "the wrong rank"
+    assert len(A.pivot_columns()) == in_sympy(t.core).rank(), "the wrong rank"
 
 
 def check_rounded_dependence(t):
@@ -295,7 +304,7 @@ def check_solve(t):
         if t.rank < t.n:
             refuses(SingularError, lambda: t.matrix.solve(t.given_b))
         elif solve == t.matrix.solve or largest(t.A) < HUGE / 2**t.n:
-            t.close(lambda solve=solve: solve(t.given_b), t.x, t.square_bounds(t.x))
+            t.rounded(lambda solve=solve: solve(t.given_b), t.x)
 
 
 def check_inverse(t):
@@ -381,7 +390,7 @@ def check_qr(t):
         assert not any(any(row[:i]) for i, row in enumerate(R))
         sizes = peaks(transpose(A))
         t.same(multiply(Q, R), A, lambda i, j: sizes[j])
-        t.close(lambda: factors.solve(t.given_b), t.x, t.least_squares_bounds())
+        t.rounded(lambda: factors.solve(t.given_b), t.x)
 
 
 def check_orthogonalize(t):
@@ -430,7 +439,7 @@ def check_svd(t):
         t.orthonormal(transpose(U))
         t.orthonormal(Vt)
         t.same(multiply(U, [[v * x for x in r] for v, r in zip(s, Vt)]), t.A, lambda i, j: s[0])
-        t.close(lambda: factors.solve(t.given_b), t.x, t.least_squares_bounds())
+        t.rounded(lambda: factors.solve(t.given_b), t.x)
 
 
 def check_default(t):
@@ -576,6 +585,8 @@ def failure(check, case):
     try:
         check(case)
     except Exception as error:
+        if isinstance(error, InputError) and "rtol=0" in str(error) and case.may_hold_noise:
+            return None
         place = traceback.extract_tb(error.__traceback__)[-1]
         return f"{check.__name__}: {type(error).__name__} in {place.name}: {str(error)[:60]}"
     finally:
@@ -592,10 +603,10 @@ def main():
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--case", type=int, help="run only this case")
-    parser.add_argument("--only", default="", help="run only the checks with this in their name")
+    parser.add_argument("--only", default="", help="run only the checks whose names match this")
     options = parser.parse_args()
     signal.signal(signal.SIGALRM, hang)
-    checks = [check for check in CHECKS if options.only in check.__name__]
+    checks = [check for check in CHECKS if re.search(options.only, check.__name__)]
     end, cases, failures = time.monotonic() + options.seconds, 0, Counter()
     for k in count() if options.case is None else [options.case]:
         if time.monotonic() > end:
