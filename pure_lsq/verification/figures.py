@@ -49,11 +49,9 @@ class Figure(NamedTuple):
         )
 
 
-def check_figures(fit: Any, figures: Any, tolerance: float) -> Iterator[Figure]:
+def check_figures(fit: Any, figures: Mapping[Any, Any], tolerance: float) -> Iterator[Figure]:
     """`tolerance` is the relative error that rounding may have left in a figure."""
-    if not hasattr(figures, "keys"):
-        raise InputError(f"figures must map the fit's attributes to claims, not {quote(figures)}")
-    for name, claimed in dict(figures).items():
+    for name, claimed in figures.items():
         if not isinstance(name, str) or name.startswith("_") or not hasattr(fit, name):
             raise InputError(
                 f"a fit has no figure {quote(name)}; it has stderr, t, p, r_squared and others"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..errors import InputError, quote
@@ -24,13 +26,21 @@ class FitVerification(Verification):
     _KEYS = f"{Verification._KEYS} figures wrong"
 
     def __init__(
-        self, result: Any, coef: Any, figures: Any, required: float, minimum_norm: bool
+        self,
+        fitted: Callable[..., Any],
+        coef: Any,
+        figures: Any,
+        required: float,
+        minimum_norm: bool,
     ) -> None:
+        result = fitted(exact=True)
         rows, y, weights = result.design_matrix()
         names = list(result.coef)
         claims = [entry for row in claimed_rows(_in_order(coef, names), "coef") for entry in row]
         A, (b,) = operands(rows, y)
         super().__init__(Data(A, weights), b, claims, names, required, minimum_norm)
+        if figures and self.rank < result.rank:
+            result = fitted(exact=False)
         self.figures = list(check_figures(result, figures, self._tolerance()))
         self.wrong = [figure.name for figure in self.figures if not figure.passed]
         if self.wrong:
@@ -90,6 +100,10 @@ def verify_fit(
     >>> verify_fit("y ~ x", data, ["0.83", "1.50"], figures={"r_squared": "0.97"})
     <Fails: r_squared is 0.9642857, not 0.97.>
     """
-    required = required_digits(min_digits)
-    result = fit(formula, data, **{**options, "exact": True})
-    return FitVerification(result, coef, {} if figures is None else figures, required, minimum_norm)
+    if figures is not None and not hasattr(figures, "keys"):
+        raise InputError(f"figures must map the fit's attributes to claims, not {quote(figures)}")
+    fitted, claims = (
+        partial(fit, formula, data, **options),
+        {} if figures is None else dict(figures),
+    )
+    return FitVerification(fitted, coef, claims, required_digits(min_digits), minimum_norm)

@@ -1,8 +1,10 @@
 """The figures are those that R 4.2.2 prints for lm(mpg ~ wt + hp, mtcars)."""
 
+import re
+
 import pytest
 
-from pure_lsq import InputError, ShapeError, verify_fit
+from pure_lsq import InputError, ShapeError, fit, verify_fit
 from pure_lsq.cli import main
 
 COEF = ["37.22727", "-3.87783", "-0.03177"]
@@ -84,6 +86,12 @@ def test_statsmodels_passes_under_its_own_names(mtcars):
         (TABLE.replace("t value", "mood"), 2, "not 'mood'"),
         ("term coef se\nhp -0.032** 0.009\nwt -3.88*** 0.63\nconst 37.2*** 1.6\n", 0, "stderr[hp]"),
         ("coef,low,high\n37.2,34.0,40.5\n-3.9,-5.2,-2.6\n-0.03,-0.05,-0.01\n", 0, "conf_int[wt]"),
+        (
+            "|term|coef|se|\n|-|-|-|\n|const|37|(1.6)|\n|wt|-4||\n|hp|0.0|0.01|\n|R²|0.9||\n",
+            1,
+            "r_squared is",
+        ),
+        (TABLE + '"hp",-0.03177,,,\n', 2, "several rows named 'hp'"),
         ("37.23\n-3.88\n-0.03\n", 0, "right as printed"),
         ("37.00000,-3.90000,-0.03200\n", 1, "check failed"),
         ("hp,wt,Intercept\n-0.03,-3.88,37.23\n", 0, "right as printed"),
@@ -118,3 +126,21 @@ def test_every_kind_of_claim_is_read_from_files(write):
     assert status("--factors", "qr", "1\n1\n", "0.707\n0.707\n", "1.500\n") == 1
     assert status("--pinv", A, "0.83 0.33 -0.17\n-0.50 0.00 0.55\n") == 1
     assert status("--pinv", A) == 2
+
+
+@pytest.mark.parametrize(("name", "terms"), [("Filip", "poly(x, 10)"), ("Pontius", "poly(x, 2)")])
+def test_certified_values_are_right_as_printed(shared, name, terms):
+    text = (shared / f"nist/{name}.dat").read_text()
+    y, x = zip(*filter(None, map(str.split, text.splitlines()[60:])))
+    coef, stderr = zip(*re.findall(r"B\d+ +(-?\d\S*) +(\S+)", text))
+    verdict = verify_fit(f"y ~ {terms}", {"x": x, "y": y}, coef, figures={"stderr": stderr})
+    assert verdict and verdict.status == "printed"
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
+def test_figures_are_judged_at_the_rank_of_the_coefficients():
+    celsius = [20.1, 20.7, 21.3, 22.9, 23.3]
+    data = {"C": celsius, "F": [1.8 * c + 32 for c in celsius], "y": [1, 3, 2, 5, 4]}
+    line, both = fit("y ~ C", data), fit("y ~ C + F", data)
+    verdict = verify_fit("y ~ C + F", data, both.coef, figures={"rss": line.rss, "rank": 2})
+    assert verdict and "judged at rank 2" in verdict.verdict
