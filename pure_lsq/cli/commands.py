@@ -34,6 +34,7 @@ _INDEX = {
     "qr": ("matrices", "the factors A = QR"),
     "cholesky": ("matrices", "the factor of A = LLᵀ"),
     "svd": ("matrices", "the singular value decomposition"),
+    "eigh": ("matrices", "the eigenvalues and eigenvectors of a symmetric matrix"),
 }
 _EXAMPLES = ['fit data.csv "emf ~ T"', "solve A.mtx b.mtx", "fit --help"]
 

@@ -33,6 +33,7 @@ _KEYWORDS = {
         Option("--pivoting", None, "reorder the columns: AP = QR"),
     ],
     "cholesky": [],
+    "eigh": [],
     "svd": [Option("--full", None, "make U and Vt square")],
 }
 

@@ -17,6 +17,12 @@ from .matrices import MATRIX, RTOL, in_full
 from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list
 from .progress import progress
 
+
+def _bound(text: str) -> Any:
+    values = [None if item.lower() in ("", "none") else item for item in comma_list(text)]
+    return values if len(values) > 1 else values[0]
+
+
 _METHODS = [*METHODS, "steepest", "lu"]
 _SYSTEM = Options(
     "the system",
@@ -28,6 +34,15 @@ _LEAST_SQUARES = Options(
     "least squares",
     RTOL,
     Option("--ridge", "AMOUNT", "add this times the squared length of x to the loss"),
+    Option("--equal", "FILE", "keep Cx = d, for the files C and d", nargs=2, metavar=("C", "D")),
+    Option(
+        "--bounds",
+        "BOUND",
+        "keep x within these: each a number, a list such as 0,none,-1, or none",
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        type=_bound,
+    ),
     Option("--nonnegative", None, "keep every entry of x at 0 or above"),
 )
 DESCENT = Options(
@@ -49,7 +64,11 @@ def run(args: Namespace) -> Outcome:
         return in_full(_descend(A, b, args, numbers))
     if args.method == "lu":
         return in_full(_figures(_solution(A, b, A.solve(b, **numbers), numbers)))
-    return in_full(_figures(lstsq(A, b, args.method, **_LEAST_SQUARES.given(args), **numbers)))
+    keywords = _LEAST_SQUARES.given(args)
+    if args.equal:
+        C = exact_matrix(args.equal[0], args)
+        keywords["equal"] = C, right_side(args.equal[1], len(C), args)
+    return in_full(_figures(lstsq(A, b, args.method, **keywords, **numbers)))
 
 
 def _rows(args: Namespace) -> Any:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..arithmetic.packing import product
 from ..arithmetic.scaled import IntRows, Scaled, common_scale
-from ..arithmetic.vectors import dot, identity, others, pick, transpose
+from ..arithmetic.vectors import dot, identity, others, pick, scatter, transpose
 from ..errors import SingularError
 from . import bareiss, dixon, modular
 from .determinant import cofactor
@@ -59,11 +59,34 @@ def _dependencies_modulo(A: IntRows, p: int) -> Dependencies | None:
     return Dependencies(pivots, relations)
 
 
+def pivots_modulo_prime(A: IntRows) -> modular.Reduction:
+    """Rows and columns that are certainly independent, and almost always as many as the rank."""
+    return modular.eliminate(A, next(modular.primes(min(len(A), len(A[0])))))
+
+
 def independent_columns(A: IntRows) -> list[int]:
-    """A largest set of independent columns. Those independent modulo a prime certainly are."""
+    """A largest set of independent columns."""
     most = min(len(A), len(A[0])) if A else 0
-    pivots = modular.eliminate(A, next(modular.primes(most))).pivots if most else []
+    pivots = pivots_modulo_prime(A).pivots if most else []
     return pivots if len(pivots) == most else dependencies(A).pivots
+
+
+def basic_solution(A: IntRows, b: list[int], width: int) -> Scaled | None:
+    """An x with Ax = b on the leftmost independent columns, if there is one, at any rank."""
+    if not any(b):
+        return Scaled([0] * width, 1)
+    augmented = [[*row, side] for row, side in zip(A, b)]
+    order, pivots, _, _ = pivots_modulo_prime(augmented)
+    if width not in pivots:  # only the prime's proposal is solved for, and then checked
+        top = order[: len(pivots)]
+        ((ints, d),) = solve([pick(A[i], pivots) for i in top], [pick(b, top)])
+        x = scatter(ints, pivots, width)
+        if all(dot(row, x) == d * side for row, side in zip(A, b)):
+            return Scaled(x, d)
+    pivots, relations = dependencies(augmented)
+    if width in pivots:
+        return None
+    return Scaled(scatter(relations[width].ints, pivots, width), relations[width].denominator)
 
 
 def solve(A: IntRows, rhs: IntRows) -> list[Scaled]:

@@ -107,3 +107,14 @@ class Cholesky(Factorization):
         super().__init__(matrix)
         self.L = self._from_rows(factors.cholesky_factor(matrix.operand), *matrix.shape)
         self.Lt = self.L.transpose()
+
+
+class Eigh(Factorization):
+    """A @ V == V @ Matrix.diagonal(w). The columns of V are orthonormal, and w ascends."""
+
+    names = ("w", "V")
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__(matrix)
+        self.w, vectors = factors.eigenvalues_and_vectors(matrix.operand)
+        self.V = matrix.of_columns(vectors, len(matrix), self._arithmetic)

@@ -18,7 +18,7 @@ from ..solvers.operand import Operand
 from ..solvers.singular_values import rank_above, solve_truncated
 from . import printing
 from .entries import as_rows, converted, cutoff_of, is_sequence, listed, one_number, rectangle
-from .factorizations import LU, QR, SVD, Cholesky
+from .factorizations import LU, QR, SVD, Cholesky, Eigh
 from .indexing import selection
 from .system import System
 
@@ -304,6 +304,15 @@ class Matrix:
         [3.0, 2.0]
         """
         return SVD(self, full)
+
+    def eigh(self) -> Eigh:
+        """w, V with A = V·diag(w)·Vᵀ, for a symmetric A, in about 9n³ steps. w ascends.
+
+        >>> [round(value, 12) for value in Matrix([[2, 1], [1, 2]]).eigh().w]
+        [1.0, 3.0]
+        """
+        self._require_square("eigh")
+        return Eigh(self)
 
     # Entry by entry
 

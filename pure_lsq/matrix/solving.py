@@ -73,33 +73,39 @@ def lstsq(
     digits: int | None = None,
     rtol: Any = None,
     ridge: Any = 0,
+    equal: Any = None,
+    bounds: Any = None,
     nonnegative: bool = False,
 ) -> Solution:
     """The x that minimises ‖Ax - b‖, and among several such the shortest. About mn²/2 steps.
 
     By default each entry is the number nearest to the exact solution for the data as given.
     `method` picks a textbook algorithm in working precision instead: "normal", "qr", "svd" or
-    "gd". `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss, and
-    `nonnegative` keeps x ≥ 0. Sparse rows may map each column, from 0, to its entry.
+    "gd". `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss,
+    `equal=(C, d)` keeps Cx = d, `bounds=(low, high)` keeps x within them, and `nonnegative` is a
+    low bound of 0. Sparse rows may map each column, from 0, to its entry.
 
     >>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 4], exact=True)
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
     choose("method", method, METHODS)
     system, ridge = System(A, b, exact, digits), 0 if ridge == 0 else at_least_zero("ridge", ridge)
-    cutoff = cutoff_of(rtol)
-    if cutoff and (ridge or nonnegative or method not in ("auto", "svd")):
-        raise InputError("rtol= cuts off singular values, and goes with no other method or option")
-    if cutoff:
+    is_constrained = nonnegative or equal is not None or bounds is not None
+    if cutoff := cutoff_of(rtol):
+        if ridge or is_constrained or method not in ("auto", "svd"):
+            raise InputError(
+                "rtol= cuts off singular values, and goes with no other method or option"
+            )
         return Solution(system, *solve_truncated(system.A, system.rhs, cutoff))
-    if nonnegative:
-        from ..linalg.legacy import solve_nonnegative
+    if method != "gd" and not ridge:
+        system.A = admitted(system.A, rtol, system.rhs)
+    if is_constrained:
+        from .constraints import solve_within
 
-        return Solution(system, solve_nonnegative(system.A, system.rhs, method, ridge), None)
+        x = solve_within(system, method, ridge, equal, bounds, nonnegative)
+        return Solution(system, x, None)
     if ridge:
         return Solution(system, _with_ridge(system.A, system.rhs, method, ridge), None)
-    if method != "gd":
-        system.A = admitted(system.A, rtol, system.rhs)
     return Solution(system, *_by_method(system.A, system.rhs, method))
 
 

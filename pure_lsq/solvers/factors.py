@@ -14,6 +14,7 @@ from ..errors import InputError, IrrationalError, SingularError
 from ..exact import bareiss
 from ..rounded.cholesky import cholesky, not_positive_definite
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
+from ..rounded.eigen import eigh
 from ..rounded.lu import LU, eliminate, zero_pivot
 from ..rounded.qr import Householder
 from ..rounded.svd import SVD, orthonormal, svd
@@ -80,6 +81,16 @@ def singular_value_decomposition(A: Operand, full: bool) -> SVD:
     return SVD(arithmetic.rounded(U), arithmetic.rounded([s])[0], arithmetic.rounded(V))
 
 
+def eigenvalues_and_vectors(A: Operand) -> tuple[Vector, Rows]:
+    if A.arithmetic.exact:
+        raise IrrationalError("eigenvalues are irrational in general, so use digits= for eigh")
+    with working(A.arithmetic, A.rows) as field:
+        w, V = eigh(field.rounded(symmetric_part(A)), field)
+    # A vector's sign is free. Making its largest entry positive gives the same one everywhere.
+    V = [v if max(v, key=abs) > 0 else [0 - x for x in v] for v in A.arithmetic.rounded(V)]
+    return A.arithmetic.rounded([w])[0], V
+
+
 def cholesky_factor(A: Operand) -> Rows:
     if A.arithmetic.exact:
         return _exact_cholesky_factor(A)
@@ -136,7 +147,7 @@ def symmetric_part(A: Operand) -> Rows:
     )
     for i, j in combinations(range(A.width), 2):
         a, b, first, second = map(rational, (rows[i][j], rows[j][i], rows[i][i], rows[j][j]))
-        if (a - b) ** 2 > slack**2 * max(first * second, a * a):
+        if (a - b) ** 2 > slack**2 * max(first * second, -first * second, a * a):
             raise InputError(
                 f"the matrix is not symmetric: entries [{i}, {j}] and [{j}, {i}] differ"
             )
