@@ -39,9 +39,9 @@ class Stop(NamedTuple):
 
 
 def search(solve: FaceSolver, box: Box, x: Vector, most_steps: int) -> Stop:
-    """From an x in the box. Taking the first candidate each time prevents cycles (Bland's rule)."""
+    """From an x in the box."""
     free = box.inside(x)
-    for _ in range(most_steps):
+    for count in range(most_steps):
         if (found := solve(x, free)) is None:
             break
         step, pull = found
@@ -50,9 +50,10 @@ def search(solve: FaceSolver, box: Box, x: Vector, most_steps: int) -> Stop:
             free.remove(blocked)
             continue
         held = (j for j, force in enumerate(pull) if force and j not in free)
-        freed = next((j for j in held if x[j] != box.bound_towards(j, pull[j])), None)
-        if freed is None:
+        if not (pulled := [j for j in held if x[j] != box.bound_towards(j, pull[j])]):
             return Stop(x, pull)
+        # The hardest pulled is the quickest way, and the first prevents cycles (Bland's rule).
+        freed = max(pulled, key=lambda j: abs(pull[j])) if count < 2 * len(x) else pulled[0]
         free = sorted([*free, freed])
     return Stop(x, None)
 
