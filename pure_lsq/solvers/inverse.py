@@ -26,6 +26,9 @@ class Inverse(Protocol):
     def times(self, c: Sequence[int]) -> Scaled:
         """G⁻¹c"""
 
+    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
+        """The columns of U and the rows of R, where UᵀR holds the numerators of G⁻¹."""
+
 
 class FixedPointInverse:
     """Each entry has the factor's spare bits, counted from the diagonal entries that it joins."""
@@ -55,6 +58,15 @@ class FixedPointInverse:
     def times(self, c: Sequence[int]) -> Scaled:
         return self._factor.approximate(self._factor.whole(Scaled(list(c), 1)).ints)
 
+    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
+        U: list[Sparse] = []
+        R: list[Sparse] = [{} for _ in self._place]
+        for j, size in enumerate(self._factor.sizes):
+            U.append({k: value << self._top - size for k, value in self._column(j)[0].items()})
+            for k, value in U[j].items():
+                R[k][j] = value * self._factor.G.denominator
+        return U, R
+
 
 class ExactInverse:
     def __init__(self, G: Gram, basis: list[int]) -> None:
@@ -69,3 +81,6 @@ class ExactInverse:
 
     def times(self, c: Sequence[int]) -> Scaled:
         return Scaled([dot(row, c) for row in self._rows], self.denominator)
+
+    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
+        return [{j: 1} for j in range(len(self._rows))], Gram.from_dense(self._rows).rows
