@@ -39,6 +39,26 @@ def sparse_dot(u: Mapping[int, int], v: Mapping[int, int]) -> int:
     return int(dot(short.values(), map(long.get, short, repeat(0))))
 
 
+def sparse_combination(
+    vectors: Sequence[Mapping[int, int]], weights: Mapping[int, int]
+) -> dict[int, int]:
+    """Σ weights[j]·vectors[j]: a matrix, given by its sparse columns, times a sparse vector."""
+    total: dict[int, int] = {}
+    for j, weight in weights.items():
+        for i, entry in vectors[j].items():
+            total[i] = total.get(i, 0) + weight * entry
+    return total
+
+
+def sparse_transpose(vectors: Iterable[Mapping[int, int]], length: int) -> list[dict[int, int]]:
+    """Each of the vectors has this length, which counts its zeros."""
+    across: list[dict[int, int]] = [{} for _ in range(length)]
+    for j, vector in enumerate(vectors):
+        for i, entry in vector.items():
+            across[i][j] = entry
+    return across
+
+
 def transpose(rows: Iterable[Iterable[T]]) -> list[list[T]]:
     return list(map(list, zip(*rows)))
 

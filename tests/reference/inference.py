@@ -16,11 +16,39 @@ import statsmodels.formula.api as smf
 
 # table, formula, weights, clusters, two hypotheses, a contrast
 MODELS = [
-    ("engel", "foodexp ~ income", "income", None, ["income = 0.5", "Intercept = 100"], "Intercept + 1000*income"),
-    ("grunfeld", "invest ~ value + capital", "value", "firm", ["value = capital", "Intercept = -30"], "value - 2*capital"),
-    ("grunfeld", "invest ~ value + capital + firm", "value", "year", ["value = 0.1", "firm[IBM] = firm[Chrysler]"], "firm[IBM] - firm[Goodyear]"),
-    ("mtcars", "mpg ~ wt*hp + C(cyl)", "qsec", "carb", ["C(cyl)[6] = C(cyl)[8]", "wt + 100*wt:hp = -4"], "(C(cyl)[6] + C(cyl)[8])/2 + 1"),
-]  # fmt: skip
+    (
+        "engel",
+        "foodexp ~ income",
+        "income",
+        None,
+        ["income = 0.5", "Intercept = 100"],
+        "Intercept + 1000*income",
+    ),
+    (
+        "grunfeld",
+        "invest ~ value + capital",
+        "value",
+        "firm",
+        ["value = capital", "Intercept = -30"],
+        "value - 2*capital",
+    ),
+    (
+        "grunfeld",
+        "invest ~ value + capital + firm",
+        "value",
+        "year",
+        ["value = 0.1", "firm[IBM] = firm[Chrysler]"],
+        "firm[IBM] - firm[Goodyear]",
+    ),
+    (
+        "mtcars",
+        "mpg ~ wt*hp + C(cyl)",
+        "qsec",
+        "carb",
+        ["C(cyl)[6] = C(cyl)[8]", "wt + 100*wt:hp = -4"],
+        "(C(cyl)[6] + C(cyl)[8])/2 + 1",
+    ),
+]
 TYPE_TWO = [
     ("mtcars", "mpg ~ C(cyl)*C(am) + wt", "qsec"),
     ("iris", "Sepal_Length ~ Species*Petal_Length + Sepal_Width", "Petal_Width"),
@@ -61,10 +89,14 @@ def figures(result, data, hypotheses, contrast):
         "p": by_term(result.pvalues),
         "low": by_term(result.conf_int()[0]),
         "test": [float(test.fvalue), float(test.pvalue)],
-        "estimate": [estimate.effect.item() + shift, estimate.sd.item(), estimate.conf_int()[0, 1] + shift],
+        "estimate": [
+            estimate.effect.item() + shift,
+            estimate.sd.item(),
+            estimate.conf_int()[0, 1] + shift,
+        ],
         "mean": [mean.se_mean.item(), mean.conf_int()[0, 0]],
         "f": [float(result.fvalue), float(result.f_pvalue)],
-    }  # fmt: skip
+    }
 
 
 def constrained(model, hypotheses, keywords):

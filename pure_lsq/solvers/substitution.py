@@ -1,0 +1,145 @@
+"""The normal equations under linear constraints, by substitution.
+
+Each constraint is solved for one unknown. That writes x = x₀ + Nz, where z holds the free unknowns,
+and leaves a plain fit of b - Ax₀ to the columns of AN. Its Gram matrix is NᵀGN. The variance of x
+then comes from N(NᵀGN)⁻¹Nᵀ, which stands wherever G⁻¹ did.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+
+from ..arithmetic import Arithmetic
+from ..arithmetic.scaled import Scaled, common_scale
+from ..arithmetic.vectors import others, pick, sparse_combination, sparse_transpose
+from .columns import Columns, sparse_columns
+from .gram import Combination, Gram
+from .inverse import Inverse
+from .noise import Noise
+from .normal_equations import NormalEquations
+from .refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
+
+
+class Substitution:
+    """x = x₀ + Nz, where N holds integers."""
+
+    def __init__(self, solved: Mapping[int, Mapping[int, Fraction]], x0: Scaled) -> None:
+        """Constraint k says that Σ solved[k][j]·(xⱼ - x₀ⱼ) = 0. It alone has xₖ, with weight 1."""
+        width = len(x0.ints)
+        self.x0, self.free = x0, others(solved, width)
+        self.columns: list[Combination] = []
+        for j in self.free:
+            column = {j: Fraction(1)} | {k: -row[j] for k, row in solved.items() if j in row}
+            scale = lcm(*(weight.denominator for weight in column.values()))
+            self.columns.append({i: int(weight * scale) for i, weight in column.items()})
+        self.rows = sparse_transpose(self.columns, width)
+        self.N: Columns = sparse_columns(self.columns, width)
+
+    def gram(self, G: Gram) -> Gram:
+        """NᵀGN"""
+        products = (sparse_combination(G.rows, column) for column in self.columns)
+        return Gram([sparse_combination(self.rows, v) for v in products], G.denominator)
+
+
+class ConstrainedEquations(NormalEquations):
+    def __init__(
+        self, G: Gram, arithmetic: Arithmetic, noise: Noise | None, substitution: Substitution
+    ) -> None:
+        self.G, self.arithmetic, self._substitution = G, arithmetic, substitution
+        free, columns = substitution.free, substitution.columns
+        self._reduced = reduced = NormalEquations(
+            substitution.gram(G), arithmetic, noise and _ReducedNoise(noise, G, substitution)
+        )
+        self._solver = _Substituted(G, substitution, reduced.image(substitution.N))
+        self.basis, self.rank = pick(free, reduced.basis), reduced.rank
+        self.relations = {
+            free[k]: {j: weight for j, weight in sparse_combination(columns, v).items() if weight}
+            for k, v in reduced.relations.items()
+        }
+
+    def solve(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
+        solver = self._shortest(self._solver) if self.relations else self._solver
+        return solutions(solver, rhs, self.arithmetic, test)
+
+    def basic_solutions(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+        return solutions(self._solver, rhs, self.arithmetic)
+
+    @cached_property
+    def inverse(self) -> Inverse:
+        return _SubstitutedInverse(self._reduced.inverse, self._substitution)
+
+
+class _Substituted:
+    """The solver from c to x₀ + Nz, given one from Nᵀ(c - Gx₀) to Nz."""
+
+    def __init__(self, G: Gram, substitution: Substitution, solver: Solver) -> None:
+        self._N, self._x0, self._solver = substitution.N, substitution.x0, solver
+        self._taken = Scaled(G.times(self._x0.ints), G.denominator * self._x0.denominator)
+
+    def _moments(self, c: Scaled) -> Scaled:
+        (whole, taken), denominator = common_scale([c, self._taken])
+        return self._N.moments(Scaled([u - v for u, v in zip(whole, taken)], denominator))
+
+    def _shifted(self, x: Scaled) -> Scaled:
+        (start, step), denominator = common_scale([self._x0, x])
+        return Scaled([u + v for u, v in zip(start, step)], denominator)
+
+    def refine(self, b: Scaled) -> Enclosures:
+        for centre, radii, d in self._solver.refine(self._moments(b)):
+            x = self._shifted(Scaled(centre, d))
+            yield Enclosure(x.ints, Scaled(radii, d).over(x.denominator), x.denominator)
+
+    def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
+        found = self._solver.exactly(list(map(self._moments, rhs)))
+        return found and list(map(self._shifted, found))
+
+
+class _SubstitutedInverse:
+    """N(NᵀGN)⁻¹Nᵀ"""
+
+    def __init__(self, inner: Inverse, substitution: Substitution) -> None:
+        self._inner, self._N, self._rows = inner, substitution.N, substitution.rows
+        self._columns, self.denominator = substitution.columns, inner.denominator
+
+    def entry(self, i: int, j: int) -> int:
+        left, right = self._rows[i].items(), self._rows[j].items()
+        return sum(u * v * self._inner.entry(a, b) for a, u in left for b, v in right)
+
+    def times(self, c: Sequence[int]) -> Scaled:
+        z, denominator = self._inner.times(self._N.moments(Scaled(list(c), 1)).ints)
+        return self._N.times(z).divided_by(denominator)
+
+    def factors(self) -> tuple[list[Combination], list[Combination]]:
+        U, R = self._inner.factors()
+        return (
+            [sparse_combination(U, row) for row in self._rows],
+            [sparse_combination(self._columns, row) for row in R],
+        )
+
+
+class _ReducedNoise:
+    """The noise of the columns of AN, from that of A's."""
+
+    def __init__(self, noise: Noise, G: Gram, substitution: Substitution) -> None:
+        self._noise, self._substitution = noise, substitution
+        self.known = [_known(column, noise.known, G) for column in substitution.columns]
+
+    def explains(self, v: Combination) -> bool:
+        return self._noise.explains(sparse_combination(self._substitution.columns, v))
+
+    def reweighted(self, v: Combination) -> Gram | None:
+        G = self._noise.reweighted(sparse_combination(self._substitution.columns, v))
+        return G and self._substitution.gram(G)
+
+
+def _known(v: Combination, known: Sequence[int | None], G: Gram) -> int | None:
+    """The trusted bits of Av, which are fewer than its columns' where those cancel."""
+    squares = (
+        G.square({j: v[j]}).bit_length() - 2 * bits for j in v if (bits := known[j]) is not None
+    )
+    if (noisiest := max(squares, default=None)) is None:
+        return None
+    return max(0, (G.square(v).bit_length() - noisiest) // 2 - (len(v) - 1).bit_length())
