@@ -37,7 +37,7 @@ def test_zeros_and_ties_are_exact(options):
     assert lstsq(A, b, exact=False).x[:3] == [1.0, 1 / 3, 0.0]
 
 
-@pytest.mark.parametrize("method", ["auto", "qr", "svd"])
+@pytest.mark.parametrize("method", ["auto", "qr", "svd", "gd"])
 def test_rounding_noise_does_not_tie_in_an_innocent_column(method):
     rng = random.Random(2)
     u, v, b = ([rng.random() for _ in range(9)] for _ in range(3))

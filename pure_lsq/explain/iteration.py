@@ -53,6 +53,7 @@ def descent(
         ending = Step(text, {"x": x}, [Equation(["x =", Grid([[_legible(v, 40)] for v in x])])])
     except ConvergenceError as error:
         x, history, ending = None, error.history, Step(f"Descent fails: {error}.", {}, [])
+    iterates = iterates[-len(history) :]  # descent may have started again, with more digits
     rule = _RULES["fixed" if is_fixed else method or "conjugate"]
     path = Step(
         rule, {"iterates": iterates, "history": history}, [_table(iterates, history, limit)]

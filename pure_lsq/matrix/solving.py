@@ -13,7 +13,7 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot, identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
 from ..solvers import METHODS, least_squares, subspaces, textbook
-from ..solvers.descent import Descent, descend
+from ..solvers.descent import Descent, Options, descend
 from ..solvers.noise_columns import admitted
 from ..solvers.operand import Operand
 from ..solvers.singular_values import solve_truncated
@@ -141,7 +141,8 @@ def gradient_descent(
 ) -> Descent:
     """Minimise ‖Ax - b‖² by going downhill from `start`, at 2mn multiplications a step.
 
-    One direct solve checks the answer, since a small gradient proves nothing.
+    It factors nothing, and judges its own arrival from exact gradients. Where the precision cannot
+    vouch for the answer, conjugate descent starts again with more digits.
 
     `method` is "conjugate", the default, or "steepest". A `learning_rate` means steepest descent
     with the fixed step x ← x + rate·Aᵀ(b - Ax). From zero the answer is A⁺b; another start keeps
@@ -165,7 +166,7 @@ def gradient_descent(
     if learning_rate is not None:
         if method == "conjugate":
             raise InputError('a learning_rate goes with method="steepest"')
-        if not at_least_zero("learning_rate", learning_rate):
+        if not (learning_rate := at_least_zero("learning_rate", learning_rate)):
             raise InputError("learning_rate must be above 0")
     if tolerance is not None:
         tolerance = at_least_zero("tolerance", tolerance)
@@ -174,4 +175,4 @@ def gradient_descent(
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function, not {quote(callback)}")
     options = (start, learning_rate, tolerance, max_iterations, callback)
-    return descend(system.A, system.rhs[0], method == "conjugate", *options)
+    return descend(system.A, system.rhs[0], Options(method == "conjugate", *options))

@@ -1,30 +1,36 @@
-"""Running gradient descent, and deciding when it has arrived.
+"""Running gradient descent: its options, its history, and its failures.
 
-A small gradient proves nothing: along the floor of a narrow valley it is tiny far from the
-minimum. No test that sees only the gradient can tell the two apart. So a small gradient merely
-proposes to stop, and the iterate is accepted only if the exact engine finds no error left in it.
+It works on A as given, dependent columns included, and calls no factorization or direct solver.
+Conjugate descent judges its own arrival. Steepest descent would take too long to do so, and is
+judged by its distance from where conjugate descent ends.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number, Vector
-from ..arithmetic.numbers import Exact
-from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.numbers import Exact, rational
+from ..arithmetic.precision import working
+from ..arithmetic.scaled import scaled
 from ..errors import ConvergenceError
-from ..linalg.descent import Iterate, iterates
 from ..report.numbers import show
+from ..rounded.descent import conjugate_steps, steepest_steps
+from .arrival import arrive
 from .operand import Operand
-from .problem import Problem
-from .problem import unit as unit_of
+from .terrain import Terrain, sizes
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
 
 MAX_FRACTION_BITS = 60_000  # exact steepest descent triples the length of its numbers each step
+_FLAT = "the gradient is exactly zero"
+_CLOSE = "the gradient is negligible, and x is within {} of the solution, relative to its size"
+_ADVICE = "centre and rescale the columns, raise digits=, or solve directly with lstsq"
 
 
 class Descent(NamedTuple):
@@ -42,133 +48,141 @@ class Descent(NamedTuple):
         return loss_by_step(self.history).saved(path)
 
 
-def descend(
-    operand: Operand,
-    b: Vector,
-    conjugate: bool = True,
-    start: Vector | None = None,
-    learning_rate: Number | None = None,
-    tolerance: Exact | None = None,
-    max_iterations: int | None = None,
-    callback: Callable[[Vector], Any] | None = None,
-) -> Descent:
-    A = Problem(operand.rows, operand.width, operand.arithmetic)
-    arithmetic = A.arithmetic
-    start = arithmetic.rounded([start])[0] if start else [arithmetic.zero] * A.width
-    tolerance = _default_tolerance(arithmetic, conjugate) if tolerance is None else tolerance
-    if max_iterations is None:
-        max_iterations = 1000 + 50 * A.width if conjugate else 100_000
-    goal = _Goal(A, b, start, tolerance)
-    run = _Run(A, b, start, conjugate, arithmetic.number(tolerance))
-    history: Vector = []
-    for step, now in enumerate(run.iterates(learning_rate)):
-        x = run.in_user_units(now.x)
-        history.append(now.loss * run.b_unit * run.b_unit)
-        if callback:
-            callback(x)
-        if (step == max_iterations or run.is_flat(now)) and goal.is_near(x):
-            break
-        trouble = run.trouble(now, step == max_iterations, learning_rate is not None)
-        if trouble:
-            raise ConvergenceError(f"after {step:,} steps, {trouble}", x, history)
-    if not goal.is_near(x):
-        raise ConvergenceError(f"after {step:,} steps, descent has stalled; {_ADVICE}", x, history)
-    exact = arithmetic.exact and not any(now.downhill)
-    reason = "the gradient is exactly zero" if exact else _CLOSE.format(show(tolerance, 1))
-    return Descent(arithmetic.public(x), step, arithmetic.public(history), reason)
+class Options(NamedTuple):
+    conjugate: bool = True
+    start: Vector | None = None
+    learning_rate: Exact | None = None
+    tolerance: Exact | None = None
+    max_iterations: int | None = None
+    callback: Callable[[Vector], Any] | None = None
 
 
-_ADVICE = "centre and rescale the columns, raise digits=, or solve directly with lstsq"
-_CLOSE = "the gradient is negligible, and x is within {} of the solution, relative to its size"
+class _OutOfSteps(Exception):
+    pass
 
 
-def require_arrival(A: Problem, b: Vector, x: Vector) -> None:
-    """Refuse an x that descent from zero would not accept."""
-    if not _Goal(A, b, [0] * A.width, _default_tolerance(A.arithmetic, True)).is_near(x):
-        raise ConvergenceError(f"descent has not found every entry of x; {_ADVICE}", x)
+def descend(A: Operand, b: Vector, options: Options | None = None) -> Descent:
+    run = _Run(A, b, options or Options())
+    try:
+        return run.to_the_end()
+    except _OutOfSteps:
+        if run.is_near_goal():
+            return run.result()
+        change = _ADVICE if run.options.conjugate else 'or use method="conjugate"'
+        raise run.failure(f"descent has not converged; raise max_iterations, {change}") from None
 
 
 def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
-    ends_exactly = arithmetic.exact and conjugate
-    return 0 if ends_exactly else Fraction(1, 2 ** (arithmetic.bits * 2 // 3))
-
-
-class _Goal:
-    """Where descent must end: at A⁺b, plus the part of its start that lies in the null space."""
-
-    def __init__(self, A: Problem, b: Vector, start: Vector, tolerance: Exact) -> None:
-        start = scaled(start).fractions()
-        x = A.solve([b])[0].fractions()
-        if any(start) and A.rank < A.width:
-            (seen,) = A.solve([A.times(start).fractions()])
-            x = [v + s - part for v, s, part in zip(x, start, seen.fractions())]
-        self.x: Vector = scaled(A.arithmetic.rounded([x])[0]).fractions()
-        self.arithmetic, self.tolerance = A.arithmetic, tolerance
-        sizes = [_peak(column) for column in A.scaled_columns]
-        terms = [size * max(abs(s), abs(v)) for size, s, v in zip(sizes, start, self.x)]
-        reach = max([_peak(scaled(b)), *terms])
-        largest = max(map(abs, self.x), default=0)
-        # An entry that is small is judged both beside the largest and by its effect on Ax.
-        self.floors = [min(filter(None, (largest, s and reach / s)), default=0) for s in sizes]
-
-    def is_near(self, x: Vector) -> bool:
-        return self.arithmetic.finite([x]) and all(
-            abs(value - goal) <= self.tolerance * max(abs(goal), floor)
-            for value, goal, floor in zip(scaled(x).fractions(), self.x, self.floors)
-        )
-
-
-def _peak(vector: Scaled) -> Fraction:
-    return Fraction(max(map(abs, vector.ints), default=0), vector.denominator)
+    """Two thirds of the digits, or none where descent ends exactly."""
+    if arithmetic.exact and conjugate:
+        return 0
+    bits = min(arithmetic.bits, 10 * (arithmetic.digits or arithmetic.bits) // 3 + 4)
+    return Fraction(1, 2 ** (bits * 2 // 3))
 
 
 class _Run:
-    """The problem at sizes near 1, where no square overflows, and the tests for stopping."""
+    def __init__(self, A: Operand, b: Vector, options: Options) -> None:
+        self._A, self._b, self._arithmetic, self.options = A, b, A.arithmetic, options
+        self._start = options.start or [0] * A.width
+        usual = _default_tolerance(A.arithmetic, options.conjugate)
+        self._tolerance = Fraction(usual if options.tolerance is None else options.tolerance)
+        enough = 1000 + 50 * A.width if options.conjugate else 100_000
+        self._most = enough if options.max_iterations is None else options.max_iterations
+        self._x: Vector = []  # these two are in the numbers of the field in use
+        self._history: Vector = []
 
-    def __init__(
-        self, A: Problem, b: Vector, start: Vector, conjugate: bool, tolerance: Number
-    ) -> None:
-        self.arithmetic = arithmetic = A.arithmetic
-        self.start, self.conjugate, self.tolerance = start, conjugate, tolerance
-        self.sizes = [max(map(abs, column), default=arithmetic.zero) for column in A.columns]
-        (b,) = arithmetic.rounded([b])
-        reach = [size * abs(s) for size, s in zip(self.sizes, start)]
-        self.b_size = max([*map(abs, b), *reach], default=0) or arithmetic.one
-        self.b_unit = unit_of(self.b_size, arithmetic)
-        # A scale for each column speeds things up, but would change which solution is shortest.
-        separately = conjugate and A.rank == A.width
-        self.units = [
-            unit_of(size if separately else max(self.sizes), arithmetic) for size in self.sizes
-        ]
-        self.columns = [[a / unit for a in column] for column, unit in zip(A.columns, self.units)]
-        self.b = [value / self.b_unit for value in b]
-        self.lowest: Number = None
+    def to_the_end(self) -> Descent:
+        A, tolerance = self._A, self._tolerance or Fraction(1, 4 << self._arithmetic.bits)
+        if not any(map(any, A.columns.entries)):  # then no direction leads down
+            self._record(self._start, sum(v * v for v in scaled(self._b).fractions()), True)
+            return self.result(_FLAT)
+        if not self.options.conjugate or A.arithmetic.exact:
+            with working(A.arithmetic, sizes(A, self._b, self._start), guard=2) as field:
+                return self._by_the_book(Terrain(A, self._b, field))
+        if (x := arrive(A, self._b, self._start, tolerance, self._record)) is None:
+            raise self.failure(f"descent has stalled; {_ADVICE}")
+        self._x = x.fractions()
+        return self.result()
 
-    def iterates(self, learning_rate: Number | None) -> Iterator[Iterate]:
-        if not self.columns or not self.b:
-            return iter([Iterate(self.start, self.arithmetic.dot(self.b, self.b), [])])
-        x = [s * unit / self.b_unit for s, unit in zip(self.start, self.units)]
-        if learning_rate is not None:
-            learning_rate = self.arithmetic.number(learning_rate) * self.units[0] * self.units[0]
-        return iterates(self.columns, self.b, x, self.arithmetic, self.conjugate, learning_rate)
+    def _by_the_book(self, terrain: Terrain) -> Descent:
+        """Plain steps in just the precision asked for, until x is near the goal."""
+        field, rate = terrain.field, self.options.learning_rate
+        r, g = terrain.residual_and_gradient(scaled(self._start))
+        self._record(field.vector(scaled(self._start)), field.dot(r, r), True)
+        if self.options.conjugate:
+            steps = conjugate_steps(terrain.times, terrain.transposed_times, g, field)
+        else:
+            rate = rate and field.nearest(rate)
+            steps = steepest_steps(terrain.times, terrain.transposed_times, g, field, rate)
+        while not (self._tolerance and self.is_near_goal()):
+            if (step := next(steps, None)) is None:
+                if field.exact:
+                    return self.result(_FLAT)
+                raise self.failure(f"descent has stalled; {_ADVICE}")
+            r = field.axpy(-step.length, step.Ap, r)
+            self._record(field.axpy(step.length, step.p, self._x), field.dot(r, r), False)
+            self._require_progress()
+        return self.result()
 
-    def in_user_units(self, x: Vector) -> Vector:
-        return [value and value * (self.b_unit / unit) for value, unit in zip(x, self.units)]
+    def _record(self, x: Vector, loss: Number, is_start: bool) -> None:
+        if is_start:
+            self._history = []
+        elif len(self._history) > self._most:
+            raise _OutOfSteps
+        self._x = x
+        self._history.append(loss)
+        if self.options.callback:
+            self.options.callback(self._figures(x))
 
-    def is_flat(self, now: Iterate) -> bool:
-        bar = self.tolerance * (self.b_size / self.b_unit) / 1000
-        return all(abs(g) <= bar * (s / u) for g, s, u in zip(now.downhill, self.sizes, self.units))
-
-    def trouble(self, now: Iterate, out_of_steps: bool, fixed_rate: bool) -> str | None:
-        """Why descent cannot go on, and what to change."""
-        self.lowest = now.loss if self.lowest is None else min(self.lowest, now.loss)
-        if not self.arithmetic.finite([[now.loss]]) or now.loss > 4 * self.lowest + self.tolerance:
+    def _require_progress(self) -> None:
+        loss = self._history[-1]
+        if not loss <= 4 * self._history[0]:
             cure = "lower learning_rate, or leave it out for an exact line search"
-            return f"descent diverges; {cure if fixed_rate else _ADVICE}"
-        change = _ADVICE if self.conjugate else 'or use method="conjugate"'
-        if out_of_steps:
-            return f"descent has not converged; raise max_iterations, {change}"
-        long = self.arithmetic.exact and now.loss.denominator.bit_length() > MAX_FRACTION_BITS
-        if long and not self.conjugate:
-            return f"the fractions of steepest descent are too long to go on; use floats, {change}"
+            raise self.failure(
+                f"descent diverges; {cure if self.options.learning_rate else _ADVICE}"
+            )
+        is_long = self._arithmetic.exact and loss.denominator.bit_length() > MAX_FRACTION_BITS
+        if is_long and not self.options.conjugate:
+            raise self.failure(
+                "the fractions of steepest descent are too long to go on; use floats, or use "
+                'method="conjugate"'
+            )
+
+    @cached_property
+    def _goal(self) -> list[Fraction] | None:
+        finer = 0 if self._arithmetic.exact else self._tolerance / 100
+        with suppress(ConvergenceError):
+            found = descend(self._A, self._b, Options(start=self._start, tolerance=finer))
+            return scaled(found.x).fractions()
         return None
+
+    def is_near_goal(self) -> bool:
+        """Beside the goal's largest entry, or if it has none, beside the start's."""
+        is_itself = (
+            self.options.conjugate
+            and self.options.max_iterations is None
+            and not self._arithmetic.exact
+        )
+        if is_itself or (goal := self._goal) is None:
+            return False
+        allowed = self._tolerance * max(
+            map(abs, goal if any(goal) else scaled(self._start).fractions())
+        )
+        return all(abs(rational(value) - aim) <= allowed for value, aim in zip(self._x, goal))
+
+    def result(self, reason: str = "") -> Descent:
+        x = self._arithmetic.vector(scaled(self._x))
+        close = _CLOSE.format(show(self._tolerance, 1))
+        return Descent(x, len(self._history) - 1, self._figures(self._history), reason or close)
+
+    def failure(self, trouble: str) -> ConvergenceError:
+        message = f"after {max(0, len(self._history) - 1):,} steps, {trouble}"
+        return ConvergenceError(message, self._figures(self._x), self._figures(self._history))
+
+    def _figures(self, values: Vector) -> Vector:
+        """As users receive them. A float that has overflowed stays as it is."""
+        figure = self._arithmetic.figure
+        return [
+            v if type(v) is float and not self._arithmetic.digits else figure(rational(v))
+            for v in values
+        ]

@@ -1,0 +1,96 @@
+"""The loss ‖Ax - b‖² as descent meets it: rounded products to step by, exact ones to judge by.
+
+Nothing here factors A or solves with it. Products skip the zeros of a sparse matrix.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from operator import mul, sub
+
+from ..arithmetic import Arithmetic, Number, Rows, Vector
+from ..arithmetic.numbers import rational
+from ..arithmetic.scaled import Scaled, common_scale, scaled
+from ..rounded.descent import Map
+from .noise import SLACK_BITS, known_bits, within
+from .operand import Operand
+
+_ALLOWANCE = 4  # times the noise, since a step's direction is not the flattest that there is
+_INNOCENT = 100  # times the noise: a column with a smaller share may only be fitting that noise
+
+
+class Terrain:
+    """In one field, which must be active."""
+
+    def __init__(self, A: Operand, b: Vector, field: Arithmetic) -> None:
+        self.A, self.b, self.field = A, b, field
+        self.times, self.transposed_times = _multiplier(A.T, field), _multiplier(A, field)
+        self.lengths = list(map(field.norm, _entries(A, field))) if field.eps else []
+
+    def residual_and_gradient(self, x: Scaled) -> tuple[Vector, Vector]:
+        """r = b - Ax and Aᵀr, each worked out exactly and rounded once."""
+        fitted = self.A.columns.times(x.ints).divided_by(x.denominator)
+        (target, reached), denominator = common_scale([scaled(self.b), fitted])
+        r = Scaled(list(map(sub, target, reached)), denominator)
+        return self.field.vector(r), self.field.vector(self.A.columns.moments(r))
+
+    def shares(self, x: Vector) -> Vector:
+        """The length of each column's part in Ax."""
+        return list(map(mul, map(abs, x), self.lengths))
+
+    def size_for_zero(self, start: Vector) -> Number:
+        """If Aᵀb = 0 the solution may be 0, and its error is then measured beside the start."""
+        pulls = any(self.A.columns.moments(scaled(self.b)).ints)
+        return self.field.zero if pulls else max(map(abs, start))
+
+    @cached_property
+    def row_spread(self) -> Number:
+        """The longest row over the shortest. A direction may rest on the short ones alone."""
+        lengths = list(map(self.field.norm, _entries(self.A.T, self.field)))
+        return max(lengths) / min(filter(None, lengths))
+
+    @cached_property
+    def _margins(self) -> Vector:
+        """The relative noise of each column."""
+        known = (known_bits(column, self.A.arithmetic) for column in self.A.columns.entries)
+        return [
+            self.field.ratio(_ALLOWANCE << SLACK_BITS, 1 << bits)
+            if bits and self.A.is_noisy
+            else self.field.zero
+            for bits in known
+        ]
+
+    def level_direction(self, p: Vector, Ap: Vector) -> Vector | None:
+        """p, if Ap is only the noise of A's entries; without its innocent columns, if possible."""
+        field, shares = self.field, self.shares(p)
+        if field.norm(Ap) > (noise := field.dot(shares, self._margins)):
+            return None
+        cleaned = [v if share > _INNOCENT * noise else field.zero for v, share in zip(p, shares)]
+        return next((v for v in (cleaned, p) if any(v) and self._is_noise_in_each_row(v)), None)
+
+    def _is_noise_in_each_row(self, p: Vector) -> bool:
+        """Or the noise of a heavy row could pass for all that the light ones say."""
+        columns, v, margin = self.A.columns, scaled(p).ints, scaled([max(self._margins)])
+        sizes, d = columns.absolute().times(list(map(abs, v)))
+        return within(
+            columns.times(v), Scaled([s * margin.ints[0] for s in sizes], d * margin.denominator)
+        )
+
+
+def _entries(A: Operand, field: Arithmetic) -> Rows:
+    return list(map(field.public, field.rounded(list(map(list, A.columns.entries)))))
+
+
+def _multiplier(A: Operand, field: Arithmetic) -> Map:
+    """The map y → Aᵀy."""
+    columns, places, dot, zero = _entries(A, field), A.columns.places, field.dot, field.zero
+    if places is None:
+        return lambda y: [dot(column, y) or zero for column in columns]
+    pairs = list(zip(columns, places))
+    return lambda y: [dot(column, [y[i] for i in rows]) or zero for column, rows in pairs]
+
+
+def sizes(A: Operand, *vectors: Vector) -> Rows:
+    """What decides whether floats have the range. Descent multiplies by A twice, so squares."""
+    largest = (max(map(abs, line), default=0) for line in (*A.columns.entries, *vectors))
+    return [[rational(size) ** 2] for size in largest]

@@ -1,0 +1,110 @@
+"""Descent on seeded hard problems, against the exact answer for the data that they stand for."""
+
+import random
+from fractions import Fraction as F
+
+import oracle
+import pytest
+
+from pure_lsq import ConvergenceError, gradient_descent, lstsq
+
+
+def mixed_units(rng, m):
+    units = [10.0 ** rng.uniform(-20, 20) for _ in range(rng.randint(2, 5))]
+    return [[rng.gauss(0, 1) * unit for unit in units] for _ in range(m)]
+
+
+def timestamps(rng, m):
+    step, degree = rng.choice([1, 60, 3600]), rng.randint(1, 2)
+    return [
+        [(1_700_000_000 + step * k) ** p for p in range(degree + 1)][:2]
+        + [rng.random()][: degree - 1]
+        for k in range(m)
+    ]
+
+
+def high_degree(rng, m):
+    degree, origin = rng.randint(5, 9), rng.choice([0, 1])
+    return [[(origin + k / m) ** p for p in range(degree + 1)] for k in range(m)]
+
+
+def near_dependence(rng, m):
+    gap = 10.0 ** -rng.randint(5, 12)
+    return [[1, c, c + gap * rng.gauss(0, 1)] for c in (rng.uniform(1, 9) for _ in range(m))]
+
+
+def exact_dependence(rng, m):
+    n = rng.randint(3, 6)
+    units = [2.0 ** rng.randint(-25, 25) for _ in range(n)]
+    return [
+        [x * u for x, u in zip(r, units)] for r in oracle.planted(rng, m, n, rng.randint(1, n - 1))
+    ]
+
+
+def rounded_dependence(rng, m):
+    """Exact in fractions, and so dependent only to within rounding in floats."""
+    unit, places = F(10) ** rng.choice([0, 0, -25, 6]), 10 ** rng.randint(0, 2)
+    celsius = [F(rng.randint(-10 * places, 40 * places), places) for _ in range(m)]
+    return [[1, c, c * F(9, 5) + 32, unit * F(rng.randint(1, 999), 100)] for c in celsius]
+
+
+def graded_rows(rng, m):
+    return [[rng.gauss(0, 1) * 1e25 ** (i < 2) for _ in range(4)] for i in range(m)]
+
+
+KINDS = [mixed_units, timestamps, high_degree, near_dependence, exact_dependence]
+KINDS += [rounded_dependence, graded_rows]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_hard_problem_is_wrong_and_nine_in_ten_are_solved(kind):
+    solved = 0
+    for seed in range(30):
+        rng = random.Random(seed)
+        true = kind(rng, rng.randint(11, 14))
+        A = [[x if isinstance(x, int) else float(x) for x in row] for row in true]
+        b = [rng.gauss(0, 1) + seed % 2 * float(sum(row)) for row in A]
+        try:
+            x = gradient_descent(A, b).x
+        except ConvergenceError:
+            continue
+        expected = oracle.lstsq(true, b)
+        assert oracle.distance([x], [expected]) <= oracle.largest([expected]) * F(1, 10**10), seed
+        solved += 1
+    assert solved >= 27
+
+
+def test_the_first_step_is_the_one_by_hand():
+    seen = []
+    gradient_descent([[1.0, 0], [0, 3]], [1, 3], callback=seen.append)
+    assert seen[:2] == [[0, 0], [82 / 730, 9 * (82 / 730)]]
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}, {"digits": 4}])
+def test_descent_calls_no_factorization_and_no_solver(options, monkeypatch):
+    for name in ("operand.eliminate", "operand.NormalEquations", "columns.Gram"):
+        monkeypatch.setattr(f"pure_lsq.solvers.{name}", None)
+    monkeypatch.setattr("pure_lsq.exact.dispatch.dependencies", None)
+    A, b = [[1, 2], [2, 4]], [5, 10]
+    for x in (lstsq(A, b, "gd", **options).x, gradient_descent(A, b, "steepest", **options).x):
+        assert list(map(float, x)) == pytest.approx([1, 2], rel=1e-10)
+
+
+def test_sparse_rows_are_never_made_dense(monkeypatch):
+    monkeypatch.setattr("pure_lsq.solvers.operand.scatter", None)
+    rows = [{k: -1, k + 1: 1} for k in range(40)]
+    assert gradient_descent(rows, [1] * 40).x == pytest.approx(range(-20, 21), abs=1e-9)
+
+
+def test_a_start_can_descend_to_zero():
+    assert gradient_descent([[1, 2], [3, 5]], [0, 0], start=[1, 1]).x == pytest.approx(
+        [0, 0], abs=1e-10
+    )
+
+
+def test_just_enough_iterations_are_enough():
+    found = gradient_descent([[1, 0], [0, 3]], [1, 3], max_iterations=2)
+    assert found.iterations == 2 and found.x == pytest.approx([1, 1], rel=1e-12)
+    with pytest.raises(ConvergenceError, match="after 1 steps.*max_iterations") as caught:
+        gradient_descent([[1, 0], [0, 3]], [1, 3], max_iterations=1)
+    assert caught.value.x == pytest.approx([82 / 730, 738 / 730])
