@@ -35,7 +35,7 @@ DATA = {
         ("0 + g:h", "g[u]:h[Q], g[v]:h[Q], g[w]:h[Q], g[u]:h[p], g[v]:h[p], g[w]:h[p]"),
         ("g:h", "Intercept, g[v], g[w], g[u]:h[p], g[v]:h[p], g[w]:h[p]"),
         ("a:h + a", "Intercept, a:h[p], a"),
-        ("C(k)", "Intercept, C(k)[10], C(k)[2]"),
+        ("C(k)", "Intercept, C(k)[2], C(k)[10]"),
     ],
 )
 def test_terms_are_named_and_never_dependent(terms, names):

@@ -28,9 +28,9 @@ def as_csv(count, seed=0):
 @given(seed=st.integers(0, 999), pieces=st.integers(1, 9))
 def test_any_order_or_split_gives_the_same_bits(seed, pieces):
     data = list(rows(40))
-    whole = fit(FORMULA, data, sigma="z").to_dict()
+    whole = fit(FORMULA, data, sigma="I(z)").to_dict()
     random.Random(seed).shuffle(data)
-    parts = [Moments(FORMULA, sigma="z").add(data[k::pieces]) for k in range(pieces)]
+    parts = [Moments(FORMULA, sigma="I(z)").add(data[k::pieces]) for k in range(pieces)]
     assert sum(pickle.loads(pickle.dumps(part)) for part in parts).fit().to_dict() == whole
 
 

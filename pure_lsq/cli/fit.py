@@ -10,7 +10,8 @@ from typing import Any
 
 from .. import fit
 from ..errors import InputError
-from ..regression.formula import parse_formula
+from ..formula.expressions import Input
+from ..formula.terms import parse_formula
 from ..report.files import refuse_inputs, replacing
 from . import predict, sections
 from .commands import Command, Outcome
@@ -97,9 +98,10 @@ def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) 
 def _x_and_y(formula: str) -> tuple[str, str]:
     parsed = parse_formula(formula)
     nodes = [part.node for term in (*parsed.terms, parsed.response) for part in term.parts]
-    if [node[0] for node in nodes] != ["column", "column"] or not parsed.intercept:
+    names = [node.name for node in nodes if isinstance(node, Input) and node.kind == "column"]
+    if not len(names) == len(nodes) == 2 or not parsed.intercept or parsed.offsets:
         raise InputError('with --curve the formula names just the two columns, as in "y ~ x"')
-    return nodes[0][1], nodes[1][1]
+    return names[0], names[1]
 
 
 def _write_files(result: Any, args: Namespace) -> None:
@@ -125,7 +127,7 @@ def _fit_rows(fit: Any) -> tuple[list[str], Iterator[Any]]:
 
     def rows() -> Iterator[Any]:
         for batch in fit._batches():
-            y = batch.arithmetic.vector(batch.seen.values[-1])
+            y = batch.arithmetic.vector(batch.seen.evaluate(fit._estimate.model.response))
             yield from zip(batch.rows, y, *(getattr(batch, name) for name in BY_ROW))
 
     return ["line", fit._estimate.model.formula.response.label, *BY_ROW], rows()

@@ -8,7 +8,7 @@ quotients would need an enormous common denominator, so those are rounded, once,
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import repeat
@@ -30,11 +30,14 @@ _ORDER = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 class Evaluator:
-    """`known` holds the inputs. `place(i, leaves)` says where row i of those inputs stands."""
+    """`known` pairs each input with its values.
+
+    `place(i, leaves)` says where row i of those inputs stands.
+    """
 
     def __init__(
         self,
-        known: Mapping[Node, Scaled],
+        known: Iterable[tuple[Node, Scaled]],
         size: int,
         arithmetic: Arithmetic,
         place: Callable[[int, list[Input]], str] = lambda i, leaves: "the value",

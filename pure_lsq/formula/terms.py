@@ -12,7 +12,18 @@ from typing import NamedTuple
 from .. import limits
 from ..errors import InputError, quote
 from ..tables.columns import folded
-from .expressions import Input, Node, Power, apply, constant, degree, inputs, monomial, operator_of
+from .expressions import (
+    CONDITIONS,
+    Input,
+    Node,
+    Power,
+    apply,
+    constant,
+    degree,
+    inputs,
+    monomial,
+    operator_of,
+)
 from .splines import natural_spline
 from .syntax import ExpressionParser, Token
 
@@ -53,6 +64,14 @@ class Formula(NamedTuple):
     positions: dict[str, int]  # of each column's name in the text
     has_dot: bool
     offsets: tuple[Part, ...] = ()  # terms whose coefficient is 1
+
+
+class Expression(NamedTuple):
+    """One that stands alone, as weights and conditions do."""
+
+    text: str
+    node: Node
+    positions: dict[str, int]
 
 
 def parse_formula(text: str, columns: Sequence[str] = (), reserved: Iterable[str] = ()) -> Formula:
@@ -251,3 +270,19 @@ def _power(part: Part, power: int) -> Part:
     is_compound = is_arithmetic and not part.label.startswith(("I(", "days("))
     base = f"({part.label})" if is_compound else part.label
     return Part(f"{base}^{power}" if power > 1 else base, Power(part.node, power))
+
+
+def parse_expression(text: str, columns: Sequence[str] = ()) -> Expression:
+    """Read one expression, such as 1/conc^2."""
+    parser = ExpressionParser(text, columns)
+    return Expression(text, parser.whole(parser.condition), parser.positions)
+
+
+def parse_condition(text: str, columns: Sequence[str] = ()) -> Expression:
+    """Read a condition, such as run == 1 and conc > 0. A column of flags is one too."""
+    if not isinstance(text, str):
+        raise InputError(f"a condition is text such as 'x > 0', not {quote(text)}")
+    condition = parse_expression(text, columns)
+    if operator_of(condition.node) not in CONDITIONS and not isinstance(condition.node, Input):
+        raise InputError(f"{quote(text)} is not a condition; compare it, as in 'x > 0'")
+    return condition

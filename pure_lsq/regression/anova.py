@@ -12,10 +12,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ..arithmetic import Number
-from ..arithmetic.vectors import pick
+from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
 from ..report.document import Block, Heading, Report, Table
 from ..report.numbers import brief
+from ..solvers.orthogonal import gram_schmidt
 from ..tables.sources import Part
 from .distributions import Distribution
 from .estimate import Estimate
@@ -85,21 +86,23 @@ def _row(estimate: Estimate, term: str, df: int, squares: Fraction, tested: bool
 
 
 def _without_trace(squares: Fraction, estimate: Estimate) -> Fraction:
-    total = Fraction(estimate.G[-1][-1], estimate.scale)
-    return Fraction(0) if estimate.is_trace(squares, total) else squares
+    total = estimate.product(-1, estimate.design.response)
+    return Fraction(0) if squares * 4**100 < total and not estimate.arithmetic.exact else squares
 
 
 def sequential(estimate: Estimate) -> Anova:
-    design, inverse = estimate.design, estimate.inverse
+    design, G = estimate.design, estimate.G
     pieces: dict[str, list[Fraction]] = {
         term.group or term.label: [] for term in estimate.model.formula.terms
     }
-    for k, along in enumerate(inverse.along(pick(estimate.G[design.response], estimate.basis))):
+    c = pick(estimate.moments(design.response).ints, estimate.basis)
+    for k, (w, length) in enumerate(
+        gram_schmidt(G.restricted(estimate.basis), estimate.arithmetic)
+    ):
         if t := design.columns[estimate.basis[k]].term:
             term = design.terms[t]
-            pieces[term.group or term.label].append(
-                Fraction(along * along, inverse.length(k) * estimate.scale)
-            )
+            along = dot(w, c[: len(w)])
+            pieces[term.group or term.label].append(Fraction(along * along, length * G.denominator))
     squares = [
         (name, len(p), _without_trace(sum(p, Fraction(0)), estimate)) for name, p in pieces.items()
     ]
@@ -109,7 +112,10 @@ def sequential(estimate: Estimate) -> Anova:
 def compare(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> Comparison:
     """`rows` are the larger fit's, and are read only if the formulas do not show the nesting."""
     totals = [
-        (e.sums.n, [Fraction(g, e.scale) for row in e.G[-2:] for g in row[-2:]])
+        (
+            e.sums.n,
+            [e.product(i, j) for i in (-2, -1) for j in (e.design.constant, e.design.response)],
+        )
         for e in (small, large)
     ]
     if totals[0] != totals[1]:
@@ -129,8 +135,8 @@ def _require_nesting(small: Estimate, large: Estimate, rows: Iterable[Part] | No
     extra = tuple(term for term in inner.terms if term.key not in known)
     nested = large.spans_constant or not small.spans_constant
     if nested and extra:
-        columns = {leaf[1] for leaf in large.model.predictors}
-        if rows is None or not all(leaf[1] in columns for leaf in small.model.predictors):
+        columns = {leaf.name for leaf in large.model.predictors}
+        if rows is None or not all(leaf.name in columns for leaf in small.model.predictors):
             raise InputError(
                 f"the F test needs nested fits, but {quote(outer.text)} does not list the term "
                 f"{quote(extra[0].label)}; add it there, or compare their AIC"

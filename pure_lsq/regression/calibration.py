@@ -11,10 +11,10 @@ from fractions import Fraction
 
 from ..arithmetic.scaled import common_scale, scaled
 from ..errors import ConvergenceError, InputError
+from ..formula.evaluation import Evaluator
+from ..formula.expressions import ZERO, derivative
 from ..report.numbers import show
 from .estimate import Estimate
-from .evaluation import Evaluator
-from .expressions import derivative
 from .points import Points
 
 _GRID = 256  # intervals of the data's range, on which the slope must keep its sign
@@ -31,12 +31,13 @@ class Curve:
 
     def points(self, xs: Sequence[Fraction], slope: bool = False) -> Points:
         design = self.estimate.design
-        evaluate = Evaluator({self.x: scaled(xs)}, len(xs), self.estimate.arithmetic)
+        evaluate = Evaluator([(self.x, scaled(xs))], len(xs), self.estimate.arithmetic)
         nodes = [design.terms[column.term].node for column in design.columns[: design.width]]
-        columns, d = common_scale([evaluate(derivative(n, self.x) if slope else n) for n in nodes])
-        return Points(
-            self.estimate, [(tuple(range(design.width)), list(row)) for row in zip(*columns)], d
-        )
+        nodes.append(self.estimate.model.offset or ZERO)
+        *terms, offset = (evaluate(derivative(n, self.x) if slope else n) for n in nodes)
+        columns, d = common_scale(terms)
+        rows = [(tuple(range(design.width)), list(row)) for row in zip(*columns)]
+        return Points(self.estimate, rows, d, offset)
 
     def at(self, x: Fraction, slope: bool = False) -> Fraction:
         return self.points([x], slope).fractions(with_variance=False)[0][0]
@@ -50,8 +51,8 @@ def solve(estimate: Estimate, y: Fraction) -> tuple[Fraction, Fraction, Fraction
     curve = Curve(estimate)
     grid = curve.grid()
     try:
-        slopes = curve.points(grid[1:-1], slope=True).values()
-        heights = curve.points(grid).values()
+        slopes = curve.points(grid[1:-1], slope=True).fitted().ints
+        heights = curve.points(grid).fitted().ints
     except InputError:
         raise InputError("the fitted curve has a gap within the range of the data") from None
     changes = slopes + [b - a for a, b in zip(heights, heights[1:])]

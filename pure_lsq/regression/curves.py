@@ -15,6 +15,9 @@ from typing import TYPE_CHECKING, Any
 from ..arithmetic import Number, Vector
 from ..arithmetic.scaled import Scaled, concatenated, scaled
 from ..errors import InputError, RangeError, SingularError, choose
+from ..formula.evaluation import Evaluator
+from ..formula.expressions import ONE, Input, Node, derivative, operator_of
+from ..formula.terms import Expression, Part, Term
 from ..report.document import Block
 from ..report.numbers import show
 from ..tables.columns import Wanted, quoted_name
@@ -22,13 +25,10 @@ from ..tables.options import ReadOptions
 from ..tables.sources import parts
 from . import gauss_newton, summary
 from .estimate import Estimate
-from .evaluation import Evaluator
-from .expressions import ONE, Node, derivative
 from .fitting import fit
-from .formula import Part, Term
 from .gauss_newton import Problem
 from .inference import Inference, Interval, Likelihood, gaussian_log_likelihood
-from .observations import Model
+from .model import Model
 from .predictor import Predictor, Question
 from .result import Fit
 from .shapes import CURVES, ETA
@@ -99,8 +99,8 @@ class CurveFit(Likelihood, Predictor):
             eta: problem.working_response(*found),
             weights: problem.at(*found).weights,
         }
-        formula = self._model.formula._replace(response=Term((Part("η", ("column", eta)),)))
-        line = Model(formula, weights, arithmetic=self._arithmetic)
+        formula = self._model.formula._replace(response=Term((Part("η", Input(eta)),)))
+        line = Model(formula, Expression(weights, Input(weights), {}), arithmetic=self._arithmetic)
         data = {name: values.fractions() for name, values in columns.items()}
         sums = accumulate(line, parts(data, ReadOptions(), Wanted()))
         return Inference(
@@ -108,7 +108,7 @@ class CurveFit(Likelihood, Predictor):
         )
 
     def _at(self, node: Node, eta: Fraction) -> Fraction:
-        evaluate = Evaluator({ETA: scaled([eta])}, 1, self._arithmetic, lambda *_: "the curve")
+        evaluate = Evaluator([(ETA, scaled([eta]))], 1, self._arithmetic, lambda *_: "the curve")
         return evaluate(node).fractions()[0]
 
     def _y(self, eta: Fraction) -> Fraction:
@@ -127,7 +127,7 @@ class CurveFit(Likelihood, Predictor):
         if self.refined:  # the errors are normal in y, so the interval is symmetric there
             return self._line._interval(self._y(eta), variance * self._slope(eta) ** 2, level)
         margin = self._line._margin(variance, level)
-        if self._shape.back[0] == "/" and margin >= abs(eta):
+        if operator_of(self._shape.back) == "/" and margin >= abs(eta):
             return Interval(None, None)
         try:
             ends = sorted(self._y(eta + way * margin) for way in (-1, 1))
@@ -142,7 +142,7 @@ class CurveFit(Likelihood, Predictor):
 
     def _batches(self) -> Iterator[tuple[Scaled, Problem]]:
         """Each batch's x, and its data as Gauss-Newton takes them."""
-        x, y = (("column", name) for name in self._names.values())
+        x, y = (Input(name) for name in self._names.values())
         h, w = self._model.formula.terms[0].node, self._model._replace(sigma_of_y=False).weight
         for batch in self.linear._batches():
             data = list(map(batch.seen.evaluate, (h, y, w or ONE)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 from unicodedata import normalize
 
 from ..arithmetic import Number
@@ -21,9 +22,9 @@ def _factor_names(estimate: Estimate) -> list[str]:
 
 def digits_needed(estimate: Estimate) -> list[int]:
     """For each coefficient, the digits with which the equation still gives the fitted values."""
-    y, G = estimate.design.response, estimate.G
-    unseen = max(estimate.rss, estimate.spread(y) / 10**6) * estimate.scale / 10**4
-    effects = (b * b * G[j][j] for j, b in enumerate(estimate.coef.fractions()))
+    y = estimate.design.response
+    unseen = max(estimate.rss, estimate.spread(y) / 10**6) / 10**4
+    effects = (b * b * estimate.product(j, j) for j, b in enumerate(estimate.coef.fractions()))
     return [min(17, int(magnitude(e / unseen) / 2) + 2) if e and unseen else 1 for e in effects]
 
 
@@ -33,23 +34,22 @@ def equation(estimate: Estimate, coefficients: Iterable[Number]) -> str:
         usual = 7 if abs(b) >= 1 else 6 if abs(b) >= 0.1 else 5
         shown.append(show(b, max(usual, needed) if isinstance(b, float) else None))
     right = linear_sum(zip(shown, _factor_names(estimate)))
-    return f"{estimate.model.formula.response.label} = {right}"
+    offsets = [f"offset({part.label})" for part in estimate.model.formula.offsets]
+    return f"{estimate.model.formula.response.label} = {' + '.join([right, *offsets])}"
 
 
 def relations(estimate: Estimate) -> list[str]:
     """Each dependent term in terms of the others, such as "c2 = 2·cost"."""
     names, digits = _factor_names(estimate), None if estimate.arithmetic.exact else 12
     found = []
-    for j, weights in estimate.equations.relations.items():
-        terms = [
-            (show(w, digits), names[k]) for k, w in zip(estimate.basis, weights.fractions()) if w
-        ]
+    for j, v in estimate.relations.items():
+        terms = [(show(Fraction(-v[k], v[j]), digits), names[k]) for k in sorted(v) if k != j]
         found.append(f"{names[j] or 'Intercept'} = {linear_sum(terms)}")
     return found
 
 
 def rank_note(estimate: Estimate) -> str | None:
-    if not estimate.equations.dependent:
+    if not estimate.relations:
         return None
     found = relations(estimate)
     listed = "; ".join(found[:5]) + (f"; and {len(found) - 5} more" if len(found) > 5 else "")
@@ -80,5 +80,7 @@ def lookalike_note(estimate: Estimate) -> str | None:
         for level in levels:
             twin = first.setdefault(normalize("NFKC", level).casefold().rstrip("."), level)
             if twin != level and len(level) > 1:
-                return f"{leaf[1]} has the levels {twin} and {level}, which are fitted separately."
+                return (
+                    f"{leaf.name} has the levels {twin} and {level}, which are fitted separately."
+                )
     return None

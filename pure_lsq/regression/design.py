@@ -8,35 +8,38 @@ pieces that no other term has taken. Then no column of ours ever repeats the oth
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product, repeat
 from math import gcd, prod
 from typing import Any, NamedTuple
 
 from .. import limits
-from ..arithmetic.scaled import IntRows, common_scale
+from ..arithmetic.numbers import Exact, looks_like_number, parse
+from ..arithmetic.scaled import common_scale
 from ..errors import InputError, quote
+from ..formula.expressions import Input, monomial
+from ..formula.terms import Term
+from ..solvers.gram import Gram
 from ..tables.cells import label
 from ..tables.columns import folded
-from .expressions import Node, monomial
-from .formula import Term
-from .observations import Levels, Model, Observations, factors_of, numeric_part
-from .sums import Key, Sums
+from .model import Model
+from .observations import Levels, Observations, factors_of, numeric_part
+from .products import Key, Products
+from .sums import Sums
 
-Piece = dict[Node, bool]  # its factors, and whether each keeps its baseline level too
+Piece = dict[Input, bool]  # its factors, and whether each keeps its baseline level too
 
 
 class DesignColumn(NamedTuple):
     name: str
     term: int  # its place among the model's terms
-    levels: dict[Node, str]  # those at which it is not zero
+    levels: dict[Input, str]  # those at which it is not zero
 
 
 class Design:
     def __init__(self, model: Model, sums: Sums, baselines: Mapping[str, Any]) -> None:
         self.model, self.terms = model, model.terms
-        self.levels = _ordered_levels(sums.levels, baselines)
+        self.levels = _ordered_levels(sums, baselines)
         self.factors = [factors_of(term, self.levels) for term in self.terms]
         self.columns = list(self._columns())
         self.names = _unique([column.name for column in self.columns])
@@ -47,7 +50,9 @@ class Design:
             DesignColumn("1", 0, {}),
             DesignColumn(self.terms[-1].label, len(self.terms) - 1, {}),
         ]
-        self._by_levels: dict[tuple[int, frozenset[tuple[Node, str]]], list[int]] = {}
+        by_term = [monomial(numeric_part(term, self.levels)) for term in self.terms]
+        self.powers = [by_term[column.term] for column in self.columns]  # of each one's atoms
+        self._by_levels: dict[tuple[int, frozenset[tuple[Input, str]]], list[int]] = {}
         for j, column in enumerate(self.columns):
             self._by_levels.setdefault((column.term, frozenset(column.levels.items())), []).append(
                 j
@@ -60,15 +65,18 @@ class Design:
         pieces = {
             t: self._pieces(t, taken) for t in sorted(used, key=lambda t: len(self.factors[t]))
         }
-        count = 0
+        counts = [sum(prod(map(len, self._choices(piece))) for piece in pieces[t]) for t in used]
+        limits.LEVELS.check(max(counts, default=0))
+        limits.COLUMNS.check(sum(counts) - max(counts, default=0))
         for t in used:
             for piece in pieces[t]:
-                choices = [self.levels[factor][not whole :] for factor, whole in piece.items()]
-                count += prod(map(len, choices))
-                limits.TERMS.check(count)
+                choices = self._choices(piece)
                 for chosen in product(*reversed(choices)):  # the first factor changes fastest
                     levels = dict(zip(reversed(piece), chosen))
                     yield DesignColumn(self._name(self.terms[t], levels), t, levels)
+
+    def _choices(self, piece: Piece) -> list[list[str]]:
+        return [self.levels[factor][not whole :] for factor, whole in piece.items()]
 
     def _pieces(self, t: int, taken: set[Hashable]) -> list[Piece]:
         factors = self.factors[t]
@@ -85,9 +93,13 @@ class Design:
                     piece[factor] = True
         return pieces
 
-    def _name(self, term: Term, levels: Mapping[Node, str]) -> str:
-        shown = [p for p in term.parts if p.node in levels or p.node not in self.levels]
-        names = [f"{p.label}[{levels[p.node]}]" if p.node in levels else p.label for p in shown]
+    def _name(self, term: Term, levels: Mapping[Input, str]) -> str:
+        names = []
+        for name, node in term.parts:
+            if not isinstance(node, Input) or node not in self.levels:
+                names.append(name)
+            elif node in levels:
+                names.append(f"{name}[{levels[node]}]")
         return ":".join(names) or "Intercept"
 
     def active(self, key: Key) -> list[int]:
@@ -101,19 +113,17 @@ class Design:
             ]
         return self._active[key]
 
-    def gram(self, sums: Sums) -> tuple[IntRows, int]:
-        """s·[X 1 y]ᵀW[X 1 y] in lowest terms, and that scale s."""
-        G = [[0] * len(self.columns) for _ in self.columns]
-        common = gcd(sums.denominator, *sums.products.values())
-        for (u, v), total in sums.products.items():
-            for i, j in product(self.active(u), self.active(v)):
-                G[i][j] += total // common
+    def gram(self, products: Products) -> Gram:
+        """[X 1 y]ᵀW[X 1 y], in lowest terms."""
+        G: list[dict[int, int]] = [{} for _ in self.columns]
+        common = gcd(products.denominator, *products.totals.values())
+        for (u, v), total in products.totals.items():
+            share = total // common
+            for i, j in product(self.active(u), self.active(v)) if total else ():
+                G[i][j] = G[i].get(j, 0) + share
                 if u != v:
-                    G[j][i] += total // common
-        return G, sums.denominator // common
-
-    def powers(self, j: int) -> Counter[Node]:
-        return monomial(numeric_part(self.terms[self.columns[j].term], self.levels))
+                    G[j][i] = G[j].get(i, 0) + share
+        return Gram([dict(sorted(row.items())) for row in G], products.denominator // common)
 
     def rows(self, seen: Observations) -> tuple[Iterator[tuple[tuple[int, ...], list[int]]], int]:
         """Each row of X, as its possibly non-zero columns and their values; and a denominator."""
@@ -136,14 +146,25 @@ class Design:
         return map(sparse, keys, zip(*values)), denominator
 
 
-def _ordered_levels(
-    seen: Mapping[Node, set[str]], baselines: Mapping[str, Any]
-) -> dict[Node, list[str]]:
-    """Each factor's levels in the order of their code points, with the baseline first."""
-    levels = {leaf: sorted(found) for leaf, found in seen.items()}
+def in_order(levels: Iterable[str], declared: Sequence[str] = ()) -> list[str]:
+    """In their declared order. Otherwise numbers by value, and then labels by code points."""
+    place = {level: k for k, level in enumerate(declared)}
+
+    def key(level: str) -> tuple[int, bool, Exact, str]:
+        is_number = looks_like_number(level) and not set(level) & set("eE/")
+        return place.get(level, len(place)), not is_number, parse(level) if is_number else 0, level
+
+    return sorted(levels, key=key)
+
+
+def _ordered_levels(sums: Sums, baselines: Mapping[str, Any]) -> dict[Input, list[str]]:
+    """Each factor's levels in order, with the baseline first."""
+    levels = {leaf: in_order(own, sums.orders.get(leaf, ())) for leaf, own in sums.levels.items()}
     for name, wanted in baselines.items():
         leaves = [
-            leaf for leaf in levels if folded(name) in (folded(leaf[1]), folded(f"C({leaf[1]})"))
+            leaf
+            for leaf in levels
+            if folded(name) in (folded(leaf.name), folded(f"C({leaf.name})"))
         ]
         if not leaves:
             raise InputError(

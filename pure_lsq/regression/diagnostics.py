@@ -54,6 +54,7 @@ class RowFigures:
 
     @cached_property
     def exact_fitted(self) -> Scaled:
+        """Without the offset."""
         if not self.estimate.rss:  # a perfect fit has no residuals but rounding noise
             return self.seen.values[-1]
         return Scaled(self.points.values(), self.points.value_denominator)
@@ -61,17 +62,16 @@ class RowFigures:
     @cached_property
     def exact_residuals(self) -> Scaled:
         (y, fitted), d = common_scale([self.seen.values[-1], self.exact_fitted])
-        size, is_trace = max(map(abs, y)) ** 2, self.estimate.is_trace
-        return Scaled([0 if is_trace(e * e, size) else e for e in map(sub, y, fitted)], d)
+        w, unit = self.weights
+        least = self.estimate.trace(self.estimate.rss * d * d * unit)
+        return Scaled([e if e * e * wi >= least else 0 for e, wi in zip(map(sub, y, fitted), w)], d)
 
     @cached_property
     def _leverage(self) -> Scaled:
         one = self.points.variance_denominator * self.weights.denominator
-        size, is_trace = one * one, self.estimate.is_trace
+        nearly_one = one - self.estimate.trace(one << self.arithmetic.bits - 12)
         h = map(mul, self.weights.ints, self.points.variances)
-        return Scaled(
-            [one if 2 * v > one and is_trace((one - v) ** 2, size) else v for v in h], one
-        )
+        return Scaled([one if v > nearly_one else v for v in h], one)
 
     @cached_property
     def _shares(self) -> list[tuple[int, int, int]]:
@@ -90,7 +90,7 @@ class RowFigures:
 
     @property
     def fitted(self) -> Vector:
-        return self.arithmetic.vector(self.exact_fitted)
+        return self.arithmetic.vector(self.points.with_offset(self.exact_fitted))
 
     @property
     def residuals(self) -> Vector:
@@ -147,15 +147,17 @@ def durbin_watson(estimate: Estimate, batches: Iterable[RowFigures]) -> Number:
 
 def variance_inflation(estimate: Estimate) -> dict[str, Number]:
     """For each term, how many times its variance exceeds what it would be beside no other term."""
-    design, has_intercept = estimate.design, estimate.model.formula.intercept
-
-    def spread(j: int) -> Fraction:
-        return estimate.spread(j) if has_intercept else Fraction(estimate.G[j][j], estimate.scale)
-
+    design = estimate.design
     return {
         name: None
         if j in estimate.unidentified
-        else estimate.arithmetic.figure(spread(j) * estimate.inverse_entry(j, j))
+        else estimate.arithmetic.figure(_unshared(estimate, j) * estimate.inverse_entry(j, j))
         for j, name in enumerate(design.names)
         if design.columns[j].term or design.columns[j].levels
     }
+
+
+def _unshared(estimate: Estimate, j: int) -> Fraction:
+    """Column j's sum of squares about its mean, unless it helps to make up the constant."""
+    is_part = not estimate.model.formula.intercept and j in estimate.constant_columns
+    return estimate.product(j, j) if is_part else estimate.spread(j)

@@ -1,149 +1,186 @@
 """The least-squares solution of a regression, and its rank.
 
-The rank rule is the matrices': a column is dependent when the others give it to within rounding.
-But the entries of X are not rounded one by one. It is the *data* that were rounded, and t, t² and
-t³ move together when t moves. Call t, or log(x), an *atom*: the columns are products of their
-powers. If an atom t changes by a small fraction ε, a combination Σ cⱼ·Xⱼ changes by ε·Σ kⱼcⱼ·Xⱼ,
-where kⱼ is the power of t in column j. The Gram matrix gives the size of that. For a cubic in Unix
-timestamps it is far below what the cubic term adds, so the rank is 4.
-
-The same test says whether the columns span a constant, and whether the fit is perfect.
+One test, that of `noise`, decides which terms depend on the others, whether they span a constant,
+and whether the fit is perfect. This is the only module of regression that calls the solvers.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
-from ..arithmetic import FLOAT, Arithmetic
+from ..arithmetic import Arithmetic
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import block, dot, pick, scatter
-from ..linalg import integer
-from ..linalg.fixed_point import GUARD
-from ..linalg.gram_inverse import ExactInverse, squared_distance, times
-from ..linalg.normal_equations import NormalEquations, solve_with
+from ..solvers.gram import Combination, Gram
+from ..solvers.inverse import Inverse
+from ..solvers.noise import SLACK_BITS
+from ..solvers.normal_equations import NormalEquations
+from ..solvers.rank import Relations, factor_basis
+from ..solvers.refinement import Enclosure, rounds_alike
 from .design import Design
-from .expressions import Node, is_irrational
-from .observations import Model
+from .model import Model
+from .noise import RegressionNoise
 from .sums import Sums
+
+_SPARE_BITS = 20  # by which the residual is known better than the arithmetic can show
+
+
+class Decision(NamedTuple):
+    """All that was judged against noise. With it, the products alone give the estimate again."""
+
+    relations: Relations
+    is_perfect: bool
+    spans_constant: bool
+    is_constant: bool  # the response
 
 
 class Estimate:
-    """Everything here is a fraction. Rounding for the user comes last, and once."""
+    """Everything here is a fraction. Rounding for the user comes last, and once.
+
+    `G` is the Gram matrix of [X 1 y]. `coef` is the solution of least norm, and `basic` the one
+    that is zero outside the `basis`. `inverse` is (XᵀWX)⁻¹ on the basis.
+    """
 
     def __init__(
-        self, model: Model, sums: Sums, arithmetic: Arithmetic, baselines: Mapping[str, Any]
+        self,
+        model: Model,
+        sums: Sums,
+        arithmetic: Arithmetic,
+        baselines: Mapping[str, Any],
+        decision: Decision | None = None,
     ) -> None:
-        self.model, self.sums, self.arithmetic = model, sums, arithmetic
+        self.model, self.sums, self.arithmetic, self._given = model, sums, arithmetic, decision
         self.design = design = Design(model, sums, baselines)
-        self.G, self.scale = design.gram(sums)
-        self.powers = list(map(design.powers, range(len(self.G))))
-        self.tolerances = {atom: t for atom in sums.inexact if (t := self.tolerance(atom))}
-        self.equations = self._independent_equations()
-        self.basis, self.inverse = self.equations.basis, self.equations.inverse
+        self.G, terms = design.gram(sums.products), range(design.width)
+        if decision:
+            self.equations = NormalEquations(
+                self.G.restricted(terms), arithmetic, relations=decision.relations
+            )
+        else:
+            self.equations = NormalEquations(
+                self.G.restricted(terms), arithmetic, self._noise(terms)
+            )
+        self.basis = self.equations.basis
         self.rank, self.df = len(self.basis), sums.n - len(self.basis)
-        basic, self.rss = self._project(design.response)
-        self.basic = Scaled(scatter(basic.ints, self.basis, design.width), basic.denominator)
+        self.basic, self.rss = self._fit(design.response, decision and decision.is_perfect)
         self.coef = self.basic
-        if self.equations.dependent:
-            (self.coef,) = self.equations.solutions([Scaled(self.G[design.response], 1)])
+        if self.rank < design.width:
+            (self.coef,) = self.equations.solve([self.moments(design.response)])
 
-    def tolerance(self, atom: Node) -> Fraction:
-        """The relative error that rounding may have left in this atom."""
-        return (
-            FLOAT if self.arithmetic.exact and is_irrational(atom) else self.arithmetic
-        ).tolerance
+    def product(self, i: int, j: int) -> Fraction:
+        """Σ w·u·v for two columns of [X 1 y]."""
+        return Fraction(self.G.rows[i].get(j, 0), self.G.denominator)
 
-    def _independent_equations(self) -> NormalEquations:
-        G = block(self.G, range(self.design.width))
-        basis = integer.independent_columns(G) if G else []
-        while True:
-            equations = NormalEquations(G, basis, self.arithmetic)
-            if (k := self._nearly_dependent(equations)) is None:
-                return equations
-            basis = basis[:k] + basis[k + 1 :]
+    def moments(self, j: int) -> Scaled:
+        """XᵀW times column j of [X 1 y]."""
+        ints, denominator = self.G.column(j)
+        return Scaled(ints[: self.design.width], denominator)
 
-    def _nearly_dependent(self, equations: NormalEquations) -> int | None:
-        """The place in the basis of a column that the others give to within rounding."""
-        inverse, basis = equations.inverse, equations.basis
-        worst = max(self.tolerances.values(), default=0) * max(sum(p.values()) for p in self.powers)
-        if not worst or inverse.inflation * (2 * worst * len(basis)) ** 2 < 1:
-            return None
-        for k, w in enumerate(inverse.W):
-            if inverse.length(k) <= self._noise(w, basis):
-                # Drop the latest column that plays a large part, so that the rest stay well apart.
-                parts = [c * c * inverse.G[j][j] for j, c in enumerate(w)]
-                return max(j for j, part in enumerate(parts) if part << 20 >= max(parts))
-        return None
+    def _noise(self, columns: Sequence[int]) -> RegressionNoise | None:
+        noise = RegressionNoise(self.design, self.sums, self.arithmetic, columns)
+        return noise if any(bits is not None for bits in noise.known) else None
 
-    def _noise(self, weights: Sequence[int], columns: Sequence[int]) -> Fraction:
-        """How far, squared, the rounding of the data could move this combination of columns."""
-        moves: dict[Node, dict[int, int]] = {}
-        for j, weight in zip(columns, weights):
-            for atom, power in self.powers[j].items():
-                moves.setdefault(atom, {})[j] = power * weight
-        total = Fraction(0)
-        for atom in moves.keys() & self.tolerances.keys():
-            move = list(moves[atom].values())
-            size = dot(move, times(block(self.G, list(moves[atom])), move))
-            total += (2 * self.tolerances[atom]) ** 2 * size
-        return total
-
-    def _project(self, j: int) -> tuple[Scaled, Fraction]:
+    def _fit(self, j: int, is_perfect: bool | None) -> tuple[Scaled, Fraction]:
         """Column j fitted on the basis, and its squared residual, which is 0 if it is noise."""
-        c, square = Scaled(pick(self.G[j], self.basis), 1), self.G[j][j]
-        (x,) = solve_with(self.inverse, [c])
-        misfit = squared_distance(self.inverse.G, c.ints, square, x)
-        noise = self._noise([-x.denominator, *x.ints], [j, *self.basis]) / x.denominator**2
-        if self.df == 0 or misfit <= noise:
+        square = self.G.rows[j].get(j, 0)
+        x, v, misfit = self._solve(j, Fraction(square))
+        if is_perfect is None:
+            is_perfect = not self.df or not misfit or self._is_noise(v, misfit, [*self.basis, j])
+        if is_perfect:
             return x, Fraction(0)
-        if misfit * 4 ** (self.arithmetic.bits + 20) < square:  # too small for x to resolve
-            (x,) = solve_with(ExactInverse(self.inverse.G), [c])
-            misfit = squared_distance(self.inverse.G, c.ints, square, x)
-        return x, misfit / self.scale
+        bound = Fraction(square)
+        while misfit * 4**_SPARE_BITS < bound and not self.arithmetic.exact:  # x may hide a smaller
+            bound = misfit
+            x, v, misfit = self._solve(j, bound)
+            if not misfit:
+                break
+        return x, misfit / self.G.denominator
+
+    def _solve(self, j: int, bound: Fraction) -> tuple[Scaled, Combination, Fraction]:
+        """x; the residual as a combination; and the numerator of its square, which `bound` tops."""
+        (x,) = self.equations.basic_solutions([self.moments(j)], partial(_is_fine, self.G, bound))
+        v = {j: x.denominator, **{k: -weight for k, weight in enumerate(x.ints) if weight}}
+        return x, v, Fraction(self.G.square(v), x.denominator**2)
+
+    def _is_noise(self, v: Combination, misfit: Fraction, columns: list[int]) -> bool:
+        """Does the last of these columns depend on the others? Its best fit to them leaves v."""
+        G, noise, bits = self.G, self._noise(columns), self.arithmetic.bits
+        known = zip(columns, noise.known if noise else ())
+        trusted = {j: max(0, min(own, bits) - SLACK_BITS) for j, own in known if own is not None}
+        sizes = (w * w * G.rows[j].get(j, 0) >> 2 * trusted.get(j, bits) for j, w in v.items())
+        if misfit * v[columns[-1]] ** 2 > 4 * len(v) * (sum(sizes) + len(v)):  # as is usual
+            return False
+        return bool(factor_basis(G.restricted(columns), bits, noise)[1])
 
     @cached_property
     def spans_constant(self) -> bool:
-        return self.model.formula.intercept or not self._project(self.design.constant)[1]
+        if self._given:
+            return self._given.spans_constant
+        return self.model.formula.intercept or not self._fit(self.design.constant, None)[1]
+
+    def _centred(self, j: int) -> Fraction:
+        one = self.design.constant
+        return self.product(j, j) - self.product(j, one) ** 2 / self.product(one, one)
+
+    @cached_property
+    def _is_constant(self) -> bool:
+        if self._given:
+            return self._given.is_constant
+        one, y, rows = self.design.constant, self.design.response, self.G.rows
+        v = {y: rows[one][one], one: -rows[one].get(y, 0)}
+        return not self.rss and self._is_noise(v, self._centred(y) * self.G.denominator, [one, y])
 
     def spread(self, j: int) -> Fraction:
         """Column j's sum of squares: about its mean if the model spans a constant, else about 0."""
-        G, one = self.G, self.design.constant
         if not self.spans_constant:
-            return Fraction(G[j][j], self.scale)
-        centred = G[j][j] - Fraction(G[j][one] ** 2, G[one][one])
-        return Fraction(0) if centred <= self._noise([1], [j]) else centred / self.scale
+            return self.product(j, j)
+        return Fraction(0) if j == self.design.response and self._is_constant else self._centred(j)
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(self.relations, not self.rss, self.spans_constant, self._is_constant)
+
+    @property
+    def relations(self) -> Relations:
+        """For each dependent column, a combination of it with the basis that is 0, or noise."""
+        return self.equations.relations if self.rank < self.design.width else {}
 
     @cached_property
     def unidentified(self) -> set[int]:
         """The columns that take part in a dependency, so that the data cannot tell their effect."""
-        relations = self.equations.relations
-        return {
-            *relations,
-            *(j for r in relations.values() for j, w in zip(self.basis, r.ints) if w),
-        }
-
-    @cached_property
-    def _place_in_basis(self) -> dict[int, int]:
-        return {j: k for k, j in enumerate(self.basis)}
+        return {j for v in self.relations.values() for j in v}
 
     def inverse_block(self, columns: Sequence[int]) -> IntRows:
         """A block of (XᵀWX)⁻¹, over `inverse.denominator`. A dependent column has zeros."""
-        places = list(map(self._place_in_basis.get, columns))
-        entry, scale = self.inverse.entry, self.scale
-        return [
-            [0 if i is None or j is None else scale * entry(i, j) for j in places] for i in places
-        ]
+        entry = self.equations.inverse.entry
+        return [[entry(i, j) for j in columns] for i in columns]
 
     def inverse_entry(self, i: int, j: int) -> Fraction:
-        i, j, entry = self._place_in_basis[i], self._place_in_basis[j], self.inverse.entry
-        is_trace = i != j and self.is_trace(entry(i, j) ** 2, entry(i, i) * entry(j, j))
-        return Fraction(0 if is_trace else self.scale * entry(i, j), self.inverse.denominator)
+        return Fraction(self.inverse.entry(i, j), self.inverse.denominator)
 
-    def is_trace(self, square: Exact, beside: Exact) -> bool:
-        """Is this so small beside that, that it is only the rounded inverse's way of saying 0?"""
-        is_rounded = not isinstance(self.inverse, ExactInverse)
-        return is_rounded and square * 4 ** (self.arithmetic.bits + GUARD - 10) < beside
+    @property
+    def inverse(self) -> Inverse:
+        return self.equations.inverse
+
+    @cached_property
+    def constant_columns(self) -> set[int]:
+        """Those that take part in the best fit to a constant."""
+        one = self.design.constant
+        least = self.product(one, one) / 2**self.arithmetic.bits
+        shares = enumerate(self._fit(one, True)[0].fractions())
+        return {j for j, share in shares if share * share * self.product(j, j) > least}
+
+    def trace(self, square: Exact) -> int:
+        """Beside this square, one below the result is only a rounded solution's way of saying 0."""
+        bits = self.arithmetic.bits + _SPARE_BITS - 2
+        return 0 if self.arithmetic.exact else int(square) >> 2 * bits
+
+
+def _is_fine(G: Gram, bound: Fraction, x: Enclosure, arithmetic: Arithmetic) -> bool:
+    """Does x round correctly, and move the fitted values by far less than the root of `bound`?"""
+    error = len(x.radii) * sum(e * e * G.rows[j].get(j, 0) for j, e in enumerate(x.radii))
+    allowed = bound.numerator * x.denominator**2 >> 2 * (arithmetic.bits + 2 * _SPARE_BITS)
+    return error * bound.denominator <= allowed and rounds_alike(x, arithmetic)

@@ -19,7 +19,7 @@ from ..errors import (
     quote,
     whole_number,
 )
-from ..matrix.entries import is_sequence
+from ..matrix.entries import is_sequence, require_same_index
 from ..solvers import METHODS
 from ..tables.columns import Wanted
 from ..tables.options import ReadOptions, read_options
@@ -27,11 +27,22 @@ from ..tables.replay import Replay
 from ..tables.sources import Part, as_cells, parts
 from . import describe
 from .estimate import Estimate
-from .formula import parse_formula
-from .observations import Model
+from .model import Model, Request
 from .result import Fit
 from .streaming import accumulate, with_column
 from .sums import Sums
+
+# The keywords of other tools, and ours for each.
+_OUR_KEYWORDS = {
+    **dict.fromkeys(["cov_type", "vcov", "se_type"], 'robust="HC3", cluster="firm" or lags=12'),
+    **dict.fromkeys(["cov_kwds", "clusters", "groups"], 'cluster="firm"'),
+    **dict.fromkeys(["subset", "filter", "query"], 'where="x > 0"'),
+    **dict.fromkeys(["w", "weight", "sample_weight"], "weights="),
+    **dict.fromkeys(["yerr", "absolute_sigma"], "sigma=, which is absolute, or weights="),
+    **dict.fromkeys(["intercept", "fit_intercept"], "y ~ 0 + x for a model without one"),
+    **{"offset": "offset(z) in the formula", "by": "fit_groups(formula, data, by=...)"},
+    **{"na_values": "na=", "na_action": "missing=", "sep": "delimiter="},
+}
 
 
 class Moments:
@@ -50,6 +61,7 @@ class Moments:
         *,
         weights: str | None = None,
         sigma: str | None = None,
+        where: str | None = None,
         missing: str = "drop",
         exact: bool | None = None,
         digits: int | None = None,
@@ -60,13 +72,15 @@ class Moments:
         column = weights if sigma is None else sigma
         if not isinstance(column, (str, type(None))):
             raise InputError(
-                f"Moments take weights or sigma as a column's name, not {quote(column)}"
+                f"Moments take weights or sigma as a name or an expression, not {quote(column)}"
             )
         arithmetic, refuse = requested(exact, digits), missing == "error"
-        self._model = Model(
-            parse_formula(formula), column, sigma is not None, False, refuse, arithmetic
+        self._request = Request(
+            formula, column, sigma is not None, False, refuse, arithmetic, where
         )
-        self._sums, self._has_columns = Sums(), False
+        self._request.wanted()  # a formula that cannot be read is refused now
+        self._model: Model | None = None
+        self._sums = Sums()
 
     @property
     def n(self) -> int:
@@ -75,40 +89,36 @@ class Moments:
     def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
         """Take in more rows, and return these same moments. After an error they are unchanged."""
         _check_hooks(executor)
-        self._take(parts(data, read_options(options), self._wanted()), executor)
+        self._take(parts(data, read_options(options), self._request.wanted()), executor)
         return self
-
-    def _wanted(self) -> Wanted:
-        formula, weights = self._model.formula, self._model.weights
-        names = [*formula.positions, *filter(None, [weights])]
-        return Wanted(names, everything=formula.has_dot)
 
     def _take(
         self, stream: Iterator[Part], executor: Any, progress: Callable[[int], Any] | None = None
     ) -> None:
-        model, first = self._model, next(stream, None)
-        if first is None:
+        if (first := next(stream, None)) is None:
             return
-        if not self._has_columns:  # only now is it known what a dot stands for
-            reserved = filter(None, [model.weights])
-            model = model._replace(formula=parse_formula(model.formula.text, first.names, reserved))
+        model = self._model or self._request.model(first.names)
         total = accumulate(model, chain([first], stream), executor, progress)
-        self._sums, self._model, self._has_columns = _joined(self._sums, total), model, True
+        self._sums, self._model = _joined(self._sums, total) if self._model else total, model
 
     def __add__(self, other: Moments) -> Moments:
         if not isinstance(other, Moments):
             return NotImplemented
-        both = self._has_columns and other._has_columns
-        mine, theirs = (
-            m._signature(with_terms=both or not m._model.formula.has_dot) for m in (self, other)
+        known = self._model or other._model
+        names = (
+            [*known.formula.positions, *(known.weights.positions if known.weights else ())]
+            if known
+            else []
         )
-        if mine != theirs:
-            listed = " and ".join(quote([t.label for t in m._model.terms]) for m in (self, other))
+        mine, theirs = (m._model or m._request.model(names) for m in (self, other))
+        with_terms = bool(self._model and other._model) or not mine.formula.has_dot
+        if _signature(mine, with_terms) != _signature(theirs, with_terms):
+            listed = " and ".join(quote([t.label for t in m.terms]) for m in (mine, theirs))
             raise InputError(
-                "moments add only if their weights and arithmetic agree, and so do their terms, "
-                f"in order; these have {listed}"
+                "moments add only if their weights, where= and arithmetic agree, and so do their "
+                f"terms, in order; these have {listed}"
             )
-        total = (self if self._has_columns else other)._copy()
+        total = (self if self._model else other)._copy()
         total._sums = _joined(self._sums, other._sums)
         return total
 
@@ -120,13 +130,8 @@ class Moments:
         vars(twin).update(vars(self))  # the sums are replaced, never changed, so they can be shared
         return twin
 
-    def _signature(self, with_terms: bool) -> Any:
-        model = self._model
-        terms = [term.node for term in model.terms] if with_terms else model.formula.response.node
-        return terms, model.formula.intercept, model.weight, model.arithmetic
-
     def __repr__(self) -> str:
-        return f"Moments({self._model.formula.text!r}) of {self.n} rows"
+        return f"Moments({self._request.formula!r}) of {self.n} rows"
 
     def fit(
         self,
@@ -147,9 +152,13 @@ class Moments:
         sums = self._sums
         if not isinstance(baseline or {}, Mapping):
             raise InputError(f"baseline must map a factor to a level, but is {quote(baseline)}")
-        if not sums.n:
-            causes = {"missing values": sums.n_dropped, "zero weight": sums.n_weightless}
-            lost = "".join(f"; {count:,} had {cause}" for cause, count in causes.items() if count)
+        if not sums.n or not self._model:
+            causes = {
+                f"failed where={quote(self._request.where)}": sums.n_excluded,
+                "had missing values": sums.n_dropped,
+                "had zero weight": sums.n_weightless,
+            }
+            lost = "".join(f"; {count:,} {cause}" for cause, count in causes.items() if count)
             raise InputError(f"there are no rows to fit{lost}")
         arithmetic = requested(exact, digits) or sums.arithmetic
         if sums.rounded_in - {arithmetic}:
@@ -162,6 +171,12 @@ class Moments:
         _warn(describe.rank_note(estimate), RankWarning)
         _warn(describe.lookalike_note(estimate), PureLsqWarning)
         return estimate
+
+
+def _signature(model: Model, with_terms: bool) -> object:
+    terms = [term.node for term in model.terms[0 if with_terms else -1 :]]
+    where = model.where and model.where.node
+    return terms, model.formula.intercept, model.weight, where, model.arithmetic
 
 
 def _joined(*both: Sums) -> Sums:
@@ -187,6 +202,7 @@ def fit(
     *,
     weights: Any = None,
     sigma: Any = None,
+    where: str | None = None,
     missing: str = "drop",
     baseline: Mapping[str, Any] | None = None,
     method: str = "auto",
@@ -201,14 +217,15 @@ def fit(
     """Fit a linear model by least squares, in one pass of n·p²/2 steps and in constant memory.
 
     `data` is a path, a list of paths, an open file, a dict of columns, an iterable of dicts, or a
-    data frame. `weights` (relative) or `sigma` (absolute) is a column's name or a sequence. Other
-    keywords go to the reader: delimiter, decimal, header, footer, comments, names, encoding, sheet.
+    data frame. `weights` (relative) or `sigma` (absolute) is a column's name, an expression
+    or a sequence. `where` is a condition that chooses the rows. Other keywords go to the reader.
 
     >>> fit("y ~ x", {"x": [0, 1, 2], "y": ["1", "2", "4"]}, exact=True).coef
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
     """
     choose("method", method, METHODS)
     _check_hooks(executor, progress)
+    _refuse_foreign(options)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
         f"{k}=": _row_weights(v, k, data)
@@ -216,14 +233,19 @@ def fit(
         if not isinstance(v, (str, type(None)))
     }
     names = {k: f"{k}=" if f"{k}=" in sequences else v for k, v in given.items()}
-    moments = Moments(formula, missing=missing, exact=exact, digits=digits, **names)
-    moments._model = moments._model._replace(sigma_of_y=moments._model.absolute and _sigma_of_y)
-    wanted = moments._wanted()
+    moments = Moments(formula, where=where, missing=missing, exact=exact, digits=digits, **names)
+    moments._request = moments._request._replace(sigma_of_y=sigma is not None and _sigma_of_y)
+    wanted = moments._request.wanted()
     wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
     read = partial(_read, read_options(options), wanted, sequences)
     replay = Replay(data, read) if keep_rows else None
     moments._take(replay.record(read(data)) if replay else read(data), executor, progress)
     return Fit(moments._estimate(baseline), replay, method)
+
+
+def _refuse_foreign(options: Mapping[str, Any]) -> None:
+    for name in _OUR_KEYWORDS.keys() & options.keys():
+        raise InputError(f"there is no keyword {name}=; write {_OUR_KEYWORDS[name]}")
 
 
 def _check_hooks(executor: Any, progress: Any = None) -> None:
@@ -235,9 +257,9 @@ def _check_hooks(executor: Any, progress: Any = None) -> None:
 
 def _row_weights(values: Any, name: str, data: Any) -> Any:
     """A list with a value for each row, or one value for all."""
-    own, theirs = getattr(values, "index", None), getattr(data, "index", None)
-    if hasattr(own, "equals") and hasattr(theirs, "equals") and not own.equals(theirs):  # type: ignore[union-attr]
-        raise InputError(f"{name}= and the data have different indexes, so their rows do not pair")
+    require_same_index(
+        {f"{name}=": values, "the data": data, **(data if isinstance(data, Mapping) else {})}
+    )
     return list(as_cells(values, name)) if is_sequence(values) else values
 
 

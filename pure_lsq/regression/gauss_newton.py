@@ -17,12 +17,12 @@ from ..arithmetic import Arithmetic
 from ..arithmetic.scaled import Scaled, concatenated, scaled
 from ..arithmetic.vectors import dot
 from ..errors import ConvergenceError, InputError
-from ..linalg import integer
-from .evaluation import Evaluator
-from .expressions import Node, derivative, number, square
+from ..exact import dispatch
+from ..formula.evaluation import Evaluator
+from ..formula.expressions import Constant, Input, Node, apply, derivative, square
 from .shapes import ETA
 
-H, Y, W = (("column", name) for name in "hyw")
+H, Y, W = map(Input, "hyw")
 
 
 class Linearised(NamedTuple):
@@ -57,7 +57,7 @@ class Problem:
 
     @cached_property
     def size(self) -> Fraction:
-        return _total(self._evaluator({})(("*", W, square(Y))))
+        return _total(self._evaluator({})(apply("*", W, square(Y))))
 
     def fitted_and_residuals(self, alpha: Fraction, beta: Fraction) -> tuple[Scaled, Scaled]:
         evaluate, _, residual = self._along(alpha, beta)
@@ -65,28 +65,40 @@ class Problem:
 
     def totals(self, alpha: Fraction, beta: Fraction) -> Totals:
         evaluate, _, residual = self._along(alpha, beta)
-        summed = (("*", W, square(residual)), W, ("*", W, Y), ("*", W, square(Y)), ("log", W))
+        summed = (
+            apply("*", W, square(residual)),
+            W,
+            apply("*", W, Y),
+            apply("*", W, square(Y)),
+            apply("log", W),
+        )
         return Totals(*(_total(evaluate(node)) for node in summed))
 
     def _evaluator(self, more: dict[Node, Scaled]) -> Evaluator:
-        return Evaluator({**self.known, **more}, len(self.known[H].ints), self.arithmetic)
+        return Evaluator(
+            [*self.known.items(), *more.items()], len(self.known[H].ints), self.arithmetic
+        )
 
     def _along(self, alpha: Fraction, beta: Fraction) -> tuple[Evaluator, Node, Node]:
         """An evaluator on this curve, and the expressions for dy/dη and for the residual."""
-        eta = self._evaluator({})(("+", number(alpha), ("*", number(beta), H)))
-        return self._evaluator({ETA: eta}), derivative(self.back, ETA), ("+", Y, ("-", self.back))
+        eta = self._evaluator({})(apply("+", Constant(alpha), apply("*", Constant(beta), H)))
+        return (
+            self._evaluator({ETA: eta}),
+            derivative(self.back, ETA),
+            apply("+", Y, apply("-", self.back)),
+        )
 
     def working_response(self, alpha: Fraction, beta: Fraction) -> Scaled:
         """The data as the straight line sees them."""
         evaluate, slope, residual = self._along(alpha, beta)
-        return evaluate(("+", ETA, ("/", residual, slope)))
+        return evaluate(apply("+", ETA, apply("/", residual, slope)))
 
     def at(self, alpha: Fraction, beta: Fraction) -> Linearised:
         evaluate, slope, residual = self._along(alpha, beta)
         return Linearised(
-            _total(evaluate(("*", W, square(residual)))),
-            evaluate(("*", W, square(slope))),
-            evaluate(("*", W, slope, residual)),
+            _total(evaluate(apply("*", W, square(residual)))),
+            evaluate(apply("*", W, square(slope))),
+            evaluate(apply("*", W, slope, residual)),
         )
 
     def gradient(self, here: Linearised) -> list[Fraction]:
@@ -98,7 +110,7 @@ class Problem:
         wh = list(map(mul, w, h))
         G = [[sum(w) * e * e, sum(wh) * e], [sum(wh) * e, dot(wh, h)]]
         c = scaled([g * d * e * e for g in self.gradient(here)])
-        return integer.solve(G, [c.ints])[0].divided_by(c.denominator).fractions()
+        return dispatch.solve(G, [c.ints])[0].divided_by(c.denominator).fractions()
 
 
 def _total(values: Scaled) -> Fraction:

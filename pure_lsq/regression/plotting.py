@@ -8,6 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..formula.expressions import Input
 from ..report.plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series
 from .calibration import Curve
 from .predictor import Predictor, Question
@@ -28,7 +29,11 @@ def of_fit(fit: Fit, level: Any) -> Picture:
     def points() -> Iterator[Point]:
         for batch in fit._batches():
             across = fit._arithmetic.vector(batch.seen.evaluate(x)) if x else batch.fitted
-            yield from zip(across, fit._arithmetic.vector(batch.seen.values[-1]), batch.residuals)
+            yield from zip(
+                across,
+                fit._arithmetic.vector(batch.seen.evaluate(estimate.model.response)),
+                batch.residuals,
+            )
 
     shown = _thinned(points(), fit.n)
     if x is None:
@@ -41,8 +46,14 @@ def of_fit(fit: Fit, level: Any) -> Picture:
             fit.n,
             [Series("observed = fitted", ends, "line", RED)],
         )
-    name = estimate.model.predictors[0][1]
-    x_name = {"column": name, "seconds": f"seconds({name})"}.get(x[0], f"days({name})")
+    name = estimate.model.predictors[0].name
+    x_name = (
+        f"days({name})"
+        if not isinstance(x, Input)
+        else name
+        if x.kind == "column"
+        else f"seconds({name})"
+    )
     return _picture(fit.formula, x_name, y_name, shown, fit.n, _curve_and_band(fit, level))
 
 

@@ -10,38 +10,53 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
+from operator import add
 from typing import Any
 
-from ..arithmetic.scaled import IntRows
+from ..arithmetic.scaled import IntRows, Scaled, common_scale
 from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
-from ..linalg.gram_inverse import times
-from ..matrix.entries import is_sequence
-from ..tables.columns import Wanted
+from ..matrix.entries import is_sequence, require_same_index
+from ..solvers.gram import Combination
+from ..tables.columns import Wanted, folded
 from ..tables.files import is_path
 from ..tables.options import ReadOptions
 from ..tables.sources import as_cells, is_columns, parts
 from .describe import relations
 from .estimate import Estimate
+from .noise import atom_moves
 from .observations import Observations
 
+_REACH = 2**20  # a point may miss a relation by 1,000 times as much as the data did
 Row = tuple[tuple[int, ...], list[int]]  # the columns of X that may be non-zero, and their values
 
 
 class Points:
     """Rows of the design matrix, all over one denominator."""
 
-    def __init__(self, estimate: Estimate, rows: Sequence[Row], denominator: int) -> None:
+    def __init__(
+        self,
+        estimate: Estimate,
+        rows: Sequence[Row],
+        denominator: int,
+        offset: Scaled | None = None,
+    ) -> None:
         self.estimate, self.rows, self.denominator = estimate, rows, denominator
-        self.value_denominator = denominator * estimate.basic.denominator
-        self.variance_denominator = denominator**2 * estimate.inverse.denominator
+        self.offset, self.value_denominator = offset, denominator * estimate.basic.denominator
+
+    @property
+    def variance_denominator(self) -> int:
+        return self.denominator**2 * self.estimate.inverse.denominator
 
     @classmethod
     def of(cls, estimate: Estimate, seen: Observations) -> Points:
         rows, denominator = estimate.design.rows(seen)
-        return cls(estimate, list(rows), denominator)
+        offset = estimate.model.offset
+        return cls(estimate, list(rows), denominator, seen.evaluate(offset) if offset else None)
 
     def values(self) -> list[int]:
+        """The numerators of v·b, without the offset."""
         layouts = {
             where: pick(self.estimate.basic.ints, where) for where in {w for w, _ in self.rows}
         }
@@ -53,56 +68,60 @@ class Points:
         blocks: dict[tuple[int, ...], IntRows] = {}
         for where in {where for where, _ in self.rows}:
             blocks[where] = self.estimate.inverse_block(where)
-        return [dot(v, times(blocks[where], v)) for where, v in self.rows]
+        return [dot(v, [dot(row, v) for row in blocks[where]]) for where, v in self.rows]
+
+    def with_offset(self, values: Scaled) -> Scaled:
+        if self.offset is None:
+            return values
+        (u, v), denominator = common_scale([values, self.offset])
+        return Scaled(list(map(add, u, v)), denominator)
+
+    def fitted(self) -> Scaled:
+        return self.with_offset(Scaled(self.values(), self.value_denominator))
 
     def fractions(self, with_variance: bool = True) -> list[tuple[Fraction, Fraction]]:
-        variances = self.variances if with_variance else [0] * len(self.rows)
-        return [
-            (Fraction(value, self.value_denominator), Fraction(variance, self.variance_denominator))
-            for value, variance in zip(self.values(), variances)
-        ]
+        """Each fitted value, with its variance over σ²."""
+        variances = (
+            Scaled(self.variances, self.variance_denominator).fractions()
+            if with_variance
+            else repeat(Fraction(0))
+        )
+        return list(zip(self.fitted().fractions(), variances))
 
     def undetermined(self) -> int | None:
         """The first row that breaks a relation among the columns, by more than rounding could."""
-        estimate = self.estimate
-        relations = estimate.equations.relations
-        misfits = {
-            j: estimate.equations.misfit(j, r) / estimate.scale for j, r in relations.items()
-        }
-        mean_weight = Fraction(estimate.G[-2][-2], estimate.scale * estimate.sums.n)
-        for i, ((where, v), variance) in enumerate(
-            zip(self.rows, self.variances if relations else ())
-        ):
-            row, reach = (
-                dict(zip(where, v)),
-                1 / mean_weight + Fraction(variance, self.variance_denominator),
-            )
-            for j, (weights, d) in relations.items():
-                terms = {k: w * row[k] for k, w in zip(estimate.basis, weights) if w and k in row}
-                terms[j] = -d * row.get(j, 0)
-                allowed = self._noise(terms) + 16 * misfits[j] * reach * (d * self.denominator) ** 2
-                if sum(terms.values()) ** 2 > allowed:
-                    return i
+        estimate, G = self.estimate, self.estimate.G
+        misfits = [(v, Fraction(G.square(v), G.denominator)) for v in estimate.relations.values()]
+        one = estimate.design.constant
+        per_weight = estimate.sums.n / estimate.product(one, one)
+        for i, (where, values) in enumerate(self.rows if misfits else ()):
+            for v, misfit in misfits:
+                terms = {j: v[j] * value for j, value in zip(where, values) if j in v}
+                if miss := sum(terms.values()):
+                    reach = per_weight + Fraction(self.variances[i], self.variance_denominator)
+                    if miss**2 > self._noise(terms) + _REACH * misfit * reach * self.denominator**2:
+                        return i
         return None
 
-    def _noise(self, terms: Mapping[int, int]) -> Fraction:
-        powers = self.estimate.powers
-        atoms = {atom for j in terms for atom in powers[j]}
-        moves = (
-            self.estimate.tolerance(a) * sum(powers[j][a] * t for j, t in terms.items())
-            for a in atoms
-        )
-        return sum((4 * move * move for move in moves), Fraction(0))
+    def _noise(self, terms: Combination) -> Fraction:
+        """The squared rounding error of a sum of these terms."""
+        arithmetic = self.estimate.arithmetic
+        if arithmetic.exact and not self.estimate.sums.rounded_in:
+            return Fraction(0)
+        moves = atom_moves(terms, self.estimate.design.powers).values()
+        return Fraction(64 * sum(sum(move.values()) ** 2 for move in moves), 4**arithmetic.bits)
 
 
 def new_data(estimate: Estimate, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
     """The points in a form that the reader takes, and whether just one was given, as scalars."""
-    names = list(dict.fromkeys(leaf[1] for leaf in estimate.model.predictors))
+    names = list(dict.fromkeys(leaf.name for leaf in estimate.model.predictors))
     if data is not None and columns:
         raise InputError("give the points either as data or as keywords, not both")
     if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):
         raise InputError(f"{hidden.pop()}= is an option of predict, so give the points as a dict")
     data = columns if data is None else data
+    if _is_one_record(data, names):
+        data = dict(data)
     if not is_columns(data) and not hasattr(data, "read") and not _names_a_file(data):
         data = list(data) if isinstance(data, Iterator) else data
         if is_sequence(data) and any(hasattr(item, "keys") for item in list(data)[:1]):
@@ -112,29 +131,52 @@ def new_data(estimate: Estimate, data: Any, columns: Mapping[str, Any]) -> tuple
         data = {names[0]: data}
     if not isinstance(data, Mapping):
         return data, False
+    require_same_index({quote(key): value for key, value in data.items()})
     lists = {key: as_cells(value, key) for key, value in data.items() if is_sequence(value)}
     size = max(map(len, lists.values()), default=1)
     return {key: lists.get(key, [value] * size) for key, value in data.items()}, not lists
+
+
+def _is_one_record(data: Any, names: list[str]) -> bool:
+    """A row of a data frame is a Series, like a column, but its index holds the names."""
+    if is_columns(data) or not hasattr(data, "keys"):
+        return False
+    keys = {folded(key) for key in data.keys() if isinstance(key, str)}  # noqa: SIM118 - no dict
+    return keys.issuperset(map(folded, names))
 
 
 def _names_a_file(data: Any) -> bool:
     return is_path(data) and os.path.exists(data)
 
 
-def points_at(estimate: Estimate, data: Any, options: ReadOptions) -> Iterator[Points]:
-    """The design rows for new data. A point that the fit does not determine is refused."""
-    model = estimate.model._replace(
-        weights=None, refuse_missing=True, arithmetic=estimate.arithmetic
-    )
-    names = [leaf[1] for leaf in model.predictors]
+def points_at(
+    estimate: Estimate, data: Any, options: ReadOptions
+) -> Iterator[tuple[Points, Observations]]:
+    """The design rows for new data, but for rows that miss a value.
+
+    A point that the fit does not determine is refused.
+    """
+    model = estimate.model._replace(weights=None, where=None, arithmetic=estimate.arithmetic)
+    names = [leaf.name for leaf in model.predictors]
     if not names and isinstance(data, Mapping) and not data:
         data = {"": [0]}
     for part in parts(data, options, Wanted(names, everything=not names)):
         seen = Observations(model, part.load(), model.terms[:-1], estimate.design.levels)
+        _require_known_levels(estimate, seen)
         points = Points.of(estimate, seen)
         if (i := points.undetermined()) is not None:
             raise InputError(
                 f"{seen.origin} {seen.rows[i]}: the data do not determine a prediction here, as "
                 f"this point breaks a relation that holds in them: {'; '.join(relations(estimate))}"
             )
-        yield points
+        yield points, seen
+
+
+def _require_known_levels(estimate: Estimate, seen: Observations) -> None:
+    for leaf, labels in seen.labels.items():
+        for i, label in enumerate(labels):
+            if label not in estimate.sums.levels[leaf]:
+                raise InputError(
+                    f"{seen.columns[leaf].place(seen.kept[i])}: the fit has not seen the level "
+                    f"{quote(label)}, only {quote(estimate.design.levels[leaf])}"
+                )

@@ -8,20 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, repeat
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, convert_each, rational
 from ..arithmetic.scaled import scaled
+from ..arithmetic.vectors import scatter
 from ..errors import InputError, ShapeError, choose, quote
+from ..formula.evaluation import Evaluator
+from ..formula.expressions import inputs
 from ..matrix.entries import is_sequence
 from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
-from .evaluation import Evaluator
-from .expressions import inputs
 from .inference import Inference, Interval
-from .observations import Model
+from .model import Model
 from .points import new_data, points_at
 
 if TYPE_CHECKING:
@@ -102,11 +103,18 @@ class Predictor(Report):
         return results[0] if single else results
 
     def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
-        batches, nearest = points_at(self._line._estimate, data, options), self._arithmetic.nearest
-        points = list(chain.from_iterable(b.fractions(bool(question.interval)) for b in batches))
+        points: list[tuple[Fraction, Fraction] | None] = []
+        for batch, seen in points_at(self._line._estimate, data, options):
+            found = batch.fractions(bool(question.interval))
+            points += scatter(found, seen.kept, len(seen.batch.rows), None)
+        nearest = self._arithmetic.nearest
         is_new = question.interval == "prediction"
         readings = self._reading_variances(question, len(points)) if is_new else repeat(0)
-        for (eta, spread), of_reading in zip(points, readings):
+        for point, of_reading in zip(points, readings):
+            if point is None:  # a predictor is missing
+                yield None
+                continue
+            eta, spread = point
             if question.interval is None:
                 yield nearest(self._y(eta))
                 continue
@@ -172,7 +180,7 @@ class Predictor(Report):
             raise InputError(
                 "invert needs a reading, of a response that is a function of one column"
             )
-        known = {measured: scaled(readings)}
+        known = [(measured, scaled(readings))]
         ints, d = Evaluator(known, count, self._arithmetic, lambda *_: "the reading")(response)
         return Fraction(sum(ints), d * count)
 

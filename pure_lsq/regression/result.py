@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FIGURES = """formula n rank df_resid df_model coef stderr t p rss tss sigma sigma_squared r_squared
 adj_r_squared centered f_statistic f_p chi2 chi2_p log_likelihood aic bic n_dropped dropped_rows
-baselines relations undefined""".split()
+n_excluded likelihood_of baselines relations undefined""".split()
 
 
 def _by_row(name: str, meaning: str) -> cached_property[Vector]:
@@ -44,8 +44,9 @@ class Fit(Inference, Predictor):
         self._model, self._replay, self.method = estimate.model, replay, method
         self._inputs = replay.paths if replay else []
         self.n_dropped = estimate.sums.n_dropped
+        self.n_excluded, self.reading = estimate.sums.n_excluded, str(estimate.sums.account)
         self.dropped_rows = [row for _, row in estimate.sums.dropped]
-        self.baselines = {leaf[1]: levels[0] for leaf, levels in estimate.design.levels.items()}
+        self.baselines = {leaf.name: levels[0] for leaf, levels in estimate.design.levels.items()}
         if method != "auto":
             from .textbook import coefficients
 
@@ -79,6 +80,12 @@ class Fit(Inference, Predictor):
         from .diagnostics import variance_inflation
 
         return variance_inflation(self._estimate)
+
+    @property
+    def likelihood_of(self) -> str:
+        """The variable whose density the likelihood is. AIC compares only fits that share it."""
+        measured = self._model.measured
+        return measured.name if measured else self._model.formula.response.label
 
     @property
     def relations(self) -> list[str]:

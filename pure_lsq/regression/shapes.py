@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .expressions import ONE, Node
+from ..formula.expressions import Input, Node, apply, reciprocal
 
-ETA = ("column", "η")
+ETA = Input("η")
 
 
 class Shape(NamedTuple):
@@ -20,7 +20,7 @@ class Shape(NamedTuple):
         return self.back == _EXP
 
 
-_EXP, _OVER = ("exp", ETA), ("/", ONE, ETA)
+_EXP, _OVER = apply("exp", ETA), reciprocal(ETA)
 CURVES = {
     "exp": Shape("{y} = {a}·exp({b}·{x})", "log({y}) ~ I({x})", _EXP),
     "power": Shape("{y} = {a}·{x}^{b}", "log({y}) ~ log({x})", _EXP),

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import ShapeError
 from ..tables.sources import Part
-from .observations import Model
+from .model import Model
 from .sums import Sums, sums_of
 
 IN_FLIGHT = 32  # parts handed to an executor and not yet added
@@ -29,7 +29,7 @@ def accumulate(
     for sums in results:
         total.absorb(sums)
         if progress:
-            progress(sums.n + sums.n_dropped + sums.n_weightless)
+            progress(sums.n_read)
     return total
 
 

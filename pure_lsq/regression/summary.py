@@ -113,6 +113,9 @@ def notes(fit: Fit) -> list[str]:
     ]
     if count := estimate.sums.n_weightless:
         found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
+    if where := estimate.model.where:
+        count = estimate.sums.n_excluded
+        found.append(f"Left out {count:,} row{'s' * (count != 1)} that fail: {where.text}.")
     by_reason: dict[str, list[str]] = {}
     for name, reason in fit.undefined.items():
         if name in _SPOKEN and "dependent" not in reason:
@@ -140,10 +143,10 @@ def _conventions(fit: Fit) -> list[str]:
             if model.absolute
             else "The rows have relative weights."
         )
-    if model.stretch and model.measured:
+    if model.jacobian and model.measured:
         found.append(
             f"The error minimised is that of {model.formula.response.label}. The likelihood, AIC "
-            f"and BIC are those of {model.measured[1]} itself, so they compare across transforms."
+            f"and BIC are those of {model.measured.name} itself, so they compare across transforms."
         )
     if fit.method != "auto":
         found.append(

@@ -1,69 +1,79 @@
-"""The exact moments of a regression: Σ w·u·v for each pair of its columns u and v.
+"""The exact moments of a regression, and what was seen of its rows.
 
 They are all that least squares needs of the data, and they add. So rows can arrive in any order,
-in any batches and on any machine, and the result is the same to the last bit.
-
-A term with factors has one column for each combination of levels, which is zero in every other
-row. Levels are recorded as they appear, and a baseline is chosen only at the end.
+in any batches and on any machine, and the result is the same to the last bit. Levels are recorded
+as they appear, and a baseline is chosen only at the end.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement, repeat
-from math import lcm
-from operator import mul
 
 from .. import limits
 from ..arithmetic import FLOAT, Arithmetic, wider
-from ..arithmetic.packing import gram
-from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, LimitError, quote
-from ..tables.columns import quoted_name
+from ..formula.expressions import Input, Node, apply, inputs, operands, operator_of, subtrees
+from ..tables.account import Account
+from ..tables.columns import Batch, quoted_name
 from ..tables.sources import Part
-from .expressions import Node, monomial
-from .observations import Levels, Model, Observations, numeric_part
+from .model import Model
+from .observations import Observations
+from .products import Products
+from .selection import rows_at
+from .strata import Size, Stratum, bits_known, strata_of
 
-Key = tuple[int, Levels]  # a column: its term's number, and the levels of that term's factors
 LISTED_ROWS = 1000  # of those dropped; the rest are only counted
+_FEW_ROWS = 32  # whose exact quotients may share a denominator
 
 
 class Sums:
     def __init__(self) -> None:
-        self.products: dict[tuple[Key, Key], int] = {}
-        self.denominator = 1
-        self.n = self.n_dropped = self.n_weightless = 0
+        self.strata: dict[Size, Stratum] = {}
+        self.n = self.n_dropped = self.n_weightless = self.n_excluded = 0
         self.dropped: list[tuple[str, int]] = []
-        self.levels: dict[Node, set[str]] = {}
-        self.first_cells: dict[tuple[Node, bool], str] = {}  # by input, and whether it is a level
+        self.account = Account()  # of the files that were read
+        self.levels: dict[Input, set[str]] = {}
+        self.orders: dict[Input, list[str]] = {}  # of the levels, where the data declare one
+        self.first_cells: dict[tuple[Input, bool], str] = {}  # by input, and whether it is a level
         self.ranges: dict[Node, tuple[Fraction, Fraction]] = {}  # kept for a lone predictor
-        self.inexact: set[Node] = set()  # the atoms whose values may have been rounded
+        self.known: dict[Input, int] = {}  # the bits of the inputs that are not whole numbers
         self.log_density: Fraction | None = Fraction(0)  # Σ ½·log w + log|dresponse/dy|
         self.arithmetic: Arithmetic = FLOAT
         self.rounded_in: set[Arithmetic] = set()
 
+    @property
+    def products(self) -> Products:
+        """Over all the rows."""
+        total = Products()
+        for stratum in self.strata.values():
+            total.absorb(stratum.products)
+        return total
+
+    @property
+    def n_read(self) -> int:
+        return self.n + self.n_dropped + self.n_weightless + self.n_excluded
+
     def absorb(self, other: Sums) -> None:
         """Add the other sums to these."""
-        common = lcm(self.denominator, other.denominator)
-        if (factor := common // self.denominator) > 1:
-            self.products = {pair: value * factor for pair, value in self.products.items()}
-        products, factor, self.denominator = self.products, common // other.denominator, common
-        for pair, value in other.products.items():
-            products[pair] = products.get(pair, 0) + value * factor
+        for size, stratum in other.strata.items():
+            self.strata.setdefault(size, Stratum()).absorb(stratum)
         self.n += other.n
         self.n_dropped += other.n_dropped
         self.n_weightless += other.n_weightless
+        self.n_excluded += other.n_excluded
         self.dropped = (self.dropped + other.dropped)[:LISTED_ROWS]
+        self.account += other.account
         for leaf, levels in other.levels.items():
-            self.levels[leaf] = self.levels.get(leaf, set()) | levels
-        for leaf, ends in other.ranges.items():
-            both = ends + self.ranges.get(leaf, ())
-            self.ranges[leaf] = min(both), max(both)
+            self.levels.setdefault(leaf, set()).update(levels)
+        for leaf, order in other.orders.items():
+            self.orders[leaf] = min(order, self.orders.get(leaf, order))
+        for axis, ends in other.ranges.items():
+            both = ends + self.ranges.get(axis, ())
+            self.ranges[axis] = min(both), max(both)
+        for leaf, bits in other.known.items():
+            self.known[leaf] = max(bits, self.known.get(leaf, 0))
         self.first_cells = {**other.first_cells, **self.first_cells}
-        self.inexact |= other.inexact
         mine, theirs = self.log_density, other.log_density
         self.log_density = None if mine is None or theirs is None else mine + theirs
         self.arithmetic = wider(self.arithmetic, other.arithmetic)
@@ -75,92 +85,75 @@ class Sums:
             if (leaf, False) in self.first_cells:
                 raise InputError(
                     f"{self.first_cells[leaf, True]} is not a number; correct it, or if these are "
-                    f"a formula's categories, write C({quoted_name(leaf[1])})"
+                    f"a formula's categories, write C({quoted_name(leaf.name)})"
                 )
             try:
                 limits.LEVELS.check(len(levels))
             except LimitError as error:
-                raise LimitError(f"column {quote(leaf[1])}: {error}") from None
+                raise LimitError(f"column {quote(leaf.name)}: {error}") from None
 
 
 def sums_of(model: Model, part: Part) -> Sums:
     """The sums of one part of the data. This is the work that an executor shares out."""
-    seen, sums = Observations(model, part.load(), model.terms), Sums()
-    sums.n, sums.n_dropped, sums.n_weightless = len(seen.rows), len(seen.dropped), seen.weightless
+    batch = part.load()
+    seen, sums = Observations(model, batch, model.terms), Sums()
+    sums.n, sums.n_dropped = len(seen.rows), len(seen.dropped)
+    sums.n_weightless, sums.n_excluded = seen.weightless, seen.excluded
     sums.dropped = [(seen.origin, row) for row in seen.dropped[:LISTED_ROWS]]
-    sums.arithmetic = seen.arithmetic
-    if not sums.n:
-        return sums
-    _describe_inputs(model, seen, sums)
-    sums.check()
-    limits.TERMS.check(sum(len(set(levels or [()])) for levels in seen.levels) // 2)
-    d = lcm(*(values.denominator for values in seen.values))
-    sums.denominator = d * d * (seen.weights.denominator if seen.weights else 1)
-    factors = [d // values.denominator for values in seen.values]
-    sums.products = {
-        (u, v): total * factors[u[0]] * factors[v[0]] for u, v, total in _products(seen)
-    }
-    sums.log_density = _log_density(model, seen)
-    sums.rounded_in = {seen.arithmetic} if seen.evaluate.has_rounded else set()
+    sums.arithmetic, sums.account = seen.arithmetic, batch.account
+    if sums.n:
+        _describe_inputs(seen, sums)
+        sums.check()
+        _add_products(seen, sums)
     return sums
 
 
-def _describe_inputs(model: Model, seen: Observations, sums: Sums) -> None:
+def _describe_inputs(seen: Observations, sums: Sums) -> None:
     sums.levels = {leaf: set(labels) for leaf, labels in seen.labels.items()}
+    first, axis = seen.kept[0], seen.model.axis
     for leaf, column in seen.columns.items():
-        i = column.rows.index(seen.rows[0])
-        sums.first_cells[leaf, leaf in seen.labels] = f"{column.place(i)}: {quote(column.cells[i])}"
-    if model.axis and not seen.labels:
-        ints, d = seen.evaluate(model.axis)
-        sums.ranges[model.axis] = Fraction(min(ints), d), Fraction(max(ints), d)
-    atoms = {atom for term in model.terms for atom in monomial(numeric_part(term, seen.labels))}
-    sums.inexact = {a for a in atoms if a[0] != "number" and not _are_counts(seen.evaluate(a))}
+        cell = f"{column.place(first)}: {quote(column.cells[first])}"
+        sums.first_cells[leaf, leaf in seen.labels] = cell
+        if leaf in seen.labels:
+            sums.orders.update({leaf: list(column.order)} if column.order else {})
+        elif bits := bits_known(seen.evaluate(leaf), column, seen.arithmetic):
+            sums.known[leaf] = bits
+    if axis and not seen.labels:
+        ints, d = seen.evaluate(axis)
+        sums.ranges[axis] = Fraction(min(ints), d), Fraction(max(ints), d)
 
 
-def _are_counts(values: Scaled) -> bool:
-    """Whole numbers that a float holds exactly, such as clock readings, carry no rounding."""
-    ints, d = values
-    return not (d > 1 and any(map(d.__rmod__, ints))) and max(max(ints), -min(ints)) < d << 53
+def _add_products(seen: Observations, sums: Sums) -> None:
+    """Exact quotients need a denominator as long as their column, so those are added by halves."""
+    if seen.arithmetic.exact and len(seen.rows) > _FEW_ROWS and _has_quotients(seen.model):
+        middle = len(seen.kept) // 2
+        for half in (seen.kept[:middle], seen.kept[middle:]):
+            sums.absorb(_products_alone(seen, rows_at(seen.batch, half)))
+        return
+    sums.strata = strata_of(seen)
+    sums.log_density = _log_density(seen)
+    sums.rounded_in = {seen.arithmetic} if seen.evaluate.rounded else set()
 
 
-def _products(seen: Observations) -> Iterator[tuple[Key, Key, int]]:
-    """Σ w·u·v over the integers of each pair of columns, the earlier term first."""
-    plain = [values.ints for values in seen.values]
-    weighted = [list(map(mul, seen.weights.ints, u)) for u in plain] if seen.weights else plain
-    numeric = [i for i, levels in enumerate(seen.levels) if levels is None][1:]
-    G = gram(pick(plain, numeric), pick(weighted, numeric) if seen.weights else None)
-    for i in [0, *numeric]:  # a product with the constant is a plain sum
-        yield (0, ()), (i, ()), sum(weighted[i])
-    for (a, i), (b, j) in combinations_with_replacement(enumerate(numeric), 2):
-        yield (i, ()), (j, ()), G[a][b]
-    groups: dict[tuple[int, int], dict[tuple[Levels, Levels], list[int]]] = {}
-    for i, j in combinations_with_replacement(range(len(plain)), 2) if seen.labels else ():
-        left, right = seen.levels[i], seen.levels[j]
-        if left or right:
-            pattern = (i if left else 0, j if right else 0)  # numeric terms all group alike
-            if pattern not in groups:
-                groups[pattern] = _rows_by_levels(left, right)
-            u, v = weighted[i].__getitem__, plain[j].__getitem__
-            for (first, second), rows in groups[pattern].items():
-                yield (i, first), (j, second), dot(map(u, rows), map(v, rows))
+def _products_alone(whole: Observations, batch: Batch) -> Sums:
+    model, sums = whole.model._replace(where=None, arithmetic=whole.arithmetic), Sums()
+    _add_products(Observations(model, batch, whole.terms, whole.labels), sums)
+    return sums
 
 
-def _rows_by_levels(
-    left: list[Levels] | None, right: list[Levels] | None
-) -> dict[tuple[Levels, Levels], list[int]]:
-    rows = defaultdict(list)
-    for row, pair in enumerate(zip(left or repeat(()), right or repeat(()))):
-        rows[pair].append(row)
-    return rows
+def _has_quotients(model: Model) -> bool:
+    nodes: Sequence[Node | None] = [*(term.node for term in model.terms), model.weight]
+    parts = (part for node in nodes if node for part in subtrees(node))
+    return any(operator_of(part) == "/" and inputs(operands(part)[1]) for part in parts)
 
 
-def _log_density(model: Model, seen: Observations) -> Fraction | None:
+def _log_density(seen: Observations) -> Fraction | None:
     """What weights and a transformed response add to the log-likelihood, if that is finite."""
     total = Fraction(0)
-    for node, share in ((model.weight, Fraction(1, 2)), (model.stretch, Fraction(1))):
+    for node, share in ((seen.model.weight, Fraction(1, 2)), (seen.model.jacobian, Fraction(1))):
         if node:
             try:
-                ints, d = seen.evaluate(("log", ("abs", node)))
+                ints, d = seen.evaluate(apply("log", apply("abs", node)))
             except InputError:  # as for sqrt(y) at y = 0
                 return None
             total += share * Fraction(sum(ints), d)

@@ -31,7 +31,7 @@ def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Ro
 def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str) -> Vector:
     """Solve √W·X b = √W·y on the fit's independent columns, then take the shortest equivalent."""
     arithmetic, equations = estimate.arithmetic, estimate.equations
-    if method == "normal" and equations.dependent:
+    if method == "normal" and estimate.relations:
         raise textbook.normal_refusal(estimate.rank, estimate.design.width)
     if arithmetic.exact:  # with no rounding, every method ends at the same point
         return arithmetic.vector(estimate.coef)
@@ -44,4 +44,5 @@ def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str)
     y = [root * arithmetic.nearest(response) for response, root in zip(responses, roots)]
     A = Operand(X, estimate.rank, arithmetic, is_noisy=False)  # the fit has decided the rank
     x = descend(A, y).x if method == "gd" else textbook.solve(A, [y], method)[0][0]
-    return arithmetic.vector(equations.shortest_like([scaled(x)])[0]) if equations.dependent else x
+    basic = scaled(scatter(x, estimate.basis, estimate.design.width))
+    return arithmetic.vector(equations.minimum_norm([basic])[0]) if estimate.relations else x

@@ -6,7 +6,7 @@ digits that are lost. In integers it loses nothing.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import compress, repeat
 from typing import NamedTuple
@@ -42,6 +42,13 @@ class Gram(NamedTuple):
         place = {j: k for k, j in enumerate(columns)}
         rows = [{place[j]: g for j, g in self.rows[i].items() if j in place} for i in columns]
         return Gram(rows, self.denominator)
+
+    def without(self, columns: Collection[int]) -> Gram:
+        """With these columns of A set to zero."""
+        if not columns:
+            return self
+        rows = [{j: g for j, g in row.items() if j not in columns} for row in self.rows]
+        return Gram([{} if i in columns else row for i, row in enumerate(rows)], self.denominator)
 
     def shifted(self, ridge: Exact) -> Gram:
         """G + ridge·I"""

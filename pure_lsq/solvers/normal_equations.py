@@ -25,13 +25,23 @@ from .refinement import Solver, Test, rounds_alike, solutions
 
 
 class NormalEquations:
-    """Gx = c. Without `noise` the data are exact, and only exact dependence counts."""
+    """Gx = c. Without `noise` the data are exact, and only exact dependence counts.
 
-    def __init__(self, G: Gram, arithmetic: Arithmetic, noise: Noise | None = None) -> None:
+    `relations` that were found earlier are taken as they stand.
+    """
+
+    def __init__(
+        self,
+        G: Gram,
+        arithmetic: Arithmetic,
+        noise: Noise | None = None,
+        relations: Relations | None = None,
+    ) -> None:
         self.G, self.arithmetic = G, arithmetic
         self._basic: GramFactor | ExactBasis
-        if noise or not arithmetic.exact:
-            self._basic, self.relations = factor_basis(G, arithmetic.bits, noise)
+        if noise or relations or not arithmetic.exact:
+            self._basic, found = factor_basis(G.without(relations or ()), arithmetic.bits, noise)
+            self.relations = relations or found
             self.basis = sorted(self._basic.order.columns)
         else:
             self.basis = dispatch.independent_columns(G.dense())
@@ -44,9 +54,9 @@ class NormalEquations:
         solver = self._basic if self.rank == len(self.G.rows) else self._shortest(self._basic)
         return solutions(solver, rhs, self.arithmetic, test)
 
-    def basic_solutions(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+    def basic_solutions(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
         """Likewise, but with zeros for the dependent columns."""
-        return solutions(self._basic, rhs, self.arithmetic)
+        return solutions(self._basic, rhs, self.arithmetic, test)
 
     def minimum_norm(self, vectors: Sequence[Scaled]) -> list[Scaled]:
         """For each z, the shortest x with Ax = Az."""

@@ -64,7 +64,7 @@ class ConstrainedEquations(NormalEquations):
         solver = self._shortest(self._solver) if self.relations else self._solver
         return solutions(solver, rhs, self.arithmetic, test)
 
-    def basic_solutions(self, rhs: Sequence[Scaled]) -> list[Scaled]:
+    def basic_solutions(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
         return solutions(self._solver, rhs, self.arithmetic)
 
     @cached_property
