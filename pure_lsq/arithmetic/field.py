@@ -21,8 +21,8 @@ class Field(ABC):
         return dot(u, v)
 
     def minus_dot(self, a: Number, u: Sequence[Number], v: Sequence[Number]) -> Number:
-        """a - u·v"""
-        return a - self.dot(u, v)
+        """a - u·v, as far as v goes."""
+        return a - self.dot(u[: len(v)], v)
 
     def axpy(self, a: Number, x: Sequence[Number], y: Sequence[Number]) -> Vector:
         """a·x + y"""

@@ -16,21 +16,22 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 if sys.version_info >= (3, 12):
-    from math import sumprod as _sumprod
+    from math import sumprod
 
-    def minus_dot(a: Any, u: Iterable[Any], v: Iterable[Any]) -> Any:
-        return a - _sumprod(u, v)
+    dot: Any = sumprod  # of two vectors of equal length
+
+    def minus_dot(a: Any, u: Sequence[Any], v: Sequence[Any]) -> Any:
+        """a - u·v, as far as v goes."""
+        return a - dot(u[: len(v)], v)
 
 else:
 
-    def minus_dot(a: Any, u: Iterable[Any], v: Iterable[Any]) -> Any:
-        return a - sum(map(mul, u, v))
-
-    def _sumprod(u: Iterable[Any], v: Iterable[Any], /) -> Any:
+    def dot(u: Any, v: Any, /) -> Any:
         return sum(map(mul, u, v))
 
-
-dot: Any = _sumprod  # of two vectors of equal length
+    def minus_dot(a: Any, u: Sequence[Any], v: Sequence[Any]) -> Any:
+        """a - u·v, as far as v goes."""
+        return a - sum(map(mul, u, v))
 
 
 def sparse_dot(u: Mapping[int, int], v: Mapping[int, int]) -> int:

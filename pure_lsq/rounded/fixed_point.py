@@ -13,7 +13,7 @@ column of zeros, so that the factorization goes on as if H lacked that row and c
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import isqrt
 from typing import NamedTuple, TypeVar
 
@@ -61,14 +61,20 @@ def _dense_column(h: Sparse, left: list[list[int]], k: int) -> Column:
     return Column(diagonal, rows, values)
 
 
-def bordered(L: list[Column], row: list[int], diagonal: int) -> list[Column]:
+def bordered(L: list[Column], row: Sparse, diagonal: int) -> list[Column]:
     """L with one more row and column."""
-    longer = [Column(d, [*rows, len(L)], [*values, v]) for (d, rows, values), v in zip(L, row)]
+    longer = [
+        Column(own, [*rows, len(L)], [*values, row.get(k, 0)])
+        for k, (own, rows, values) in enumerate(L)
+    ]
     return [*longer, Column(diagonal, [], [])]
 
 
 def forward_substitute(L: list[Column], y: Entries, steps: Iterable[int]) -> Entries:
-    """Turn y into L⁻¹y. It comes in multiples of 2⁻²ᴾ, and leaves in multiples of 2⁻ᴾ."""
+    """Turn y into L⁻¹y. It comes in multiples of 2⁻²ᴾ, and leaves in multiples of 2⁻ᴾ.
+
+    `steps` are the entries that can be other than zero, in ascending order.
+    """
     for k in steps:
         diagonal, rows, values = L[k]
         y[k] = found = y[k] // diagonal
@@ -77,13 +83,12 @@ def forward_substitute(L: list[Column], y: Entries, steps: Iterable[int]) -> Ent
     return y
 
 
-def back_substitute(L: list[Column], y: list[int], P: int) -> list[int]:
-    """L⁻ᵀy, where both are in multiples of 2⁻ᴾ."""
-    x = [0] * len(L)
-    for k in reversed(range(len(L))):
+def back_substitute(L: list[Column], y: Entries, steps: Sequence[int], P: int) -> Entries:
+    """Turn y into L⁻ᵀy, both in multiples of 2⁻ᴾ."""
+    for k in reversed(steps):
         diagonal, rows, values = L[k]
-        x[k] = ((y[k] << P) - dot(values, map(x.__getitem__, rows))) // diagonal
-    return x
+        y[k] = ((y[k] << P) - dot(values, map(y.__getitem__, rows))) // diagonal
+    return y
 
 
 def inverse_column(L: list[Column], k: int, P: int) -> Sparse:

@@ -18,7 +18,7 @@ def forward_substitute(L: Triangle, b: Sequence[Number], field: Field) -> Vector
     """Solve Lx = b."""
     x: Vector = []
     for i, (row, value) in enumerate(zip(L, b)):
-        x.append(field.minus_dot(value, row[:i], x) / row[i])
+        x.append(field.minus_dot(value, row, x) / row[i])
     return x
 
 

@@ -60,9 +60,7 @@ class Columns:
         columns = [vector.ints for vector in self.vectors]
         if self.places is None:
             weighted = [list(map(mul, weights, column)) for column in columns] if weights else None
-            products = [
-                dict(compress(enumerate(row), row)) for row in packing.gram(columns, weighted)
-            ]
+            products = Gram.from_dense(packing.gram(columns, weighted)).rows
         else:
             products = _sparse_gram(columns, self.places, weights or [1] * self.height)
         factors = self._factors

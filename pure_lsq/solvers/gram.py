@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import dot, sparse_dot
+from ..arithmetic.vectors import dot, scatter, sparse_dot
 
 Combination = dict[int, int]  # of columns: the weight of each that takes part
 
@@ -33,9 +33,8 @@ class Gram(NamedTuple):
 
     def column(self, j: int) -> Scaled:
         """AᵀWaⱼ: the right-hand side for a fit to column j."""
-        return Scaled(
-            list(map(self.rows[j].get, range(len(self.rows)), repeat(0))), self.denominator
-        )
+        row = self.rows[j]
+        return Scaled(scatter(row.values(), row, len(self.rows)), self.denominator)
 
     def restricted(self, columns: Sequence[int]) -> Gram:
         """The Gram matrix of these columns alone, in this order."""
@@ -49,6 +48,15 @@ class Gram(NamedTuple):
             return self
         rows = [{j: g for j, g in row.items() if j not in columns} for row in self.rows]
         return Gram([{} if i in columns else row for i, row in enumerate(rows)], self.denominator)
+
+    def component(self, k: int) -> set[int]:
+        """The columns that some chain of entries links to column k. No other helps to fit it."""
+        found, waiting = {k}, [k]
+        while waiting and len(found) < len(self.rows):
+            new = self.rows[waiting.pop()].keys() - found
+            found |= new
+            waiting += new
+        return found
 
     def shifted(self, ridge: Exact) -> Gram:
         """G + ridge·I"""

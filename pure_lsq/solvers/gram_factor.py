@@ -11,13 +11,14 @@ Any others join L one at a time. Each brings a new row w of L⁻¹, and adds ‖
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import compress, repeat
 from math import isqrt
 from typing import NamedTuple
 
 from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot, pick, scatter
+from ..arithmetic.vectors import dot, pick, scatter, sparse_dot
 from ..exact import dispatch
 from ..rounded import fixed_point
 from ..rounded.fixed_point import Column, Sparse
@@ -71,7 +72,7 @@ class Candidate(NamedTuple):
     """A column that might join a factor."""
 
     column: int
-    row: list[int]  # the row that it would add to L
+    row: Sparse  # the row that it would add to L
     pivot: int  # its squared distance from the factor's columns, in multiples of 2⁻²ᴾ
 
 
@@ -85,6 +86,7 @@ class GramFactor(Factored):
         self.G, self.order, self.P, self.K = G, order, P, K
         self.L = L or fixed_point.cholesky(_equilibrated(G, order.columns, P), order.sparse_count)
         self.sizes = lengths(G)
+        self.place = {j: k for k, j in enumerate(order.columns)}  # in L, of each column of G
         self.good_bits = P - (12 * len(G.rows) * K).bit_length()
 
     def whole(self, b: Scaled) -> Scaled:
@@ -97,9 +99,10 @@ class GramFactor(Factored):
         s, columns, P = self.sizes, self.order.columns, self.P
         size, top = max([r[j].bit_length() - s[j] for j in columns if r[j]], default=0), max(s)
         h = [(r[j] << 2 * P + top) >> size + s[j] + top for j in columns]  # near 1, in H's scale
-        y = fixed_point.forward_substitute(self.L, h, range(len(h)))
+        steps = range(len(h))
+        y = fixed_point.forward_substitute(self.L, h, steps)
         x = [0] * len(r)
-        for j, value in zip(columns, fixed_point.back_substitute(self.L, y, P)):
+        for j, value in zip(columns, fixed_point.back_substitute(self.L, y, steps, P)):
             x[j] = value << 2 * top + size - s[j]
         return Scaled(x, 1 << P + 2 * top)
 
@@ -116,23 +119,27 @@ class GramFactor(Factored):
         return ExactBasis(self.G, self.order.columns).exactly(rhs)
 
     def candidate(self, k: int) -> Candidate:
-        h = [self._entry(k, j) for j in self.order.columns]
-        row = fixed_point.forward_substitute(self.L, h, range(len(h)))
-        return Candidate(k, row, self._entry(k, k) - dot(row, row))
+        place = self.place
+        h = defaultdict(int, {place[j]: self._entry(k, j) for j in self.G.rows[k] if j in place})
+        steps = sorted(place[j] for j in self.G.component(k) if j in place)
+        row: Sparse = fixed_point.forward_substitute(self.L, h, steps)
+        return Candidate(k, row, self._entry(k, k) - dot(row.values(), row.values()))
 
     def updated(self, candidate: Candidate, joined: Candidate) -> Candidate:
         """A candidate for the factor that we were before our last column joined, as one for us."""
         k, row, pivot = candidate
-        last = (self._entry(k, joined.column) - dot(row, joined.row)) // self.L[-1].diagonal
-        return Candidate(k, [*row, last], pivot - last * last)
+        last = (self._entry(k, joined.column) - sparse_dot(row, joined.row)) // self.L[-1].diagonal
+        return Candidate(k, {**row, len(self.L) - 1: last}, pivot - last * last)
 
     def _entry(self, i: int, j: int) -> int:
         return (self.G.rows[i].get(j, 0) << 2 * self.P) >> self.sizes[i] + self.sizes[j]
 
     def weights(self, candidate: Candidate) -> Sparse:
         """The candidate less its least-squares fit to our columns, in multiples of 2⁻ᴾ."""
-        x = fixed_point.back_substitute(self.L, candidate.row, self.P)
-        return {**{j: -v for j, v in zip(self.order.columns, x)}, candidate.column: 1 << self.P}
+        steps = sorted(candidate.row)
+        x = fixed_point.back_substitute(self.L, defaultdict(int, candidate.row), steps, self.P)
+        fit = {self.order.columns[k]: -x[k] for k in steps}
+        return {**fit, candidate.column: 1 << self.P}
 
     def with_column(self, candidate: Candidate, weights: Sparse) -> GramFactor:
         """Its pivot must be positive. Its weights, over the pivot's root, are the new w."""

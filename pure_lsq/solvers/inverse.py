@@ -35,7 +35,6 @@ class FixedPointInverse:
 
     def __init__(self, factor: GramFactor) -> None:
         self._factor, self._top = factor, max(factor.sizes, default=0)
-        self._place = {j: k for k, j in enumerate(factor.order.columns)}
         self._columns: dict[int, tuple[Sparse, int]] = {}
         self.denominator = 1 << 2 * (factor.P + self._top)
 
@@ -50,7 +49,8 @@ class FixedPointInverse:
     def _column(self, j: int) -> tuple[Sparse, int]:
         """Of L⁻¹, with its squared length."""
         if j not in self._columns:
-            k, factor = self._place.get(j), self._factor
+            factor = self._factor
+            k = factor.place.get(j)
             w = {} if k is None else inverse_column(factor.L, k, factor.P)
             self._columns[j] = w, dot(w.values(), w.values())
         return self._columns[j]

@@ -21,7 +21,8 @@ from .refinement import solutions
 def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
     """A⁺b for each b, correctly rounded; and the rank."""
     arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
-    if A.height < A.width and A.T.equations.rank == A.height:
+    is_wide = A.height < sum(map(any, A.columns.entries))  # columns of zeros do not count
+    if is_wide and A.T.equations.rank == A.height:
         found, rank = solutions(A.T.equations.image(A.T.columns), sides, arithmetic), A.height
     else:
         found, rank = A.equations.solve(list(map(A.columns.moments, sides))), A.equations.rank

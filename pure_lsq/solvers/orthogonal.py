@@ -8,7 +8,7 @@ G. They are the rows of L⁻¹, where G = LLᵀ, and eliminating on [G | I] leav
 from __future__ import annotations
 
 from ..arithmetic import Arithmetic
-from ..arithmetic.vectors import identity
+from ..arithmetic.vectors import identity, scatter
 from ..exact import bareiss, dispatch
 from ..rounded.fixed_point import back_substitute
 from .gram import Gram
@@ -23,8 +23,9 @@ def gram_schmidt(G: Gram, arithmetic: Arithmetic) -> list[tuple[list[int], int]]
         echelon = bareiss.eliminate([g + e for g, e in zip(G.dense(), identity(n))])
         return [(row[n : n + k + 1], row[k] * row[n + k]) for k, row in enumerate(echelon.U)]
     factor, _ = factor_basis(G, arithmetic.bits, clear=Order([], 0))
-    P, top = factor.P, max(factor.sizes)
-    rows = (
-        back_substitute(factor.L, unit, P)[: k + 1] for k, unit in enumerate(identity(n, 1 << P))
-    )
-    return [([w << top - s for w, s in zip(row, factor.sizes)], 1 << 2 * (P + top)) for row in rows]
+    P, top, found = factor.P, max(factor.sizes), []
+    for k in range(n):
+        row = back_substitute(factor.L, scatter([1 << P], [k], n), range(k + 1), P)
+        w = [entry << top - size for entry, size in zip(row[: k + 1], factor.sizes)]
+        found.append((w, 1 << 2 * (P + top)))  # L⁻¹ makes each Awₖ a unit vector
+    return found

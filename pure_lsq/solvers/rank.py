@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from math import isqrt
-from operator import attrgetter
 
 from ..arithmetic.precision import doubling
 from ..arithmetic.vectors import dot, others, pick
@@ -46,11 +45,9 @@ def _decide_the_rest(
     """Add each other column to the factor or to the relations. None if that needs more bits."""
     rest = others([*factor.order.columns, *relations], len(factor.G.rows))
     relations.update({k: {k: 1} for k in rest if not factor.G.rows[k].get(k)})
-    waiting = [factor.candidate(k) for k in rest if k not in relations]
+    waiting = _in_turn([factor.candidate(k) for k in rest if k not in relations], noise)
     while waiting:
-        # The farthest first, since columns that barely differ would magnify the noise of the rest.
-        candidate = max(waiting, key=attrgetter("pivot")) if noise else waiting[0]
-        waiting.remove(candidate)
+        candidate = waiting.pop()
         fit = _Fit(factor, candidate, bits)
         if v := fit.exact_relation() or (noise and fit.relation_within(noise)):
             relations[candidate.column] = v
@@ -60,8 +57,16 @@ def _decide_the_rest(
         factor = factor.with_column(candidate, fit.weights)
         if factor.good_bits < bits + SPARE_BITS:
             return None
-        waiting = [factor.updated(other, candidate) for other in waiting]
+        waiting = _in_turn([factor.updated(other, candidate) for other in waiting], noise)
     return factor
+
+
+def _in_turn(candidates: list[Candidate], noise: Noise | None) -> list[Candidate]:
+    """Sorted so that the last goes first: the leftmost, or with noise the farthest from the basis.
+
+    Columns that barely differ would, in the basis, magnify the noise of the rest.
+    """
+    return sorted(candidates, key=lambda c: (c.pivot if noise else 0, -c.column))
 
 
 class _Fit:
@@ -70,6 +75,7 @@ class _Fit:
     def __init__(self, factor: GramFactor, candidate: Candidate, bits: int) -> None:
         self._factor, self._candidate, self._bits = factor, candidate, bits
         self.weights = v = factor.weights(candidate)
+        self._used = [j for j in v if j != candidate.column]
         # The pivot is vᵀLLᵀv, and so within δ‖v‖² of vᵀHv.
         self.error: int = 12 * len(v) * dot(v.values(), v.values()) >> factor.P
         self._misfit = isqrt(max(0, candidate.pivot) + self.error)  # at least ‖Av‖
@@ -91,7 +97,7 @@ class _Fit:
         if v := next(filter(noise.explains, self._relations()), None):
             return v
         if G := noise.reweighted(self._factor.combination(self.weights)):
-            refit = self._again(G, self._factor.order.columns)
+            refit = self._again(G, self._used)
             return next(filter(noise.explains, refit._relations()), None)
         return None
 
@@ -101,13 +107,12 @@ class _Fit:
         Left in, such a weight would tie an innocent column to the dependent ones.
         """
         factor = self._factor
-        tried = factor.order.columns
+        tried = self._used
         for margin in _SUSPECT_BITS:
-            least = self._misfit << margin
-            needed = [j for j in factor.order.columns if abs(self.weights[j]) > least]
-            if needed not in (tried, factor.order.columns):
-                tried, refit = needed, self._again(factor.G, needed)
-                yield factor.combination(refit.weights)
+            needed = [j for j in self._used if abs(self.weights[j]) > self._misfit << margin]
+            if needed not in (tried, self._used):
+                tried = needed
+                yield factor.combination(self._again(factor.G, needed).weights)
         yield factor.combination(self.weights)
 
     def _again(self, G: Gram, columns: list[int]) -> _Fit:
