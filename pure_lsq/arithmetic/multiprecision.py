@@ -18,6 +18,7 @@ from math import log10
 from typing import Any
 
 from ..extras import require
+from . import packing
 from .base import Arithmetic
 from .floats import FLOAT
 from .numbers import (
@@ -102,20 +103,23 @@ class Multiprecision(Arithmetic):
                 total, low = (total << -gap) + term, low + gap
         return self.binary(total, low)
 
+    def product(self, A: Rows, B: Rows) -> Rows:
+        if min(len(A), len(B[0])) > packing.FEW_LINES:
+            return super().product(A, B)
+        columns = list(zip(*B))
+        return [[self.dot(row, column) for column in columns] for row in A]
+
     def axpy(self, a: Number, x: Sequence[Number], y: Sequence[Number]) -> Vector:
         negative, factor, shift, _ = a._mpf_
         result = []
         for xi, yi in zip(x, y):
             sign, mantissa, exponent, _ = xi._mpf_
-            term, exponent = (
-                factor * (mantissa if sign == negative else -mantissa),
-                exponent + shift,
-            )
-            other_sign, other, other_exponent, _ = yi._mpf_
+            term = factor * (mantissa if sign == negative else -mantissa)
+            exponent += shift
+            sign, mantissa, other_exponent, _ = yi._mpf_
+            other = -mantissa if sign else mantissa
             low = min(exponent, other_exponent)
-            total = (term << exponent - low) + (
-                (-other if other_sign else other) << other_exponent - low
-            )
+            total = (term << exponent - low) + (other << other_exponent - low)
             result.append(self.binary(total, low))
         return result
 
@@ -127,6 +131,7 @@ class FewDigits(Multiprecision):
     """
 
     digits: int
+    product = Arithmetic.product  # of the decimals, which are no mpfs
 
     def ratio(self, numerator: int, denominator: int) -> Number:
         return super().ratio(*self._decimal(numerator, denominator).as_integer_ratio())
@@ -149,10 +154,7 @@ def multiprecision(digits: int) -> Multiprecision:
 
 def digits_of(x: Any) -> int:
     """The digits that an mpf carries: its context's, or more if it was made with more."""
-    carried = int(x._mpf_[3] * log10(2))
-    context = getattr(x, "context", None)
-    return (
-        int(context.dps)
-        if context and x._mpf_[3] <= context.prec
-        else max(carried + 1, FLOAT_DIGITS)
-    )
+    bits, context = x._mpf_[3], getattr(x, "context", None)
+    if context and bits <= context.prec:
+        return int(context.dps)
+    return max(int(bits * log10(2)) + 1, FLOAT_DIGITS)

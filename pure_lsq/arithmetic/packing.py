@@ -17,6 +17,7 @@ from .scaled import IntRows
 from .vectors import dot, transpose
 
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
+FEW_LINES = 4  # rows or columns of a product, which are too few to repay packing
 _MANY, _LONGEST_PRODUCT = 10, 310  # columns and bits, between which a Gram matrix repays packing
 _LONGEST_WEIGHT = 200  # bits; past this, multiplying the room left for it costs more than a loop
 
@@ -61,7 +62,7 @@ class Combiner:
     def __init__(self, vectors: IntRows, weight_bits: int) -> None:
         bits = bit_size(vectors) + weight_bits + len(vectors).bit_length()
         self.packer = Packer(len(vectors[0]), bits)
-        worth_packing = weight_bits <= _LONGEST_WEIGHT and len(vectors[0]) > 4
+        worth_packing = weight_bits <= _LONGEST_WEIGHT and len(vectors[0]) > FEW_LINES
         self.packed = list(map(self.packer.pack, vectors)) if worth_packing else None
         self.columns = [] if worth_packing else transpose(vectors)
 
@@ -77,7 +78,7 @@ def product(A: IntRows, B: IntRows) -> IntRows:
     >>> product([[1, -2]], [[1, 2, 3, 4, 5], [6, 7, 8, 9, 0]])
     [[-11, -12, -13, -14, 5]]
     """
-    if min(len(A), len(B[0]) if B else 0) <= 4:  # too few lines to repay the packing
+    if min(len(A), len(B[0]) if B else 0) <= FEW_LINES:
         columns = transpose(B)
         return [[dot(row, column) for column in columns] for row in A]
     size = bit_size(A)

@@ -21,6 +21,7 @@ from .multiprecision import FLOAT_DIGITS, multiprecision
 from .numbers import Rows
 
 GUARD_DIGITS = 10  # they absorb a factorization's rounding errors
+_FIRST_RUNG = 20  # more digits; with these, one step of refinement is usually enough
 _MODERATE = 2.0**240  # a product of four such numbers is still a float
 # Longer numbers multiply faster as the ints inside an mpf. PyPy's decimals are slow at any length.
 _MOST_QUICK_DIGITS = 320 if sys.implementation.name == "cpython" else 0
@@ -37,7 +38,7 @@ def ladder(arithmetic: Arithmetic, rows: Rows) -> Iterator[Arithmetic]:
     """Ever more precise fields in which to work on this matrix: floats, then more digits."""
     if arithmetic is FLOAT and in_range(rows):
         yield FLOAT
-    for digits in doubling(max(arithmetic.digits or 0, FLOAT_DIGITS) + GUARD_DIGITS):
+    for digits in doubling(max(arithmetic.digits or 0, FLOAT_DIGITS) + _FIRST_RUNG):
         yield _with_digits(arithmetic, digits)
 
 
@@ -47,8 +48,10 @@ def working(arithmetic: Arithmetic, rows: Rows, guard: int = GUARD_DIGITS) -> It
 
     Fewer digits than a float has get no guard, since they are asked for to watch them round.
     """
-    if arithmetic.exact or not arithmetic.digits:
-        field = arithmetic if arithmetic.exact else next(ladder(arithmetic, rows))
+    if arithmetic.exact:
+        field = arithmetic
+    elif not arithmetic.digits:
+        field = FLOAT if in_range(rows) else decimals(FLOAT_DIGITS + GUARD_DIGITS)
     elif arithmetic.digits < FLOAT_DIGITS:
         field = decimals(arithmetic.digits)
     else:
@@ -58,10 +61,9 @@ def working(arithmetic: Arithmetic, rows: Rows, guard: int = GUARD_DIGITS) -> It
 
 
 def _with_digits(arithmetic: Arithmetic, digits: int) -> Arithmetic:
-    has_mpmath = bool(arithmetic.digits)
-    return (
-        multiprecision(digits) if has_mpmath and digits > _MOST_QUICK_DIGITS else decimals(digits)
-    )
+    if arithmetic.digits and digits > _MOST_QUICK_DIGITS:  # only digits= may count on mpmath
+        return multiprecision(digits)
+    return decimals(digits)
 
 
 def in_range(rows: Rows) -> bool:

@@ -41,11 +41,8 @@ def dependencies(A: IntRows) -> Dependencies:
 def _dependencies_modulo(A: IntRows, p: int) -> Dependencies | None:
     order, pivots, _, inverse = modular.eliminate(A, p, invert=True)
     if not pivots:
-        return (
-            None
-            if any(map(any, A))
-            else Dependencies([], dict.fromkeys(range(len(A[0])), Scaled([], 1)))
-        )
+        is_zero = not any(map(any, A))  # or else p divides every entry
+        return Dependencies([], dict.fromkeys(range(len(A[0])), Scaled([], 1))) if is_zero else None
     top, bottom = pick(A, order[: len(pivots)]), pick(A, order[len(pivots) :])
     free = others(pivots, len(A[0]))
     rhs = [[row[j] for row in top] for j in free]

@@ -59,9 +59,8 @@ def eliminate(A: IntRows, p: int, invert: bool = False) -> Reduction:
             continue
         swap(k, i, rows, order)
         # The identity that becomes the inverse grows on the right, by a column for each pivot.
-        pivot, *rest = (
-            _unpack(rows[k], width - j + k) + (1,) if invert else _unpack(rows[k], width - j)
-        )
+        entries = _unpack(rows[k], width - j + k) + (1,) if invert else _unpack(rows[k], width - j)
+        pivot, *rest = entries
         reciprocal = pow(pivot, -1, p)
         pivot_row = _pack([x * reciprocal % p for x in rest])
         start = 0 if invert else k

@@ -33,14 +33,17 @@ class System:
                 f"A has shape {len(left.rows)}×{left.width}, but b has {size}: "
                 "they need as many rows"
             )
-        arithmetic = requested(exact, digits) or wider(left.arithmetic, right.arithmetic)
+        arithmetic = requested(exact, digits) or wider(
+            left.own or implied_by(left.rows, left.types),
+            right.own or implied_by(right.rows, right.types),
+        )
         self.arithmetic: Arithmetic = arithmetic
-        if hasattr(A, "operand") and left.arithmetic is arithmetic:
-            self.A: Operand = A.operand
+        if left.own is arithmetic:
+            self.A: Operand = A.operand  # with the factors that it has kept
         else:
             rows: list[Any] = as_given(left.rows, left.types, arithmetic, f"{CELL} of A", left.keys)
             if left.keys is not None:
-                rows = list(map(dict, map(zip, left.keys, rows)))
+                rows = [dict(zip(keys, row)) for keys, row in zip(left.keys, rows)]
             self.A = Operand(rows, left.width, arithmetic)
         place = "row {1} of b" if self.flat else f"{CELL} of b"
         sides = as_given(right.rows, right.types, arithmetic, place)
@@ -55,7 +58,7 @@ class _Table(NamedTuple):
     rows: Rows
     width: int
     types: Types
-    arithmetic: Arithmetic  # its own, or the one that its entries imply
+    own: Arithmetic | None  # the arithmetic of a `Matrix`
     is_flat: bool = False  # then it is held as one row
     keys: list[list[int]] | None = None  # the column of each entry, if the rows are sparse
 
@@ -63,7 +66,7 @@ class _Table(NamedTuple):
 def _read(source: Any, name: str) -> _Table:
     """A `Matrix` or rows; for A also sparse rows, and for b a flat sequence."""
     if isinstance(own := getattr(source, "operand", None), Operand):
-        return _Table(own.rows, own.width, own.types, own.arithmetic)
+        return _Table(own.rows, own.width, types_in(own.rows), own.arithmetic)
     items = source if name == "A" and hasattr(source, "tocoo") else listed(source, name)
     keys, flat = None, name == "b" and is_flat(items, source)
     if flat:
@@ -72,5 +75,4 @@ def _read(source: Any, name: str) -> _Table:
         rows, keys, width = sparse_entries(items)
     else:
         rows, width = rectangle(items or source, name)
-    types = types_in(rows)
-    return _Table(rows, width, types, implied_by(rows, types), flat, keys)
+    return _Table(rows, width, types_in(rows), None, flat, keys)

@@ -39,9 +39,8 @@ class Columns:
             used = list(filter(None, weights))
             return Scaled([dot(used, row) for row in dense], self.denominator)
         total = [0] * self.height
-        for weight, vector, rows in compress(
-            zip(weights, self.vectors, self.places or ()), weights
-        ):
+        terms = zip(weights, self.vectors, self.places or ())
+        for weight, vector, rows in compress(terms, weights):
             for i, entry in zip(rows, vector.ints):
                 total[i] += weight * entry
         return Scaled(total, self.denominator)

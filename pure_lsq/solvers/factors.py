@@ -18,7 +18,6 @@ from ..rounded.eigen import eigh
 from ..rounded.lu import LU, eliminate, zero_pivot
 from ..rounded.qr import Householder
 from ..rounded.svd import SVD, orthonormal, svd
-from .noise import type_bits
 from .operand import Operand
 from .orthogonal import gram_schmidt
 from .singular_values import has_singular_values
@@ -32,9 +31,7 @@ def lu(A: Operand, pivoting: bool = True) -> LU:
     if A.arithmetic.exact:
         return _exact_lu(A, pivoting)
     with working(A.arithmetic, A.rows) as field:
-        order, L, U, _ = (
-            A.lu(field)[0] if pivoting else eliminate(field.rounded(A.rows), field, False)
-        )
+        order, L, U, _ = eliminate(field.rounded(A.rows), field, pivoting)
     return LU(order, A.arithmetic.rounded(L), A.arithmetic.rounded(U), A.arithmetic)
 
 
@@ -101,7 +98,7 @@ def cholesky_factor(A: Operand) -> Rows:
             _require_full_rank(A)
             raise
         lost = lost_bits(L, transpose(L), field)
-    if L and good_bits(min(type_bits(A.types, A.arithmetic), field.bits), lost, A.width) < ENOUGH:
+    if L and good_bits(min(A.entry_bits, field.bits), lost, A.width) < ENOUGH:
         _require_full_rank(A)
     return A.arithmetic.rounded(L)
 
@@ -122,10 +119,9 @@ def ldl(A: Operand) -> tuple[Rows, Vector]:
     if not A.arithmetic.exact:
         C = cholesky_factor(A)
         roots = [row[k] for k, row in enumerate(C)]
-        *L, d = A.arithmetic.rounded(
-            [*([x / r for x, r in zip(row, roots)] for row in C), [r * r for r in roots]]
-        )
-        return L, d
+        L = [[x / root for x, root in zip(row, roots)] for row in C]
+        (d,) = A.arithmetic.rounded([[root * root for root in roots]])
+        return A.arithmetic.rounded(L), d
     symmetric_part(A)
     _require_full_rank(A)
     order, _, U, _ = lu(A)  # on a symmetric matrix, U is DLᵀ
@@ -141,10 +137,8 @@ def symmetric_part(A: Operand) -> Rows:
     rows, arithmetic = A.rows, A.arithmetic
     if transpose(rows) == rows:
         return rows
-    mean, slack = (
-        list(map(list, rows)),
-        Fraction(0 if arithmetic.exact else _ASYMMETRY, 1 << arithmetic.bits),
-    )
+    mean = list(map(list, rows))
+    slack = Fraction(0 if arithmetic.exact else _ASYMMETRY, 1 << arithmetic.bits)
     for i, j in combinations(range(A.width), 2):
         a, b, first, second = map(rational, (rows[i][j], rows[j][i], rows[i][i], rows[j][j]))
         if (a - b) ** 2 > slack**2 * max(first * second, -first * second, a * a):

@@ -170,5 +170,6 @@ class ExactBasis(NamedTuple):
         ]
 
     def refine(self, b: Scaled) -> Enclosures:
+        """As a `Solver` must, though exact arithmetic never asks."""
         ((x, denominator),) = self.exactly([b])
         return repeat(Enclosure(x, [0] * len(x), denominator))

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from ..arithmetic import Arithmetic, Rows
-from ..arithmetic.numbers import Types, types_in
+from ..arithmetic.numbers import types_in
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import scatter
 from ..rounded.condition import lost_bits
 from ..rounded.lu import LU, eliminate
 from .columns import Columns, SparseRows, by_columns
-from .noise import EntryNoise
+from .noise import EntryNoise, type_bits
 from .normal_equations import NormalEquations
 
 _WIDE = 30  # columns; in fewer, skipping zeros saves too little
 _SPARSE = 0.2  # the share of entries up to which it pays
+_SAMPLE = 50  # rows, in which that share is counted
 
 
 class Operand:
@@ -46,8 +47,9 @@ class Operand:
         return list(map(scaled, self.rows))
 
     @cached_property
-    def types(self) -> Types:
-        return types_in(self.rows)
+    def entry_bits(self) -> int:
+        """The bits of its least precise entries."""
+        return type_bits(types_in(self.rows), self.arithmetic)
 
     def lu(self, field: Arithmetic) -> tuple[LU, float]:
         """The factors in this field, and the bits that solving with them loses."""
@@ -62,8 +64,10 @@ class Operand:
         """The rows without their zeros, if most entries are zeros."""
         if not self.is_dense:
             return self.given
-        sample = self.given[:: self.height // 50 + 1] if self.width >= _WIDE else []
-        if sum(sum(map(bool, row)) for row in sample) >= _SPARSE * len(sample) * self.width:
+        if self.width < _WIDE:
+            return None
+        sample = self.given[:: self.height // _SAMPLE + 1]
+        if sum(map(bool, chain(*sample))) >= _SPARSE * len(sample) * self.width:
             return None
         columns = list(range(self.width))
         return [{j: row[j] for j in compress(columns, row)} for row in self.given]
@@ -82,5 +86,8 @@ class Operand:
     @cached_property
     def T(self) -> Operand:
         entries, places = self.columns.entries, self.columns.places
-        rows = map(list, entries) if places is None else map(dict, map(zip, places, entries))
-        return Operand(list(rows), self.height, self.arithmetic, self.is_noisy)
+        if places is None:
+            rows: list[Any] = list(map(list, entries))
+        else:
+            rows = [dict(zip(where, column)) for where, column in zip(places, entries)]
+        return Operand(rows, self.height, self.arithmetic, self.is_noisy)

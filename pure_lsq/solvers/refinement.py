@@ -83,10 +83,10 @@ class Factored(ABC):
         """
         ints, d = step
         peak = max([n.bit_length() + size for n, size in zip(ints, self.sizes) if n], default=0)
-        peak -= d.bit_length() - 1
+        peak -= d.bit_length() - 1  # the bits of its largest entry, weighed by its column
         shift = max(0, self.good_bits + max(self.sizes) - peak)
         last_places = [peak - self.good_bits - size + shift for size in self.sizes]
-        rounded = [
+        rounded = [  # each to the nearest multiple of 2^place
             ((2 * n << shift) // (d << place) + 1) // 2 << place
             for n, place in zip(ints, last_places)
         ]
@@ -114,11 +114,14 @@ def solutions(
     found = []
     for b in rhs:
         for x in islice(solver.refine(b), _MOST_ROUNDS):
-            if (passed := not any(x.radii) or test(x, arithmetic)) or _is_hopeless(x, arithmetic):
+            passed = not any(x.radii) or test(x, arithmetic)
+            if passed or _is_hopeless(x, arithmetic):
                 break
-        centre = [0 if abs(c) <= radius else c for c, radius in zip(x.centre, x.radii)]
-        exact = None if passed else solver.exactly([b])
-        found += exact or [Scaled(centre, x.denominator)]
+        if not passed and (exact := solver.exactly([b])):
+            found += exact
+        else:  # an interval that still holds 0 is so narrow that its entry is 0
+            centre = [0 if abs(c) <= radius else c for c, radius in zip(x.centre, x.radii)]
+            found.append(Scaled(centre, x.denominator))
     return found
 
 

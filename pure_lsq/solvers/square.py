@@ -19,11 +19,11 @@ from ..errors import RangeError, SingularError
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU
-from .noise import type_bits
 from .operand import Operand
 from .refinement import Factored, solutions
 
 _FLOAT_LOSS = 13  # bits, or 4 digits, that an inverse or a determinant may lose to stay in floats
+_SPARSE = 0.1  # the share of entries in AᵀA, below which its factors are quicker than those of A
 _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate errs on the safe side
 
 
@@ -31,10 +31,13 @@ def solve(A: Operand, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
     arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
     try:
-        if not arithmetic.exact and A.width:
-            found = solutions(_Eliminated(A, *next(_factorizations(A))), sides, arithmetic)
-        else:
+        if arithmetic.exact or not A.width:
             found = _solve_exactly(A, sides)
+        elif A.sparse_rows and sum(len(row) ** 2 for row in A.sparse_rows) < _SPARSE * A.width**2:
+            found = _solve_sparse(A, sides)
+        else:
+            lu, field, lost = next(_factorizations(A))
+            found = solutions(_Eliminated(A, lu, field, lost), sides, arithmetic)
     except SingularError:
         raise singular(A, rhs) from None
     return list(map(arithmetic.vector, found))
@@ -42,10 +45,10 @@ def solve(A: Operand, rhs: Rows) -> Rows:
 
 def _factorizations(A: Operand) -> Iterator[tuple[LU, Arithmetic, float]]:
     """Factors that keep some bits, in ever more precise fields, and the bits that they lose."""
-    known = type_bits(A.types, A.arithmetic)
     for field in ladder(A.arithmetic, A.rows):
         lu, lost = A.lu(field)
-        if good_bits(known, lost, A.width) < ENOUGH and A.equations.rank < A.width:
+        may_be_singular = good_bits(A.entry_bits, lost, A.width) < ENOUGH
+        if may_be_singular and A.equations.rank < A.width:
             raise singular(A, [])
         if good_bits(field.bits, lost, A.width) >= ENOUGH:
             yield lu, field, lost
@@ -92,6 +95,13 @@ def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
     return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
 
 
+def _solve_sparse(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
+    """AᵀAx = Aᵀb has the same solution, and its factorization skips zeros."""
+    if A.equations.rank < A.width:
+        raise singular(A, [])
+    return A.equations.solve(list(map(A.columns.moments, rhs)))
+
+
 def inverse(A: Operand) -> Rows:
     """The columns of A⁻¹, which solve for the columns of I."""
     if A.arithmetic.exact or not A.width:
@@ -111,10 +121,11 @@ def determinant(A: Operand) -> Number:
     if arithmetic.exact or not A.width:
         top = dispatch.determinant([row.ints for row in A.scaled_rows])
         return arithmetic.ratio(top, prod([row.denominator for row in A.scaled_rows]))
+    bearable = (
+        lu for lu, field, lost in _factorizations(A) if _is_bearable(lost, field, arithmetic)
+    )
     try:
-        lu = next(
-            lu for lu, field, lost in _factorizations(A) if _is_bearable(lost, field, arithmetic)
-        )
+        lu = next(bearable)
     except SingularError:
         return arithmetic.zero
     # A partial product may overflow where the whole does not, so it is formed exactly.
@@ -141,7 +152,6 @@ def singular(A: Operand, rhs: Rows) -> SingularError:
     if len(rhs) != 1:
         return SingularError(f"the matrix is singular {rank}; {advice}")
     augmented = Operand([[*row, b] for row, b in zip(A.rows, rhs[0])], A.width + 1, A.arithmetic)
-    count = (
-        "no solution" if augmented.equations.rank > equations.rank else "infinitely many solutions"
-    )
+    is_consistent = augmented.equations.rank <= equations.rank
+    count = "infinitely many solutions" if is_consistent else "no solution"
     return SingularError(f"the matrix is singular {rank}, and the system has {count}; {advice}")

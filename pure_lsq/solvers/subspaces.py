@@ -8,7 +8,6 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits
-from .noise import type_bits
 from .operand import Operand
 
 
@@ -33,7 +32,7 @@ def _is_full_at_a_glance(A: Operand) -> bool:
         return False
     rows = [list(map(float, row)) for row in sample]
     _, lost = Operand(rows, A.width, FLOAT).lu(FLOAT)
-    return good_bits(min(type_bits(A.types, A.arithmetic), FLOAT.bits), lost, A.width) >= ENOUGH
+    return good_bits(min(A.entry_bits, FLOAT.bits), lost, A.width) >= ENOUGH
 
 
 def dependencies(A: Operand) -> tuple[list[int], dict[int, Scaled]]:

@@ -9,7 +9,7 @@ import gallery
 import oracle
 import pytest
 
-from pure_lsq import InputError, LimitError, Matrix, ShapeError, lstsq
+from pure_lsq import InputError, LimitError, Matrix, ShapeError, SingularError, lstsq
 from pure_lsq.rounded.ordering import minimum_degree
 
 
@@ -112,3 +112,24 @@ def test_illc1850(shared):
         rows[int(i) - 1][int(j) - 1] = float(entry)
     found = lstsq(rows, [float(line[-1]) for line in numbers("illc1850_rhs1.mtx.gz")])
     assert (found.rank, round(found.residual_norm, 7)) == (712, 1.2781393)
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_each_separate_part_of_a_network_is_solved_as_if_alone(is_weighted):
+    rng = random.Random(2)
+    parts = [network(2, lambda: rng.uniform(1, 2) if is_weighted else 1) for _ in range(40)]
+    sides = [[rng.gauss(0, 1) for _ in part] for part in parts]
+    rows = [{4 * k + j: v for j, v in row.items()} for k, part in enumerate(parts) for row in part]
+    found = lstsq(rows, [v for b in sides for v in b])
+    expected = [float(x) for part, b in zip(parts, sides) for x in oracle.lstsq(dense(part, 4), b)]
+    assert (found.rank, found.x) == (120, expected)
+
+
+def test_a_sparse_square_system_gives_the_nearest_floats_or_is_refused():
+    n = 200
+    second_differences = [{i - 1: -1, i: 2, i + 1: -1} for i in range(n)]
+    A = dense(second_differences, n)
+    assert Matrix(A).solve([1] + [0] * (n - 1)) == [(n - i) / (n + 1) for i in range(n)]
+    A[0][0] = A[-1][-1] = 1
+    with pytest.raises(SingularError, match="rank 199 of 200.*no solution"):
+        Matrix(A).solve([1] * n)
