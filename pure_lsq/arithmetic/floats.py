@@ -34,7 +34,7 @@ class Floats(Arithmetic):
     bits = 53
     eps = 2.0**-52
     zero, one = 0.0, 1.0
-    dot = staticmethod(dot)
+    dot: Any = staticmethod(dot)
     minus_dot = staticmethod(minus_dot)
 
     def __reduce__(self) -> str:

@@ -60,7 +60,7 @@ class FixedPointInverse:
 
     def factors(self) -> tuple[list[Sparse], list[Sparse]]:
         U: list[Sparse] = []
-        R: list[Sparse] = [{} for _ in self._place]
+        R: list[Sparse] = [{} for _ in self._factor.place]
         for j, size in enumerate(self._factor.sizes):
             U.append({k: value << self._top - size for k, value in self._column(j)[0].items()})
             for k, value in U[j].items():
