@@ -81,7 +81,7 @@ def rational(value: Any) -> Exact:
     if type(value) is int or (type(value) is Fraction and are_plain_fractions([[value]])):
         return value
     if isinstance(value, (str, Decimal)):
-        return parse(str(value))
+        return 0 if isinstance(value, Decimal) and value.is_zero() else parse(str(value))
     if hasattr(value, "_mpf_"):
         return _from_mpf(value)
     if type(value).__name__ in ("bool", "bool_"):  # numpy's is no index

@@ -49,7 +49,8 @@ def conjugate_steps(
         if avoid is not None:
             avoid = [*avoid, unit_vector(previous, field)]
             g = perpendicular(g, avoid, field)
-        bend, steepness = field.dot(g, g) / steepness, field.dot(g, g)
+        last, steepness = steepness, field.dot(g, g)
+        bend = steepness / last
         p = field.axpy(bend, p, g)
 
 

@@ -87,7 +87,7 @@ class _Attempt:
         return False
 
     def _size(self, x: Vector) -> Number:
-        return max(*map(abs, x), self._floor)
+        return max(max(map(abs, x)), self._floor)
 
     def _excess(self, x: Vector, g: Vector) -> Number:
         """How many times the gradient exceeds one that shows arrival."""
@@ -110,7 +110,8 @@ class _Attempt:
         for step in islice(steps, 5 * len(x) + 20):
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
-            if flat := terrain.level_direction(step.p, step.Ap):
+            shares = terrain.shares(step.p)
+            if flat := terrain.level_direction(step.p, shares, curvature):
                 self.found_level.append(flat)
             elif self.found_level:
                 break
@@ -120,9 +121,12 @@ class _Attempt:
                     field.axpy(-step.length, step.Ap, r),
                 )
                 here = list(map(add, x, move))
-                if not self._drift.add(step, field) <= self._tolerance * self._size(here) * _BLUR:
+                if (
+                    not self._drift.add(step, curvature)
+                    <= self._tolerance * self._size(here) * _BLUR
+                ):
                     return False
-                share = max(terrain.shares(step.p))
+                share = max(shares)
                 self._least_curvature = min(self._least_curvature, curvature / share / share)
                 self._watch(here, field.dot(r, r), False)
         (old, new), denominator = common_scale([self.x, scaled(move)])
@@ -134,14 +138,16 @@ class _Drift:
     """The rounding errors of g that lie in the null space, carried through the steps as g is."""
 
     def __init__(self, longest_column: Number, field: Field) -> None:
-        self._longest, self._eps = longest_column, field.eps
+        self._longest, self._eps = longest_column, field.eps / 4  # a typical rounding error
+        self._field = field
         self.total = self._in_g = self._in_p = field.zero
 
     def restart(self, steepness: Number) -> None:
         self._in_g = self._eps * steepness
 
-    def add(self, step: Step, field: Field) -> Number:
+    def add(self, step: Step, curvature: Number) -> Number:
         self._in_p = self._in_g + step.bend * self._in_p
         self.total += step.length * self._in_p
-        self._in_g += self._eps * step.length * self._longest * field.norm(step.Ap)
+        fresh = self._eps * step.length * self._longest * self._field.sqrt(curvature)
+        self._in_g = self._field.norm([self._in_g, fresh])  # independent errors add as squares
         return self.total

@@ -6,7 +6,8 @@ Nothing here factors A or solves with it. Products skip the zeros of a sparse ma
 from __future__ import annotations
 
 from functools import cached_property
-from operator import mul, sub
+from itertools import chain, islice, repeat
+from operator import itemgetter, mul, sub
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.numbers import rational
@@ -60,10 +61,10 @@ class Terrain:
             for bits in known
         ]
 
-    def level_direction(self, p: Vector, Ap: Vector) -> Vector | None:
+    def level_direction(self, p: Vector, shares: Vector, curvature: Number) -> Vector | None:
         """p, if Ap is only the noise of A's entries; without its innocent columns, if possible."""
-        field, shares = self.field, self.shares(p)
-        if field.norm(Ap) > (noise := field.dot(shares, self._margins)):
+        field = self.field
+        if field.sqrt(curvature) > (noise := field.dot(shares, self._margins)):
             return None
         cleaned = [v if share > _INNOCENT * noise else field.zero for v, share in zip(p, shares)]
         return next((v for v in (cleaned, p) if any(v) and self._is_noise_in_each_row(v)), None)
@@ -83,11 +84,18 @@ def _entries(A: Operand, field: Arithmetic) -> Rows:
 
 def _multiplier(A: Operand, field: Arithmetic) -> Map:
     """The map y → Aᵀy."""
-    columns, places, dot, zero = _entries(A, field), A.columns.places, field.dot, field.zero
+    columns, places = _entries(A, field), A.columns.places
     if places is None:
-        return lambda y: [dot(column, y) or zero for column in columns]
-    pairs = list(zip(columns, places))
-    return lambda y: [dot(column, [y[i] for i in rows]) or zero for column, rows in pairs]
+        return lambda y: [field.dot(column, y) for column in columns]
+    # Sparse columns are short, so all the products are formed at once, and then added in runs.
+    entries, counts = list(chain(*columns)), list(map(len, columns))
+    gather = itemgetter(*chain(*places), 0)  # one more, so that it always gives a tuple
+
+    def multiply(y: Vector) -> Vector:
+        products = map(mul, entries, gather(y))
+        return list(map(sum, map(islice, repeat(products), counts), repeat(field.zero)))
+
+    return multiply
 
 
 def sizes(A: Operand, *vectors: Vector) -> Rows:
