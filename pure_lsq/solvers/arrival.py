@@ -111,24 +111,20 @@ class _Attempt:
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
             shares = terrain.shares(step.p)
-            if flat := terrain.level_direction(step.p, shares, curvature):
-                self.found_level.append(flat)
-            elif self.found_level:
+            if level := terrain.level_direction(step.p, shares, curvature):
+                self.found_level.append(level)
+                continue
+            if self.found_level:
                 break
-            else:
-                move, r = (
-                    field.axpy(step.length, step.p, move),
-                    field.axpy(-step.length, step.Ap, r),
-                )
-                here = list(map(add, x, move))
-                if (
-                    not self._drift.add(step, curvature)
-                    <= self._tolerance * self._size(here) * _BLUR
-                ):
-                    return False
-                share = max(shares)
-                self._least_curvature = min(self._least_curvature, curvature / share / share)
-                self._watch(here, field.dot(r, r), False)
+            move = field.axpy(step.length, step.p, move)
+            r = field.axpy(-step.length, step.Ap, r)
+            here, drift = list(map(add, x, move)), self._drift.add(step, curvature)
+            if not drift <= _BLUR * self._tolerance * self._size(here):  # already beyond hope
+                return False
+            self._least_curvature = min(
+                self._least_curvature, (field.sqrt(curvature) / max(shares)) ** 2
+            )
+            self._watch(here, field.dot(r, r), False)
         (old, new), denominator = common_scale([self.x, scaled(move)])
         self.x = Scaled(list(map(add, old, new)), denominator)
         return not self.found_level
