@@ -4,7 +4,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-ORDER = """errors limits extras arithmetic exact rounded linalg report solvers matrix tables
+ORDER = """errors limits extras arithmetic exact rounded report solvers matrix tables
 formula regression explain verification cli""".split()
 SOURCES = [path.relative_to(ROOT / "pure_lsq") for path in (ROOT / "pure_lsq").rglob("*.py")]
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from fractions import Fraction
 from math import inf, isqrt
 from typing import Any
 
@@ -32,10 +31,6 @@ class Arithmetic(Field):
     def irrational(self) -> Arithmetic:
         """The arithmetic that holds results such as √2."""
         return self
-
-    @property
-    def tolerance(self) -> Fraction:
-        return Fraction(0) if self.exact else Fraction(4, 1 << self.bits)
 
     def active(self) -> AbstractContextManager[Any]:
         """The `with` block inside which this arithmetic's operators round as they should."""

@@ -1,1 +1,0 @@
-"""What regression and verification still use, until they move to `solvers`."""
