@@ -70,9 +70,7 @@ def _predictions(fit: Any, args: Namespace) -> Outcome:
     question, found = Question(args.interval, args.level, args.new_weights, args.new_sigma), []
     for word in args.predict:
         given = [word] if names_a_file(word) else _point(word, args)
-        data, single = (
-            (given, False) if names_a_file(word) else new_data(fit._line._estimate, given, {})
-        )
+        data, single = (given, False) if names_a_file(word) else new_data(fit._model, given, {})
         options = ReadOptions(decimal=args.decimal, encoding=args.encoding)
         results = enumerate(fit._predict(data, options, question), 1)
         found += [(word if single else f"{word}, point {i}", r) for i, r in results]

@@ -6,10 +6,12 @@ moves x by that error over m. So var(x) = (var(reading) + var(curve at x)) / m²
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from ..arithmetic.scaled import common_scale, scaled
+from ..arithmetic import Arithmetic
+from ..arithmetic.scaled import Scaled, common_scale, scaled
 from ..errors import ConvergenceError, InputError
 from ..formula.evaluation import Evaluator
 from ..formula.expressions import ZERO, derivative
@@ -20,14 +22,41 @@ from .points import Points
 _GRID = 256  # intervals of the data's range, on which the slope must keep its sign
 
 
-class Curve:
-    """The fitted response as a function of a lone numeric predictor."""
+class Curve(ABC):
+    """The fitted response as a function of a lone numeric predictor, whose data span `ends`."""
 
-    def __init__(self, estimate: Estimate) -> None:
-        self.estimate = estimate
-        if not estimate.sums.ranges:
+    def __init__(self, ends: Sequence[Fraction], arithmetic: Arithmetic) -> None:
+        if not ends:
             raise InputError("invert needs a model with one predictor, which must be numeric")
-        ((self.x, (self.low, self.high)),) = estimate.sums.ranges.items()
+        (self.low, self.high), self.arithmetic = ends, arithmetic
+
+    @abstractmethod
+    def values(self, xs: Sequence[Fraction], slope: bool = False) -> Scaled:
+        """Raises InputError outside the curve's domain."""
+
+    @abstractmethod
+    def variance(self, x: Fraction) -> Fraction | None:
+        """Of the value, over σ². None where the data do not determine it."""
+
+    def at(self, x: Fraction, slope: bool = False) -> Fraction:
+        return self.values([x], slope).fractions()[0]
+
+    def grid(self, intervals: int = _GRID) -> list[Fraction]:
+        return [self.low + (self.high - self.low) * i / intervals for i in range(intervals + 1)]
+
+
+class LinearCurve(Curve):
+    def __init__(self, estimate: Estimate) -> None:
+        ranges = estimate.sums.ranges
+        super().__init__(next(iter(ranges.values()), ()), estimate.arithmetic)
+        self.estimate, (self.x,) = estimate, ranges
+
+    def values(self, xs: Sequence[Fraction], slope: bool = False) -> Scaled:
+        return self.points(xs, slope).fitted()
+
+    def variance(self, x: Fraction) -> Fraction | None:
+        points = self.points([x])
+        return points.fractions()[0][1] if points.undetermined() is None else None
 
     def points(self, xs: Sequence[Fraction], slope: bool = False) -> Points:
         design = self.estimate.design
@@ -39,20 +68,13 @@ class Curve:
         rows = [(tuple(range(design.width)), list(row)) for row in zip(*columns)]
         return Points(self.estimate, rows, d, offset)
 
-    def at(self, x: Fraction, slope: bool = False) -> Fraction:
-        return self.points([x], slope).fractions(with_variance=False)[0][0]
 
-    def grid(self, intervals: int = _GRID) -> list[Fraction]:
-        return [self.low + (self.high - self.low) * i / intervals for i in range(intervals + 1)]
-
-
-def solve(estimate: Estimate, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
+def solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
     """The x at which the fit is y, the slope and the variance over σ² there, and if x is exact."""
-    curve = Curve(estimate)
     grid = curve.grid()
     try:
-        slopes = curve.points(grid[1:-1], slope=True).fitted().ints
-        heights = curve.points(grid).fitted().ints
+        slopes = curve.values(grid[1:-1], slope=True).ints
+        heights = curve.values(grid).ints
     except InputError:
         raise InputError("the fitted curve has a gap within the range of the data") from None
     changes = slopes + [b - a for a, b in zip(heights, heights[1:])]
@@ -65,11 +87,11 @@ def solve(estimate: Estimate, y: Fraction) -> tuple[Fraction, Fraction, Fraction
         x = curve.low + (y - curve.at(curve.low)) / curve.at(grid[1], slope=True)
     if not is_line or (curve.at(x) != y and not curve.low <= x <= curve.high):
         is_line = False
-        x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), estimate)
-    points, slope = curve.points([x]), curve.at(x, slope=True)
-    if not slope or points.undetermined() is not None:
+        x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
+    variance, slope = curve.variance(x), curve.at(x, slope=True)
+    if not slope or variance is None:
         raise InputError(f"the data do not determine the x at which the fit is {show(y, 7)}")
-    return x, slope, points.fractions()[0][1], is_line
+    return x, slope, variance, is_line
 
 
 def _bracket(curve: Curve, y: Fraction, direction: int) -> tuple[Fraction, Fraction]:
@@ -92,10 +114,10 @@ def _bracket(curve: Curve, y: Fraction, direction: int) -> tuple[Fraction, Fract
 
 
 def _root(
-    excess: Callable[[Fraction], Fraction], low: Fraction, high: Fraction, estimate: Estimate
+    excess: Callable[[Fraction], Fraction], low: Fraction, high: Fraction, curve: Curve
 ) -> Fraction:
     """The root of a rising function, by false position with halving of the stale end."""
-    bits = estimate.arithmetic.bits + 10
+    bits = curve.arithmetic.bits + 10
     floor = (high - low) / 4**bits
     ends, values, last = [low, high], [excess(low), excess(high)], None
     for step in range(8 * bits):

@@ -29,7 +29,7 @@ from .fitting import fit
 from .gauss_newton import Problem
 from .inference import Inference, Interval, Likelihood, gaussian_log_likelihood
 from .model import Model
-from .predictor import Predictor, Question
+from .predictor import LinearPredictor, Question
 from .result import Fit
 from .shapes import CURVES, ETA
 from .streaming import accumulate
@@ -59,7 +59,7 @@ def fit_curve(
     return CurveFit(kind, x, y, fit(formula, data, _sigma_of_y=True, **options), refine)
 
 
-class CurveFit(Likelihood, Predictor):
+class CurveFit(Likelihood, LinearPredictor):
     """A fitted curve, with every figure in the data's units. `linear` is the straight-line fit."""
 
     def __init__(self, kind: str, x: str, y: str, linear: Fit, refine: bool) -> None:
@@ -73,6 +73,7 @@ class CurveFit(Likelihood, Predictor):
         self._arithmetic, self._parameters = linear._arithmetic.irrational, linear._parameters
         self.refined = refine and self._shape.back != ETA
         self.minimized = y if self.refined else self._model.formula.response.label
+        self._estimate = self._line._estimate
         self.params = dict(zip("ab", self._line.coef.values()))
         self.stderr = dict(zip("ab", self._line.stderr.values()))
         if self._shape.a_is_exponential:

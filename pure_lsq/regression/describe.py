@@ -10,6 +10,7 @@ from ..arithmetic import Number
 from ..arithmetic.numbers import magnitude
 from ..report.numbers import linear_sum, show
 from .estimate import Estimate
+from .sums import Sums
 
 
 def _factor_names(estimate: Estimate) -> list[str]:
@@ -60,8 +61,8 @@ def rank_note(estimate: Estimate) -> str | None:
     )
 
 
-def dropped_note(estimate: Estimate) -> str | None:
-    count, listed = estimate.sums.n_dropped, estimate.sums.dropped[:20]
+def dropped_note(sums: Sums) -> str | None:
+    count, listed = sums.n_dropped, sums.dropped[:20]
     if not count:
         return None
     by_origin: dict[str, list[str]] = {}

@@ -88,7 +88,7 @@ class Moments:
 
     def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
         """Take in more rows, and return these same moments. After an error they are unchanged."""
-        _check_hooks(executor)
+        check_hooks(executor)
         self._take(parts(data, read_options(options), self._request.wanted()), executor)
         return self
 
@@ -152,14 +152,8 @@ class Moments:
         sums = self._sums
         if not isinstance(baseline or {}, Mapping):
             raise InputError(f"baseline must map a factor to a level, but is {quote(baseline)}")
-        if not sums.n or not self._model:
-            causes = {
-                f"failed where={quote(self._request.where)}": sums.n_excluded,
-                "had missing values": sums.n_dropped,
-                "had zero weight": sums.n_weightless,
-            }
-            lost = "".join(f"; {count:,} {cause}" for cause, count in causes.items() if count)
-            raise InputError(f"there are no rows to fit{lost}")
+        sums.require_rows(self._request.where)
+        assert self._model  # since there are rows
         arithmetic = requested(exact, digits) or sums.arithmetic
         if sums.rounded_in - {arithmetic}:
             raise InputError(
@@ -167,9 +161,9 @@ class Moments:
                 "give exact= or digits= from the start"
             )
         estimate = Estimate(self._model, sums, arithmetic, baseline or {})
-        _warn(describe.dropped_note(estimate), MissingDataWarning)
-        _warn(describe.rank_note(estimate), RankWarning)
-        _warn(describe.lookalike_note(estimate), PureLsqWarning)
+        warn(describe.dropped_note(sums), MissingDataWarning)
+        warn(describe.rank_note(estimate), RankWarning)
+        warn(describe.lookalike_note(estimate), PureLsqWarning)
         return estimate
 
 
@@ -186,7 +180,7 @@ def _joined(*both: Sums) -> Sums:
     return total
 
 
-def _warn(message: str | None, category: type[Warning]) -> None:
+def warn(message: str | None, category: type[Warning]) -> None:
     """Warn at the first caller outside this package."""
     frame: Any = sys._getframe()
     package, level = __name__.rsplit(".", 2)[0] + ".", 1
@@ -224,11 +218,11 @@ def fit(
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
     """
     choose("method", method, METHODS)
-    _check_hooks(executor, progress)
-    _refuse_foreign(options)
+    check_hooks(executor, progress)
+    refuse_foreign(options)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
-        f"{k}=": _row_weights(v, k, data)
+        f"{k}=": row_weights(v, k, data)
         for k, v in given.items()
         if not isinstance(v, (str, type(None)))
     }
@@ -237,25 +231,25 @@ def fit(
     moments._request = moments._request._replace(sigma_of_y=sigma is not None and _sigma_of_y)
     wanted = moments._request.wanted()
     wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
-    read = partial(_read, read_options(options), wanted, sequences)
+    read = partial(read_parts, read_options(options), wanted, sequences)
     replay = Replay(data, read) if keep_rows else None
     moments._take(replay.record(read(data)) if replay else read(data), executor, progress)
     return Fit(moments._estimate(baseline), replay, method)
 
 
-def _refuse_foreign(options: Mapping[str, Any]) -> None:
+def refuse_foreign(options: Mapping[str, Any]) -> None:
     for name in _OUR_KEYWORDS.keys() & options.keys():
         raise InputError(f"there is no keyword {name}=; write {_OUR_KEYWORDS[name]}")
 
 
-def _check_hooks(executor: Any, progress: Any = None) -> None:
+def check_hooks(executor: Any, progress: Any = None) -> None:
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError(f"executor must be a concurrent.futures executor, not {quote(executor)}")
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of a count of rows, not {quote(progress)}")
 
 
-def _row_weights(values: Any, name: str, data: Any) -> Any:
+def row_weights(values: Any, name: str, data: Any) -> Any:
     """A list with a value for each row, or one value for all."""
     require_same_index(
         {f"{name}=": values, "the data": data, **(data if isinstance(data, Mapping) else {})}
@@ -263,7 +257,7 @@ def _row_weights(values: Any, name: str, data: Any) -> Any:
     return list(as_cells(values, name)) if is_sequence(values) else values
 
 
-def _read(
+def read_parts(
     options: ReadOptions, wanted: Wanted, extra: Mapping[str, Any], data: Any
 ) -> Iterator[Part]:
     stream = parts(data, options, wanted)

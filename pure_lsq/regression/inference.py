@@ -76,18 +76,33 @@ class Likelihood:
         return self._criterion(-2, log(self.n, self._arithmetic))
 
 
-class Inference(Likelihood):
-    def __init__(self, estimate: Estimate) -> None:
-        self._estimate, self._arithmetic = estimate, estimate.arithmetic
-        self._absolute = estimate.model.absolute
-        self.formula = estimate.model.formula.text
-        self.n, self.rank, self.df_resid = estimate.sums.n, estimate.rank, estimate.df
-        self.coef = dict(zip(estimate.design.names, self._arithmetic.vector(estimate.coef)))
-        self._parameters = self.rank + (not self._absolute)
-        self._mean_square = estimate.rss / estimate.df if estimate.df else None
-        self._error_variance = Fraction(1) if self._absolute else self._mean_square
+class Uncertainty(Likelihood):
+    """The figures that follow from the estimates, their inverse Gram matrix and the rss."""
+
+    def __init__(
+        self,
+        values: dict[str, Fraction],
+        rss: Fraction,
+        n: int,
+        rank: int,
+        absolute: bool,
+        arithmetic: Arithmetic,
+    ) -> None:
+        self._values, self._rss, self._absolute, self._arithmetic = (
+            values,
+            rss,
+            absolute,
+            arithmetic,
+        )
+        self.n, self.rank, self.df_resid = n, rank, n - rank
+        self._parameters = rank + (not absolute)
+        self._mean_square = rss / self.df_resid if self.df_resid else None
+        self._error_variance = Fraction(1) if absolute else self._mean_square
         self._critical: dict[tuple[type, str], Fraction] = {}  # t², by confidence level
-        self._t_squared = Distribution(1, None if self._absolute else estimate.df)
+        self._t_squared = Distribution(1, None if absolute else self.df_resid)
+
+    def _covariance(self, i: int, j: int) -> Fraction | None:
+        raise NotImplementedError
 
     def _figure(self, value: Exact | None) -> Number:
         return None if value is None else self._arithmetic.figure(value)
@@ -122,22 +137,17 @@ class Inference(Likelihood):
         margin, figure = self._margin(variance, level), self._arithmetic.irrational.figure
         return Interval(figure(centre - margin), figure(centre + margin))
 
-    def _covariance(self, i: int, j: int) -> Fraction | None:
-        if self._error_variance is None or not self._estimate.unidentified.isdisjoint((i, j)):
-            return None
-        return self._error_variance * self._estimate.inverse_entry(i, j)
-
     @cached_property
     def _moments(self) -> list[tuple[Fraction, Fraction | None]]:
         """Each coefficient, and its variance."""
-        return [(b, self._covariance(j, j)) for j, b in enumerate(self._estimate.coef.fractions())]
+        return [(b, self._covariance(j, j)) for j, b in enumerate(self._values.values())]
 
     def _by_term(self, figure: Callable[[Fraction, Any], Any]) -> dict[str, Any]:
-        return {name: figure(*pair) for name, pair in zip(self.coef, self._moments)}
+        return {name: figure(*pair) for name, pair in zip(self._values, self._moments)}
 
     @cached_property
     def covariance(self) -> dict[str, dict[str, Number]]:
-        terms = list(enumerate(self.coef))
+        terms = list(enumerate(self._values))
         return {a: {b: self._figure(self._covariance(i, j)) for j, b in terms} for i, a in terms}
 
     @cached_property
@@ -160,7 +170,7 @@ class Inference(Likelihood):
 
     @property
     def rss(self) -> Number:
-        return self._figure(self._estimate.rss)
+        return self._figure(self._rss)
 
     @property
     def sigma_squared(self) -> Number:
@@ -169,6 +179,35 @@ class Inference(Likelihood):
     @property
     def sigma(self) -> Number:
         return self._root(self._mean_square)
+
+    @property
+    def chi2(self) -> Number:
+        """With `sigma=`: the sum of the squared residuals, each in units of its σ."""
+        return self.rss if self._absolute else None
+
+    @property
+    def chi2_p(self) -> Number:
+        defined = self._absolute and self.df_resid
+        return self._tail(Distribution(self.df_resid), self._rss if defined else None)
+
+
+class Inference(Uncertainty):
+    """A linear fit has these figures too."""
+
+    def __init__(self, estimate: Estimate) -> None:
+        names, model, arithmetic = estimate.design.names, estimate.model, estimate.arithmetic
+        values = dict(zip(names, estimate.coef.fractions()))
+        super().__init__(
+            values, estimate.rss, estimate.sums.n, estimate.rank, model.absolute, arithmetic
+        )
+        self._estimate: Estimate = estimate
+        self.formula = model.formula.text
+        self.coef = dict(zip(names, arithmetic.vector(estimate.coef)))
+
+    def _covariance(self, i: int, j: int) -> Fraction | None:
+        if self._error_variance is None or not self._estimate.unidentified.isdisjoint((i, j)):
+            return None
+        return self._error_variance * self._estimate.inverse_entry(i, j)
 
     @property
     def centered(self) -> bool:
@@ -216,16 +255,6 @@ class Inference(Likelihood):
     @property
     def f_p(self) -> Number:
         return self._tail(Distribution(self.df_model, self.df_resid), self._f)
-
-    @property
-    def chi2(self) -> Number:
-        """With `sigma=`: the sum of the squared residuals, each in units of its σ."""
-        return self.rss if self._absolute else None
-
-    @property
-    def chi2_p(self) -> Number:
-        defined = self._absolute and self.df_resid
-        return self._tail(Distribution(self.df_resid), self._estimate.rss if defined else None)
 
     @cached_property
     def _log_likelihood(self) -> Fraction | None:

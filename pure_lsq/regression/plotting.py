@@ -7,11 +7,9 @@ from heapq import heappush, heappushpop
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
 from ..formula.expressions import Input
 from ..report.plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series
-from .calibration import Curve
-from .predictor import Predictor, Question
+from .predictor import Predictor
 from .summary import percent
 
 if TYPE_CHECKING:
@@ -78,19 +76,9 @@ def _thinned(points: Iterable[Point], count: int) -> list[Point]:
 
 
 def _curve_and_band(fit: Predictor, level: Any) -> list[Series]:
-    curve, fitted, low, high = Curve(fit._line._estimate), [], [], []
-    fit._line.conf_int(level)  # a bad level is an error, not a gap in the curve
-    for x in curve.grid(160):
-        try:
-            points = curve.points([x])
-            ((eta, spread),) = points.fractions()
-            y, ends = fit._y(eta), fit._band(eta, fit._variance(eta, spread, 0, Question()), level)
-            is_known = points.undetermined() is None
-        except InputError:  # outside the curve's domain
-            is_known = False
-        fitted.append((x, y if is_known else None))
-        low.append((x, ends.low if is_known else None))
-        high.append((x, ends.high if is_known else None))
+    xs = fit._curve().grid(160)
+    bands = [band or (None, None, None) for band in fit._bands(xs, level)]
+    fitted, low, high = (list(zip(xs, values)) for values in zip(*bands))
     band = Series(f"{percent(level)} confidence", [*low, (None, None), *high], "dashes", GREY)
     return [band, Series("fit", fitted, "line", RED)]
 

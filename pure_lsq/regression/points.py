@@ -25,6 +25,7 @@ from ..tables.options import ReadOptions
 from ..tables.sources import as_cells, is_columns, parts
 from .describe import relations
 from .estimate import Estimate
+from .model import Model
 from .noise import atom_moves
 from .observations import Observations
 
@@ -112,9 +113,9 @@ class Points:
         return Fraction(64 * sum(sum(move.values()) ** 2 for move in moves), 4**arithmetic.bits)
 
 
-def new_data(estimate: Estimate, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
+def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
     """The points in a form that the reader takes, and whether just one was given, as scalars."""
-    names = list(dict.fromkeys(leaf.name for leaf in estimate.model.predictors))
+    names = list(dict.fromkeys(leaf.name for leaf in model.predictors))
     if data is not None and columns:
         raise InputError("give the points either as data or as keywords, not both")
     if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):

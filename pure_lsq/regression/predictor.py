@@ -1,12 +1,12 @@
-"""`predict` and `invert`, as linear fits and curves share them.
+"""`predict` and `invert`, as every kind of fit shares them.
 
-Both rest on a linear fit of some η. For a linear fit η is the response itself. A curve carries η
+Both rest on a fit of some η, which is mostly the response itself. A straightened curve carries η
 back to y, and says how by overriding the methods that are marked so.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,12 +21,17 @@ from ..formula.expressions import inputs
 from ..matrix.entries import is_sequence
 from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
-from .inference import Inference, Interval
+from .estimate import Estimate
+from .inference import Interval, Uncertainty
 from .model import Model
+from .observations import Observations
 from .points import new_data, points_at
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
+    from .calibration import Curve
+
+Located = tuple[list[tuple[Fraction, Fraction]], Observations]
 
 
 class Prediction(NamedTuple):
@@ -59,8 +64,16 @@ class Predictor(Report):
     _inputs: list[str]  # the data's files
 
     @property
-    def _line(self) -> Inference:
+    def _line(self) -> Uncertainty:
         """The fit of η."""
+        raise NotImplementedError
+
+    def _points(self, data: Any, options: ReadOptions, with_variance: bool) -> Iterator[Located]:
+        """For each batch of new data, η and its variance over σ² at the rows that miss no value."""
+        raise NotImplementedError
+
+    def _curve(self) -> Curve:
+        """η as a function of the lone predictor."""
         raise NotImplementedError
 
     def _y(self, eta: Fraction) -> Fraction:
@@ -96,7 +109,7 @@ class Predictor(Report):
         `weights` or `sigma`), each value is a `Prediction(fit, low, high, stderr)`.
         """
         choose("interval", interval, (None, "confidence", "prediction"))
-        data, single = new_data(self._line._estimate, data, columns)
+        data, single = new_data(self._model, data, columns)
         results = list(
             self._predict(data, ReadOptions(), Question(interval, level, weights, sigma))
         )
@@ -104,8 +117,7 @@ class Predictor(Report):
 
     def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
         points: list[tuple[Fraction, Fraction] | None] = []
-        for batch, seen in points_at(self._line._estimate, data, options):
-            found = batch.fractions(bool(question.interval))
+        for found, seen in self._points(data, options, bool(question.interval)):
             points += scatter(found, seen.kept, len(seen.batch.rows), None)
         nearest = self._arithmetic.nearest
         is_new = question.interval == "prediction"
@@ -162,13 +174,13 @@ class Predictor(Report):
         line, question = self._line, Question("prediction", level, weights, sigma)
         readings = convert_each(rational, y if is_sequence(y) else [y], lambda _: "the reading")
         eta, (of_one,) = self._mean_eta(readings), self._reading_variances(question, 1)
-        x, slope, spread, is_exact = solve(line._estimate, eta)
+        curve = self._curve()
+        x, slope, spread, is_exact = solve(curve, eta)
         variance = self._variance(eta, spread, of_one and of_one / len(readings), question)
         variance = variance and variance / slope**2
-        ((low, high),) = line._estimate.sums.ranges.values()
         value = (self._arithmetic if is_exact else self._arithmetic.irrational).nearest(x)
         ends = line._interval(x, variance, level)
-        return Calibration(value, line._root(variance), *ends, not low <= x <= high)
+        return Calibration(value, line._root(variance), *ends, not curve.low <= x <= curve.high)
 
     def _mean_eta(self, readings: list[Exact]) -> Fraction:
         response, measured, count = (
@@ -184,6 +196,20 @@ class Predictor(Report):
         ints, d = Evaluator(known, count, self._arithmetic, lambda *_: "the reading")(response)
         return Fraction(sum(ints), d * count)
 
+    def _bands(self, xs: Sequence[Any], level: Any) -> list[tuple[Number, Number, Number] | None]:
+        """For a plot: the fit and its interval at each x, or None where it has no value."""
+        self._line.conf_int(level)  # a bad level is an error, not a gap in the curve
+        curve, bands = self._curve(), list[Any]()
+        for x in map(Fraction, map(rational, xs)):
+            try:
+                eta, spread = curve.at(x), curve.variance(x)
+                variance = None if spread is None else self._variance(eta, spread, 0, Question())
+                band = self._arithmetic.figure(self._y(eta)), *self._band(eta, variance, level)
+                bands.append(None if spread is None else band)
+            except InputError:  # outside the curve's domain
+                bands.append(None)
+        return bands
+
     def blocks(self, level: Any = 0.95) -> list[Block]:
         raise NotImplementedError
 
@@ -196,3 +222,18 @@ class Predictor(Report):
     def plot(self, path: Any = None, level: Any = 0.95) -> Picture:
         """The data, the fit and the residuals as an SVG picture, saved to `path` if given."""
         return self._picture(level).saved(path, self._inputs)
+
+
+class LinearPredictor(Predictor):
+    """Where η is linear in the coefficients."""
+
+    _estimate: Estimate
+
+    def _points(self, data: Any, options: ReadOptions, with_variance: bool) -> Iterator[Located]:
+        for points, seen in points_at(self._estimate, data, options):
+            yield points.fractions(with_variance), seen
+
+    def _curve(self) -> Curve:
+        from .calibration import LinearCurve
+
+        return LinearCurve(self._estimate)

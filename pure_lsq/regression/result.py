@@ -14,7 +14,7 @@ from ..tables.replay import Replay
 from . import describe
 from .estimate import Estimate
 from .inference import Inference
-from .predictor import Predictor
+from .predictor import LinearPredictor
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -34,7 +34,7 @@ def _by_row(name: str, meaning: str) -> cached_property[Vector]:
     return cached_property(collect)
 
 
-class Fit(Inference, Predictor):
+class Fit(Inference, LinearPredictor):
     """A fitted regression. Printing it shows `summary()`."""
 
     def __init__(

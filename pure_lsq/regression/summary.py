@@ -107,7 +107,7 @@ def notes(fit: Fit) -> list[str]:
     """What needs attention."""
     estimate = fit._estimate
     found = [
-        describe.dropped_note(estimate),
+        describe.dropped_note(estimate.sums),
         describe.rank_note(estimate),
         describe.lookalike_note(estimate),
     ]

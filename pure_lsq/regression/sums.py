@@ -80,6 +80,16 @@ class Sums:
         self.rounded_in |= other.rounded_in
         self.check()
 
+    def require_rows(self, where: str | None) -> None:
+        causes = {
+            f"failed where={quote(where)}": self.n_excluded,
+            "had missing values": self.n_dropped,
+            "had zero weight": self.n_weightless,
+        }
+        if not self.n:
+            lost = "".join(f"; {count:,} {cause}" for cause, count in causes.items() if count)
+            raise InputError(f"there are no rows to fit{lost}")
+
     def check(self) -> None:
         for leaf, levels in self.levels.items():
             if (leaf, False) in self.first_cells:
@@ -95,16 +105,23 @@ class Sums:
 
 def sums_of(model: Model, part: Part) -> Sums:
     """The sums of one part of the data. This is the work that an executor shares out."""
-    batch = part.load()
-    seen, sums = Observations(model, batch, model.terms), Sums()
+    seen = Observations(model, part.load(), model.terms)
+    sums = counts_of(seen)
+    if sums.n:
+        _add_products(seen, sums)
+    return sums
+
+
+def counts_of(seen: Observations) -> Sums:
+    """What was seen of the rows, with no products yet."""
+    sums = Sums()
     sums.n, sums.n_dropped = len(seen.rows), len(seen.dropped)
     sums.n_weightless, sums.n_excluded = seen.weightless, seen.excluded
     sums.dropped = [(seen.origin, row) for row in seen.dropped[:LISTED_ROWS]]
-    sums.arithmetic, sums.account = seen.arithmetic, batch.account
+    sums.arithmetic, sums.account = seen.arithmetic, seen.batch.account
     if sums.n:
         _describe_inputs(seen, sums)
         sums.check()
-        _add_products(seen, sums)
     return sums
 
 
@@ -131,7 +148,7 @@ def _add_products(seen: Observations, sums: Sums) -> None:
             sums.absorb(_products_alone(seen, rows_at(seen.batch, half)))
         return
     sums.strata = strata_of(seen)
-    sums.log_density = _log_density(seen)
+    sums.log_density = log_density(seen)
     sums.rounded_in = {seen.arithmetic} if seen.evaluate.rounded else set()
 
 
@@ -147,7 +164,7 @@ def _has_quotients(model: Model) -> bool:
     return any(operator_of(part) == "/" and inputs(operands(part)[1]) for part in parts)
 
 
-def _log_density(seen: Observations) -> Fraction | None:
+def log_density(seen: Observations) -> Fraction | None:
     """What weights and a transformed response add to the log-likelihood, if that is finite."""
     total = Fraction(0)
     for node, share in ((seen.model.weight, Fraction(1, 2)), (seen.model.jacobian, Fraction(1))):
