@@ -252,11 +252,12 @@ def test_a_row_that_fits_itself_has_no_studentized_residual():
     assert sum(f.leverage) == pytest.approx(6, rel=1e-15)
 
 
-def test_the_summary_fits_a_terminal_and_the_fit_pickles():
+def test_the_summary_wraps_only_prose_and_the_fit_pickles():
     data = {"y": [v * 1e-120 for v in Y], "a rather long name " * 3: [x * 1e100 for x in X]}
     for options in ({}, {"digits": 25}):
         f = fit("y ~ .", data, **options)
-        assert max(map(len, str(f).splitlines())) <= 80 and str(f).startswith("y = ")
+        assert max(len(line) for line in str(f).splitlines() if "  " not in line) <= 80
+        assert str(f).count("Intercept") == 1 and str(f).startswith("y = ")
         assert pickle.loads(pickle.dumps(f)).residuals == f.residuals
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -44,6 +43,12 @@ _FILES = Options(
     Option("--residuals", "OUT.csv", "each row's fit, residual and influence"),
     Option("--plot", "OUT.svg", "a picture of the fit (needs leather)"),
 )
+_CAPTIONS = Options(
+    "the words of --plot",
+    Option("--title", "TEXT", "its title (default: the formula)"),
+    Option("--xlabel", "TEXT", "the name of its x axis"),
+    Option("--ylabel", "TEXT", "the name of its y axis"),
+)
 _KEYWORDS = [MODEL, _ESTIMATION, NUMBERS, READING]  # these go to the library as they are
 _NEED_ROWS = ["method", "compare", "curve", "diagnostics", "residuals", "plot"]
 
@@ -77,6 +82,8 @@ def _check(args: Namespace, files: list[str]) -> None:
         from ..report.plots import check_path
 
         check_path(args.plot, inputs)
+    elif names := list(_CAPTIONS.given(args)):
+        raise InputError(f"--{names[0]} goes with --plot")
     if args.compare and not all(map(os.path.isfile, files)):
         raise InputError("--compare reads the data twice, so it must be in a file")
     if args.refine and not args.curve:
@@ -108,29 +115,13 @@ def _write_files(result: Any, args: Namespace) -> None:
     """All are drafted before any takes its place."""
     with ExitStack() as drafts:
         if args.plot:
-            drafts.enter_context(replacing(args.plot)).write(result.plot(level=args.level).svg)
+            picture = result.plot(level=args.level, **_CAPTIONS.given(args))
+            drafts.enter_context(replacing(args.plot)).write(picture.svg)
         if args.residuals:
             from ..report.data import write_csv
 
             file = drafts.enter_context(replacing(args.residuals))
-            write_csv(file, *(_curve_rows(result) if args.curve else _fit_rows(result)))
-
-
-def _curve_rows(curve: Any) -> tuple[list[str], Iterator[Any]]:
-    lines = (line for batch in curve.linear._batches() for line in batch.rows)
-    rows = ((line, *row) for line, row in zip(lines, curve._rows()))
-    return ["line", *curve._names.values(), "fitted", "residuals"], rows
-
-
-def _fit_rows(fit: Any) -> tuple[list[str], Iterator[Any]]:
-    from ..regression.diagnostics import BY_ROW
-
-    def rows() -> Iterator[Any]:
-        for batch in fit._batches():
-            y = batch.arithmetic.vector(batch.seen.evaluate(fit._estimate.model.response))
-            yield from zip(batch.rows, y, *(getattr(batch, name) for name in BY_ROW))
-
-    return ["line", fit._estimate.model.formula.response.label, *BY_ROW], rows()
+            write_csv(file, *result.residual_table())
 
 
 COMMANDS = {
@@ -138,7 +129,7 @@ COMMANDS = {
         run,
         [
             *(_DATA, MODEL, _ESTIMATION, _CURVES, sections.SUMMARY, sections.LINEAR),
-            *(predict.QUESTIONS, predict.ANSWERS, _FILES, OUTPUT, NUMBERS, READING),
+            *(predict.QUESTIONS, predict.ANSWERS, _FILES, _CAPTIONS, OUTPUT, NUMBERS, READING),
         ],
         [
             'fit data.csv "emf ~ T"',

@@ -14,6 +14,7 @@ from .options import Option, Options
 SUMMARY = Options(
     "the summary",
     Option("--level", "P", "of all intervals (default: 0.95)", type=float, default=0.95),
+    Option("--all-levels", None, "list every level of a large factor"),
 )
 LINEAR = Options(
     "further sections, for linear models",
@@ -25,7 +26,7 @@ LINEAR = Options(
 
 
 def requested(fit: Any, other: Any, args: Namespace) -> Iterator[Outcome]:
-    yield Outcome(lambda: fit.blocks(args.level), lambda: fit.to_dict(args.level))
+    yield Outcome(lambda: fit.blocks(args.level, args.all_levels), lambda: fit.to_dict(args.level))
     if args.anova:
         table = fit.anova()
         yield section(table.blocks(), anova=table.rows)

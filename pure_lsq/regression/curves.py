@@ -199,10 +199,23 @@ class CurveFit(Likelihood, LinearPredictor):
             | {"conf_int": self.conf_int(level)}
         )
 
-    def blocks(self, level: Any = 0.95) -> list[Block]:
+    def residual_table(self) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        lines = (line for batch in self.linear._batches() for line in batch.rows)
+        rows = ((line, *row) for line, row in zip(lines, self._rows()))
+        return ["line", *self._names.values(), "fitted", "residuals"], rows
+
+    def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
         return summary.of_curve(self, level)
 
     def _picture(self, level: Any) -> Picture:
-        from .plotting import of_curve
+        from ..report.fit_plots import Captions, Row, with_curves
 
-        return of_curve(self, level)
+        model = self._model
+        weights = (
+            w for _, problem in self._batches() for w in problem.known[gauss_newton.W].fractions()
+        )
+        rows = (Row(x, y, e, w) for (x, y, _, e), w in zip(self._rows(), weights))
+        weighting = None if model.weights is None else "sigma" if model.absolute else "weights"
+        title = self._shape.equation.format(a="a", b="b", **self._names)
+        captions = Captions(title, self._names["x"], self._names["y"], level, weighting)
+        return with_curves(rows, lambda _, xs: self._bands(xs, level), captions)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from unicodedata import normalize
 
@@ -29,12 +29,19 @@ def digits_needed(estimate: Estimate) -> list[int]:
     return [min(17, int(magnitude(e / unseen) / 2) + 2) if e and unseen else 1 for e in effects]
 
 
-def equation(estimate: Estimate, coefficients: Iterable[Number]) -> str:
+def equation(
+    estimate: Estimate, coefficients: Iterable[Number], abridged: Sequence[int] = ()
+) -> str:
+    """The `abridged` terms are only named."""
     shown = []
     for b, needed in zip(coefficients, digits_needed(estimate)):
         usual = 7 if abs(b) >= 1 else 6 if abs(b) >= 0.1 else 5
         shown.append(show(b, max(usual, needed) if isinstance(b, float) else None))
-    right = linear_sum(zip(shown, _factor_names(estimate)))
+    terms = zip(shown, _factor_names(estimate), estimate.design.columns)
+    products = [(b, name) for b, name, column in terms if column.term not in abridged]
+    right = linear_sum(
+        products + [("1", f"{estimate.design.terms[t].label}[...]") for t in abridged]
+    )
     offsets = [f"offset({part.label})" for part in estimate.model.formula.offsets]
     return f"{estimate.model.formula.response.label} = {' + '.join([right, *offsets])}"
 

@@ -154,16 +154,20 @@ class Uncertainty(Likelihood):
     def stderr(self) -> dict[str, Number]:
         return self._by_term(lambda _, variance: self._root(variance))
 
+    def _t(self, b: Fraction, variance: Fraction | None) -> Number:
+        return self._root(b * b / variance) * (-1 if b < 0 else 1) + 0 if variance else None
+
+    def _p(self, b: Fraction, variance: Fraction | None) -> Number:
+        return self._tail(self._t_squared, b * b / variance if variance else None)
+
     @cached_property
     def t(self) -> dict[str, Number]:
-        return self._by_term(
-            lambda b, v: self._root(b * b / v) * (-1 if b < 0 else 1) + 0 if v else None
-        )
+        return self._by_term(self._t)
 
     @cached_property
     def p(self) -> dict[str, Number]:
         """Two-sided: the chance of so large a t, if the true coefficient were 0."""
-        return self._by_term(lambda b, v: self._tail(self._t_squared, b * b / v if v else None))
+        return self._by_term(self._p)
 
     def conf_int(self, level: Any = 0.95) -> dict[str, Interval]:
         return self._by_term(lambda b, variance: self._interval(b, variance, level))

@@ -1,98 +1,102 @@
-"""What the picture of a fit shows: the data with the fit, and below them the residuals."""
+"""Which picture suits a linear fit, and the values that go into it.
+
+One numeric predictor gives a curve, and with factors beside it, a curve for each group. Factors
+alone put their groups on the axis. Any other model is shown as observed against fitted.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from heapq import heappush, heappushpop
-from random import Random
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product, repeat
+from math import prod
+from typing import Any
 
+from ..arithmetic.scaled import common_scale, scaled
+from ..errors import InputError
+from ..formula.evaluation import Evaluator
 from ..formula.expressions import Input
-from ..report.plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series
-from .predictor import Predictor
-from .summary import percent
+from ..report import fit_plots
+from ..report.fit_plots import Band, Captions, Row
+from ..report.plots import Picture
+from .diagnostics import RowFigures
+from .estimate import Estimate
+from .observations import numeric_part
+from .points import Points
 
-if TYPE_CHECKING:
-    from .curves import CurveFit
-    from .result import Fit
-
-Point = tuple[Any, Any, Any]  # x, y and the residual
-_OUTLIERS = 20  # the largest residuals survive any thinning
-
-
-def of_fit(fit: Fit, level: Any) -> Picture:
-    estimate = fit._estimate
-    x, y_name = next(iter(estimate.sums.ranges), None), estimate.model.formula.response.label
-
-    def points() -> Iterator[Point]:
-        for batch in fit._batches():
-            across = fit._arithmetic.vector(batch.seen.evaluate(x)) if x else batch.fitted
-            yield from zip(
-                across,
-                fit._arithmetic.vector(batch.seen.evaluate(estimate.model.response)),
-                batch.residuals,
-            )
-
-    shown = _thinned(points(), fit.n)
-    if x is None:
-        ends = [(value, value) for value in (min(shown)[0], max(shown)[0])]
-        return _picture(
-            fit.formula,
-            "fitted",
-            y_name,
-            shown,
-            fit.n,
-            [Series("observed = fitted", ends, "line", RED)],
-        )
-    name = estimate.model.predictors[0].name
-    x_name = (
-        f"days({name})"
-        if not isinstance(x, Input)
-        else name
-        if x.kind == "column"
-        else f"seconds({name})"
-    )
-    return _picture(fit.formula, x_name, y_name, shown, fit.n, _curve_and_band(fit, level))
+Group = Mapping[Input, str]  # a level of each factor
+ToBand = Callable[[Fraction, Fraction], Band]  # from a fitted value and its variance over σ²
 
 
-def of_curve(curve: CurveFit, level: Any) -> Picture:
-    names, lines = curve._names, _curve_and_band(curve, level)
-    shown = _thinned(((x, y, residual) for x, y, _, residual in curve._rows()), curve.n)
-    title = curve._shape.equation.format(a="a", b="b", **names)
-    return _picture(title, names["x"], names["y"], shown, curve.n, lines)
-
-
-def _thinned(points: Iterable[Point], count: int) -> list[Point]:
-    """A random sample, since every k-th row could hide a pattern of period k."""
-    if count <= MOST_POINTS:
-        return list(points)
-    chance, kept = Random(0).random, {}
-    largest: list[tuple[Any, int, Point]] = []
-    for i, point in enumerate(points):
-        if chance() * count < MOST_POINTS:
-            kept[i] = point
-        (heappush if i < _OUTLIERS else heappushpop)(largest, (abs(point[2]), i, point))
-    return list({**kept, **{i: point for _, i, point in largest}}.values())
-
-
-def _curve_and_band(fit: Predictor, level: Any) -> list[Series]:
-    xs = fit._curve().grid(160)
-    bands = [band or (None, None, None) for band in fit._bands(xs, level)]
-    fitted, low, high = (list(zip(xs, values)) for values in zip(*bands))
-    band = Series(f"{percent(level)} confidence", [*low, (None, None), *high], "dashes", GREY)
-    return [band, Series("fit", fitted, "line", RED)]
-
-
-def _picture(
-    title: str, x_name: str, y_name: str, shown: list[Point], count: int, lines: list[Series]
+def of_fit(
+    estimate: Estimate, batches: Iterable[RowFigures], to_band: ToBand, level: Any
 ) -> Picture:
-    name = "data" if len(shown) == count else f"data, thinned to {len(shown):,} of {count:,}"
-    data = Series(name, [(x, y) for x, y, _ in shown])
-    zero = Series("fit", [(min(shown)[0], 0), (max(shown)[0], 0)], "line", RED)
-    residuals = Series("residual", [(x, e) for x, _, e in shown], colour=BLUE)
-    return Picture(
-        [
-            Chart(title, x_name, y_name, [data, *lines]),
-            Chart("", x_name, "residual", [residuals, zero], 260),
-        ]
+    model, factors = estimate.model, estimate.design.levels
+    numeric = [leaf for leaf in model.predictors if leaf not in factors]
+    weighting = None if model.weights is None else "sigma" if model.absolute else "weights"
+    captions = Captions(
+        model.formula.text, "fitted", model.formula.response.label, level, weighting
     )
+    count = prod(map(len, factors.values()))
+    if factors and not numeric and count <= fit_plots.MOST_GROUPS:
+        means = {
+            name: _bands(estimate, group, None, [0], to_band)[0]
+            for name, group in _groups(factors).items()
+        }
+        captions = captions._replace(x=", ".join(leaf.name for leaf in factors))
+        return fit_plots.by_group(_rows(batches, None), means, captions)
+    if len(numeric) != 1 or numeric[0].kind == "level" or count > len(fit_plots.COLOURS):
+        return fit_plots.against_fitted(_rows(batches, None), captions)
+    (x,), groups = numeric, _groups(factors)
+    return fit_plots.with_curves(
+        _rows(batches, x),
+        lambda name, xs: _bands(estimate, groups[name], x, xs, to_band),
+        captions._replace(x=x.name, times=x.kind == "seconds"),
+        list(groups),
+    )
+
+
+def _groups(factors: Mapping[Input, Sequence[str]]) -> dict[str, Group]:
+    return {", ".join(own): dict(zip(factors, own)) for own in product(*factors.values())}
+
+
+def _rows(batches: Iterable[RowFigures], x: Input | None) -> Iterator[Row]:
+    for batch in batches:
+        seen, vector = batch.seen, batch.arithmetic.vector
+        labels = [seen.labels[factor] for factor in batch.estimate.design.levels]
+        yield from map(
+            Row,
+            vector(seen.evaluate(x)) if x else batch.fitted,
+            vector(seen.evaluate(seen.model.response)),
+            batch.residuals,
+            vector(batch.weights),
+            map(", ".join, zip(*labels)) if labels else repeat(""),
+        )
+
+
+def _bands(
+    estimate: Estimate, group: Group, x: Input | None, xs: Sequence[float], to_band: ToBand
+) -> list[Band]:
+    """The fit at these x. Points at which it has no value are found by halving."""
+    try:
+        points = _points(estimate, group, x, xs)
+        if points.undetermined() is None:
+            return [to_band(*pair) for pair in points.fractions()]
+    except InputError:  # outside the model's domain
+        pass
+    if len(xs) == 1:
+        return [None]
+    halves = xs[: len(xs) // 2], xs[len(xs) // 2 :]
+    return [band for half in halves for band in _bands(estimate, group, x, half, to_band)]
+
+
+def _points(estimate: Estimate, group: Group, x: Input | None, xs: Sequence[float]) -> Points:
+    design, offset = estimate.design, estimate.model.offset
+    known = [(x, scaled(xs))] if x else []
+    evaluate = Evaluator(known, len(xs), estimate.arithmetic.irrational)
+    keys = [(t, tuple(group[factor] for factor in own)) for t, own in enumerate(design.factors)]
+    where = tuple(j for key in keys for j in design.active(key) if j < design.width)
+    nodes = [numeric_part(design.terms[design.columns[j].term], group) for j in where]
+    columns, denominator = common_scale(list(map(evaluate, nodes)))
+    rows = [(where, [column[i] for column in columns]) for i in range(len(xs))]
+    return Points(estimate, rows, denominator, evaluate(offset) if offset else None)

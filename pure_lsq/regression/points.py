@@ -19,7 +19,7 @@ from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
 from ..matrix.entries import is_sequence, require_same_index
 from ..solvers.gram import Combination
-from ..tables.columns import Wanted, folded
+from ..tables.columns import Batch, Wanted, folded
 from ..tables.files import is_path
 from ..tables.options import ReadOptions
 from ..tables.sources import as_cells, is_columns, parts
@@ -125,7 +125,9 @@ def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, 
         data = dict(data)
     if not is_columns(data) and not hasattr(data, "read") and not _names_a_file(data):
         data = list(data) if isinstance(data, Iterator) else data
-        if is_sequence(data) and any(hasattr(item, "keys") for item in list(data)[:1]):
+        if is_sequence(data) and any(
+            hasattr(item, "keys") or isinstance(item, Batch) for item in list(data)[:1]
+        ):
             return data, False
         if len(names) != 1:
             raise InputError(f"name the predictors of each point, as in a dict of {quote(names)}")

@@ -198,30 +198,51 @@ class Predictor(Report):
 
     def _bands(self, xs: Sequence[Any], level: Any) -> list[tuple[Number, Number, Number] | None]:
         """For a plot: the fit and its interval at each x, or None where it has no value."""
-        self._line.conf_int(level)  # a bad level is an error, not a gap in the curve
         curve, bands = self._curve(), list[Any]()
         for x in map(Fraction, map(rational, xs)):
             try:
                 eta, spread = curve.at(x), curve.variance(x)
-                variance = None if spread is None else self._variance(eta, spread, 0, Question())
-                band = self._arithmetic.figure(self._y(eta)), *self._band(eta, variance, level)
-                bands.append(None if spread is None else band)
+                bands.append(None if spread is None else self._confidence(level, eta, spread))
             except InputError:  # outside the curve's domain
                 bands.append(None)
         return bands
 
-    def blocks(self, level: Any = 0.95) -> list[Block]:
+    @property
+    def predictors(self) -> list[str]:
+        """The columns that `predict` needs."""
+        return list(dict.fromkeys(leaf.name for leaf in self._model.predictors))
+
+    @property
+    def measured(self) -> str | None:
+        """The column that the response is a function of, whose readings `invert` takes."""
+        return leaf.name if (leaf := self._model.measured) else None
+
+    def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
         raise NotImplementedError
 
-    def summary(self, level: Any = 0.95) -> str:
-        return render(self.blocks(level), "text")
+    def summary(self, level: Any = 0.95, *, all_levels: bool = False) -> str:
+        """The report. A factor of over 50 levels takes one line, unless `all_levels` is true."""
+        return render(self.blocks(level, all_levels), "text")
+
+    def _confidence(self, level: Any, eta: Fraction, spread: Fraction) -> tuple[Any, Any, Any]:
+        """y and the ends of its confidence interval."""
+        return self._y(eta), *self._band(eta, self._variance(eta, spread, 0, Question()), level)
 
     def _picture(self, level: Any) -> Picture:
         raise NotImplementedError
 
-    def plot(self, path: Any = None, level: Any = 0.95) -> Picture:
+    def plot(
+        self,
+        path: Any = None,
+        level: Any = 0.95,
+        *,
+        title: str | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+    ) -> Picture:
         """The data, the fit and the residuals as an SVG picture, saved to `path` if given."""
-        return self._picture(level).saved(path, self._inputs)
+        self._line._margin(Fraction(1), level)  # a bad level is an error, not a gap in the curve
+        return self._picture(level).labelled(title, xlabel, ylabel).saved(path, self._inputs)
 
 
 class LinearPredictor(Predictor):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Number, Rows, Vector
 from ..errors import InputError, quote
 from ..report.document import Block
+from ..report.estimates import Figure
 from ..tables.replay import Replay
 from . import describe
 from .estimate import Estimate
@@ -117,10 +118,37 @@ class Fit(Inference, LinearPredictor):
     def equation(self) -> str:
         return describe.equation(self._estimate, self.coef.values())
 
-    def blocks(self, level: Any = 0.95) -> list[Block]:
+    def residual_table(self) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """The names of the figures that each row has, and those figures, in constant memory."""
+        from .diagnostics import BY_ROW
+
+        def rows(batch: RowFigures) -> Iterator[tuple[Any, ...]]:
+            y = self._arithmetic.vector(batch.seen.evaluate(self._model.response))
+            return zip(batch.rows, y, *(getattr(batch, name) for name in BY_ROW))
+
+        names = ["line", self._model.formula.response.label, *BY_ROW]
+        return names, chain.from_iterable(map(rows, self._batches()))
+
+    def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
         from .summary import of_fit
 
-        return of_fit(self, level)
+        overall = {*FIGURES, "method", "reading"} - {"stderr", "t", "p", "relations"}
+        figures = {name: getattr(self, name) for name in overall}
+        return of_fit(self._estimate, figures, self._by_column(level), level, all_levels)
+
+    def _by_column(self, level: Any) -> Callable[[int], Figure]:
+        """One coefficient's figures at a time, since a summary may leave out thousands."""
+        named, exact = list(self.coef.items()), self._estimate.coef.fractions()
+
+        def figure(j: int) -> Figure:
+            b, variance = exact[j], self._covariance(j, j)
+            ends, tests = (
+                self._interval(b, variance, level),
+                (self._t(b, variance), self._p(b, variance)),
+            )
+            return Figure(*named[j], self._root(variance), *ends, *tests)
+
+        return figure
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         """The figures that need no second pass over the data, by their attributes' names."""
@@ -129,4 +157,4 @@ class Fit(Inference, LinearPredictor):
     def _picture(self, level: Any) -> Picture:
         from .plotting import of_fit
 
-        return of_fit(self, level)
+        return of_fit(self._estimate, self._batches(), partial(self._confidence, level), level)

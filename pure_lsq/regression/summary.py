@@ -2,89 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from ..arithmetic import Number
-from ..arithmetic.numbers import rational
-from ..report.document import Block, Paragraph, Table
-from ..report.numbers import brief
+from ..report.document import Block, Paragraph
+from ..report.estimates import Figure, estimate_table, figure_table, p_value
+from ..report.numbers import brief, show
 from . import describe
+from .estimate import Estimate
+from .model import Model
 
-if TYPE_CHECKING:
-    from .curves import CurveFit
-    from .inference import Interval
-    from .result import Fit
-
+MOST_LEVELS = 50  # a term with more coefficients is summarised
 _SPOKEN = {
     **{"r_squared": "R²", "adj_r_squared": "adjusted R²", "f_statistic": "F", "sigma": "σ"},
     **{"stderr": "standard errors", "t": "t", "p": "p", "log_likelihood": "the likelihood"},
 }
 
 
-def percent(level: Any) -> str:
-    return f"{float(rational(level)) * 100:g}%"
-
-
-def coefficient_table(
-    values: Mapping[str, Number],
-    digits: Sequence[int],
-    columns: Mapping[str, tuple[Mapping[str, Number], int]],
-    intervals: Mapping[str, Interval],
+def of_fit(
+    estimate: Estimate,
+    figures: Mapping[str, Any],
+    coefficient: Callable[[int], Figure],
     level: Any,
-) -> Table:
-    """Estimates, further `columns` with their digits, and intervals."""
-    header = ["term", "estimate", *columns, f"{percent(level)} low", f"{percent(level)} high"]
-    rows = []
-    for (name, value), needed in zip(values.items(), digits):
-        middle = [brief(figures[name], shown) for figures, shown in columns.values()]
-        ends = intervals[name]
-        apart = next((d for d in range(5, 17) if len({brief(end, d - 1) for end in ends}) > 1), 7)
-        rows.append(
-            [name, brief(value, max(8, needed)), *middle, *(brief(end, apart) for end in ends)]
-        )
-    return Table(header, rows)
-
-
-def figure_table(figures: Mapping[str, Number]) -> Table:
-    return Table(["", ""], [[name, brief(value)] for name, value in figures.items()])
-
-
-def criteria(fit: Any) -> dict[str, Number]:
-    return {"log-likelihood": fit.log_likelihood, "AIC": fit.aic, "BIC": fit.bic}
-
-
-def of_fit(fit: Fit, level: Any) -> list[Block]:
-    estimate = fit._estimate
-    columns = {
-        "std error": (fit.stderr, 5),
-        "z" if fit._absolute else "t": (fit.t, 4),
-        "p": (fit.p, 3),
-    }
-    figures = {
-        "rows": fit.n,
-        f"rank, of {len(fit.coef)} terms": fit.rank,
-        "R²" if fit.centered else "R² (uncentred)": fit.r_squared,
-        "adjusted R²": fit.adj_r_squared,
-    }
-    if fit._absolute:
-        figures.update({f"χ² on {fit.df_resid} df": fit.chi2, "p of χ²": fit.chi2_p})
-    else:
-        figures[f"residual SD σ, on {fit.df_resid} df"] = fit.sigma
-    figures.update(
-        {f"F on {fit.df_model} and {fit.df_resid} df": fit.f_statistic, "p of F": fit.f_p}
-    )
+    all_levels: bool,
+) -> list[Block]:
+    """`figures` are those of the whole fit, and `coefficient(j)` has those of column j."""
+    columns, coef = estimate.design.columns[: estimate.design.width], figures["coef"].values()
+    sizes = Counter(column.term for column in columns)
+    large = [term for term, size in sizes.items() if size > MOST_LEVELS and not all_levels]
+    listed = [coefficient(j) for j, column in enumerate(columns) if column.term not in large]
+    table = estimate_table(listed, level, statistic="z" if estimate.model.absolute else "t")
+    remarks = [
+        *(_in_brief(estimate, term, coef) for term in large),
+        *notes(estimate, figures["undefined"], figures["chi2_p"]),
+        *_conventions(estimate, figures),
+    ]
     return [
-        Paragraph(describe.equation(estimate, fit.coef.values())),
-        coefficient_table(
-            fit.coef, describe.digits_needed(estimate), columns, fit.conf_int(level), level
-        ),
-        figure_table({**figures, **criteria(fit)}),
-        *map(Paragraph, notes(fit) + _conventions(fit)),
+        Paragraph(describe.equation(estimate, coef, large)),
+        table,
+        figure_table(_overall(estimate.model, figures)),
+        *map(Paragraph, remarks),
     ]
 
 
-def of_curve(curve: CurveFit, level: Any) -> list[Block]:
+def _in_brief(estimate: Estimate, term: int, coef: Iterable[Number]) -> str:
+    own = sorted(b for b, column in zip(coef, estimate.design.columns) if column.term == term)
+    return (
+        f"{estimate.design.terms[term].label} has {len(own):,} coefficients, from "
+        f"{show(own[0], 4)} to {show(own[-1], 4)}; all_levels=True (--all-levels) lists them."
+    )
+
+
+def _overall(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
+    df = figures["df_resid"]
+    scatter = (
+        {f"χ² on {df} df": figures["chi2"], "p of χ²": p_value(figures["chi2_p"])}
+        if model.absolute
+        else {f"residual SD σ, on {df} df": figures["sigma"]}
+    )
+    of = "" if model.response == model.measured else f" of {figures['likelihood_of']}"
+    return {
+        "rows": figures["n"],
+        f"rank, of {len(figures['coef'])} terms": figures["rank"],
+        "R²" if figures["centered"] else "R² (uncentred)": figures["r_squared"],
+        "adjusted R²": figures["adj_r_squared"],
+        **scatter,
+        f"F on {figures['df_model']} and {df} df": figures["f_statistic"],
+        "p of F": p_value(figures["f_p"]),
+        f"log-likelihood{of}": figures["log_likelihood"],
+        f"AIC{of}": figures["aic"],
+        f"BIC{of}": figures["bic"],
+    }
+
+
+def of_curve(curve: Any, level: Any) -> list[Block]:
     y, needed = curve._names["y"], describe.digits_needed(curve._line._estimate)
     shown = {k: brief(v, max(7, digits)) for (k, v), digits in zip(curve.params.items(), needed)}
     figures = {"rows": curve.n, f"rss in {y}": curve.rss, f"R² in {y}": curve.r_squared}
@@ -95,17 +88,29 @@ def of_curve(curve: CurveFit, level: Any) -> list[Block]:
         minimized += f", not in {y} itself; refine=True (--refine) does that"
     return [
         Paragraph(curve._shape.equation.format(**shown, **curve._names).replace("+ -", "- ")),
-        coefficient_table(
-            curve.params, needed, {"std error": (curve.stderr, 5)}, curve.conf_int(level), level
+        estimate_table(
+            [
+                Figure(k, v, curve.stderr[k], *curve.conf_int(level)[k])
+                for k, v in curve.params.items()
+            ],
+            level,
         ),
-        figure_table({**figures, **criteria(curve)}),
-        *map(Paragraph, [f"{minimized}.", *notes(curve.linear)]),
+        figure_table(
+            {**figures, "log-likelihood": curve.log_likelihood, "AIC": curve.aic, "BIC": curve.bic}
+        ),
+        *map(
+            Paragraph,
+            [
+                f"{minimized}.",
+                *notes(curve.linear._estimate, curve.linear.undefined, curve.linear.chi2_p),
+                *filter(None, [curve.linear.reading]),
+            ],
+        ),
     ]
 
 
-def notes(fit: Fit) -> list[str]:
+def notes(estimate: Estimate, undefined: Mapping[str, str], chi2_p: Number) -> list[str]:
     """What needs attention."""
-    estimate = fit._estimate
     found = [
         describe.dropped_note(estimate.sums),
         describe.rank_note(estimate),
@@ -117,23 +122,23 @@ def notes(fit: Fit) -> list[str]:
         count = estimate.sums.n_excluded
         found.append(f"Left out {count:,} row{'s' * (count != 1)} that fail: {where.text}.")
     by_reason: dict[str, list[str]] = {}
-    for name, reason in fit.undefined.items():
+    for name, reason in undefined.items():
         if name in _SPOKEN and "dependent" not in reason:
             by_reason.setdefault(reason, []).append(_SPOKEN[name])
     found += [
         f"{r[0].upper()}{r[1:]}. Undefined: {', '.join(names)}." for r, names in by_reason.items()
     ]
-    if fit.chi2_p is not None and fit.chi2_p < 0.01:
+    if chi2_p is not None and chi2_p < 0.01:
         found.append(
             "χ² is too large for the stated σ: the model misses something, or σ is too small."
         )
     return list(filter(None, found))
 
 
-def _conventions(fit: Fit) -> list[str]:
-    model, found = fit._estimate.model, []
-    found += [f"The baseline of {name} is {level}." for name, level in fit.baselines.items()]
-    if not fit.centered:
+def _conventions(estimate: Estimate, figures: Mapping[str, Any]) -> list[str]:
+    model, method = estimate.model, figures["method"]
+    found = [f"The baseline of {name} is {level}." for name, level in figures["baselines"].items()]
+    if not figures["centered"]:
         found.append(
             "The model has no constant, so R² is uncentred: it compares with 0, not the mean."
         )
@@ -148,8 +153,10 @@ def _conventions(fit: Fit) -> list[str]:
             f"The error minimised is that of {model.formula.response.label}. The likelihood, AIC "
             f"and BIC are those of {model.measured.name} itself, so they compare across transforms."
         )
-    if fit.method != "auto":
+    if method != "auto":
         found.append(
-            f'The estimates are by method "{fit.method}"; the other figures are by the default.'
+            f'The estimates are by method "{method}"; the other figures are by the default.'
         )
+    if figures["reading"]:
+        found.append(figures["reading"])
     return found

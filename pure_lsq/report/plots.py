@@ -6,6 +6,7 @@ import re
 import xml.etree.ElementTree as ET
 from collections.abc import Iterable, Sequence
 from decimal import Context, localcontext
+from functools import cached_property
 from math import isfinite, log10
 from typing import Any, NamedTuple
 
@@ -43,9 +44,21 @@ class Picture:
     """Charts, one above another, that share their x axis. A notebook shows it."""
 
     def __init__(self, charts: Sequence[Chart]) -> None:
-        charts = [c._replace(series=list(map(_in_floats, c.series))) for c in charts]
-        if not all(map(_points, charts)):
+        require("leather", "plot", "plotting")
+        self.charts = [c._replace(series=list(map(_in_floats, c.series))) for c in charts]
+        if not all(map(_points, self.charts)):
             raise InputError("there is nothing to plot within the range of floats")
+
+    def labelled(self, title: str | None, x_name: str | None, y_name: str | None) -> Picture:
+        """With each of these that is not None in place of its own."""
+        given = {"title": title, "x_name": x_name, "y_name": y_name}
+        names: dict[str, Any] = {key: str(text) for key, text in given.items() if text is not None}
+        top = self.charts[0]._replace(**names)
+        return Picture([top, *(chart._replace(x_name=top.x_name) for chart in self.charts[1:])])
+
+    @cached_property
+    def svg(self) -> str:
+        charts = self.charts
         across = _x_axis(charts)
         ups = [axes.of_numbers((y for _, y in _points(c)), c.height // 42) for c in charts]
         indent = 1 + max(len(label) for up in ups for label in up.ticks.values())
@@ -57,7 +70,7 @@ class Picture:
                 drawing = _draw(chart, across, up, indent)
             ET.SubElement(root, "g", transform=f"translate(0 {top})").append(_for_print(drawing))
             top += chart.height
-        self.svg = ET.tostring(root, encoding="unicode")
+        return ET.tostring(root, encoding="unicode")
 
     def saved(self, path: Any, inputs: Iterable[Any] = ()) -> Picture:
         if path is not None:

@@ -227,7 +227,7 @@ def test_plots(run, hostile, system, tmp_path):
         "y ~ x + z", {"x": n, "z": [k % 7 for k in n], "y": [k * k % 11 * 1e300 for k in n]}
     )
     assert re.search(
-        r"thinned to [\d,]+ of 5,000.*observed = fitted", text(large.plot()._repr_svg_())
+        r"observed = fitted.*thinned to [\d,]+ of 5,000", text(large.plot()._repr_svg_())
     )
     assert "<path" in gradient_descent([[1]], [F(1, 3)]).plot().svg
 
