@@ -1,4 +1,5 @@
 import datetime
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
 
 import pytest
@@ -14,7 +15,6 @@ from pure_lsq import (
     read_table,
 )
 from pure_lsq.tables import records, sources
-from pure_lsq.tables.account import Account
 from pure_lsq.tables.columns import Wanted
 from pure_lsq.tables.decimal_text import plain_decimals
 from pure_lsq.tables.options import ReadOptions
@@ -91,8 +91,12 @@ def test_a_column_has_one_decimal_mark_in_all_its_blocks(write, monkeypatch):
     path = write("x\ty\n" + "".join(f"{x}\t{y}\n" for x, y in zip(xs, ys)))
     for data in (path, {"x": xs, "y": ys}):
         with pytest.raises(InputError, match="'1.201'.*decimal="):
-            sum((part.load().account for part in parts(data, ReadOptions(), Wanted())), Account())
+            fit("y ~ x", data)
         assert fit("y ~ x", data, decimal=",").coef == {"Intercept": 1, "x": 2}
+    with ThreadPoolExecutor(2) as executor, pytest.raises(InputError, match="decimal="):
+        fit("y ~ x", path, executor=executor)
+    with pytest.raises(InputError, match="decimal="):
+        fit("x ~ y", {"x": [1, 2], "y": [3, 5]}).predict(path)
     with pytest.raises(InputError, match="decimal="):
         read_matrix(path)
 

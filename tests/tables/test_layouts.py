@@ -389,3 +389,14 @@ def test_nist_files_need_no_line_numbers(shared):
     assert fit("y ~ x", shared / "nist-nonlinear/Misra1a.dat").n == 14
     assert fit("y ~ x1", shared / "nist/Longley.dat", header=60).n == 16
     assert len(read_table(shared / "nist/Norris.dat", header=60)["x"]) == 36
+
+
+def test_the_report_says_what_was_read(write, block_size):
+    path = write("Run 7\nx;y\n" + "1;2,5\n2;4\n" * 20 + "# pause\n3;7\nEnd\n")
+    f = fit("y ~ x", path, footer=1)
+    assert f.reading == (
+        f"Read {path}: header on line 2, 41 rows on lines 3-44, 1 skipped as comment or header, "
+        "semicolons between cells, decimal comma."
+    )
+    assert "41 rows on lines 3-44" in " ".join(f.summary().split())
+    assert fit("y ~ x", {"x": [1, 2], "y": [1, 3]}).reading == ""

@@ -34,7 +34,7 @@ def test_sheets_titles_and_typed_cells(tmp_path):
         assert list(fit("emf ~ T", path, sheet=name, exact=True).coef.values()) == LINE
     f = fit("T ~ days(when)", path, sheet=2)
     assert f.coef["days(when)"] == 5 and f.rows[0] == 5
-    with pytest.raises(InputError, match="no column 'T'.*--sheet"):
+    with pytest.raises(InputError, match="no column 'T'.*sheet="):
         fit("emf ~ T", path)
     with pytest.raises(InputError, match="no sheet 'Other', only 'Sheet', 'Results'"):
         fit("emf ~ T", path, sheet="Other")
