@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..arithmetic import Rows, Vector
+from ..arithmetic import Rows
 from ..arithmetic.vectors import transpose
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
@@ -60,8 +60,8 @@ def _characteristic_polynomial(G: Matrix) -> Step:
 
 def _from_eigenvectors(sheet: Worksheet, G: Matrix, rank: int) -> Iterator[Step]:
     field, count = sheet.field, min(sheet.A.shape)
-    _, values, Vt = G.svd()  # of AᵀA, these are its eigenvalues and eigenvectors
-    V, (eigenvalues,) = list(map(_first_positive, sheet.numbers(Vt))), sheet.numbers([values])
+    ascending, vectors = G.eigh()
+    V, (eigenvalues,) = sheet.numbers(vectors.T)[::-1], sheet.numbers([ascending[::-1]])
     # Past the rank they are zero but for rounding, which may also have made some negative.
     eigenvalues = [
         max(x, field.zero) if k < rank else field.zero for k, x in enumerate(eigenvalues)
@@ -78,7 +78,3 @@ def _from_eigenvectors(sheet: Worksheet, G: Matrix, rank: int) -> Iterator[Step]
     yield showing(text, U=sheet.matrix(U).T)
     factors = {"U": sheet.matrix(U).T, "s": sheet.vector(s), "VT": sheet.matrix(V[:count])}
     yield showing("So A = UΣVᵀ, with s on the diagonal of Σ.", **factors)
-
-
-def _first_positive(v: Vector) -> Vector:
-    return v if next(filter(None, v)) > 0 else [0 - x for x in v]
