@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
+from itertools import product
 
 from ..arithmetic import Rows, Vector
 from ..arithmetic.scaled import Scaled, scaled
@@ -15,7 +17,10 @@ from .estimate import Estimate
 
 
 def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Rows, Vector, Vector]:
-    """X, y and the weights, written out in fractions."""
+    """X, y and the weights, written out in fractions.
+
+    A dependent column is the combination of the others that it was found to be, without its noise.
+    """
     X: Rows = []
     y: Vector = []
     weights: Vector = []
@@ -25,6 +30,8 @@ def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Ro
             X.append(scatter(fractions, where, estimate.design.width))
         y += batch.seen.values[-1].fractions()
         weights += batch.weights.fractions()
+    for row, (k, v) in product(X, estimate.relations.items()):
+        row[k] -= Fraction(sum(row[j] * weight for j, weight in v.items()), v[k])
     return X, y, weights
 
 

@@ -39,8 +39,8 @@ class FitVerification(Verification):
         claims = [entry for row in claimed_rows(_in_order(coef, names), "coef") for entry in row]
         A, (b,) = operands(rows, y)
         super().__init__(Data(A, weights), b, claims, names, required, minimum_norm)
-        if figures and self.rank < result.rank:
-            result = fitted(exact=False)
+        if figures and (self.rank < result.rank or self._problem.condition * TOLERANCE > 1):
+            result = fitted(exact=False)  # at the rank that floats give
         self.figures = list(check_figures(result, figures, self._tolerance()))
         self.wrong = [figure.name for figure in self.figures if not figure.passed]
         if self.wrong:

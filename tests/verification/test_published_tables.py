@@ -144,3 +144,10 @@ def test_figures_are_judged_at_the_rank_of_the_coefficients():
     line, both = fit("y ~ C", data), fit("y ~ C + F", data)
     verdict = verify_fit("y ~ C + F", data, both.coef, figures={"rss": line.rss, "rank": 2})
     assert verdict and "judged at rank 2" in verdict.verdict
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
+def test_a_term_that_is_zero_but_for_rounding_has_no_coefficient():
+    data = {"t": range(4), "y": [3, 1, 5, 3]}
+    assert verify_fit("y ~ sin(pi*t) + cos(pi*t)", data, [3, 0, 1])
+    assert not verify_fit("y ~ sin(pi*t) + cos(pi*t)", data, [3, 0, 1.001])
