@@ -1,8 +1,9 @@
 """The integer algorithms at sizes where they go modular, and with unlucky primes."""
 
 import random
-from fractions import Fraction
+from fractions import Fraction as F
 from itertools import islice
+from math import factorial, prod
 
 import oracle
 import pytest
@@ -10,11 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pure_lsq import Matrix, SingularError, lstsq
-from pure_lsq.arithmetic.packing import gram, product
-from pure_lsq.exact import dispatch as integer
-from pure_lsq.exact import modular
+from pure_lsq.exact import dispatch, modular
+from pure_lsq.exact.reconstruction import as_fractions
 
-N = integer.SMALL + 3
+N = dispatch.SMALL + 3
 UNLUCKY = list(islice(modular.primes(N), 3))
 
 
@@ -35,7 +35,7 @@ SMALL_INTS = dense(1, lambda rng: rng.randint(-9, 9))
 CASES = {
     "small": SMALL_INTS,
     "twenty digits": dense(2, lambda rng: rng.randint(-(10**20), 10**20)),
-    "fractions": dense(3, lambda rng: Fraction(rng.randint(-9, 9), rng.randint(1, 30))),
+    "fractions": dense(3, lambda rng: F(rng.randint(-9, 9), rng.randint(1, 30))),
     "sparse": dense(4, lambda rng: rng.choice([0, 0, 0, 1, -2])),
     "hilbert": oracle.hilbert(N),
     "unimodular": with_determinant(-1),
@@ -47,11 +47,16 @@ CASES = {
 }
 
 
+def gaussian(seed, m, n):
+    rng = random.Random(seed)
+    return [[rng.gauss(0, 1) for _ in range(n)] for _ in range(m)]
+
+
 @pytest.mark.parametrize("rows", CASES.values(), ids=CASES)
 def test_square(rows):
     A, (reduced, pivots, det) = Matrix(rows, exact=True), oracle.rref(rows)
     assert (A.det(), A.rank(), A.rref().tolist()) == (det, len(pivots), reduced)
-    b = [Fraction(i * i - 7, i + 1) for i in range(N)]
+    b = [F(i * i - 7, i + 1) for i in range(N)]
     if det:
         assert A.inv().tolist() == oracle.inverse(rows)
         assert A @ A.solve(b) == b == A @ A.lu().solve(b)
@@ -79,19 +84,36 @@ def test_an_unlucky_prime_does_not_change_least_squares():
     assert lstsq(rows, range(N + 1), exact=True).x == oracle.lstsq(rows, range(N + 1))
 
 
-@given(seed=st.integers(0, 999), bits=st.integers(0, 230) | st.just(700), size=st.integers(1, 12))
-def test_packed_products_at_the_edge_of_each_width(seed, bits, size):
-    def extreme(rng):
-        return rng.choice([0, 1 - 2**bits, 2**bits - 1, rng.getrandbits(bits + 1)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_determinant_far_below_hadamards_bound(sign):
+    def c(n):
+        return prod(map(factorial, range(n)))
 
-    A, B = dense(seed, extreme, 6, size), dense(seed + 1, extreme, size, 7)
-    assert product(A, B) == oracle.multiply(A, B)
-    columns = dense(seed, extreme, 3 * size, 40)
-    assert gram(columns) == oracle.multiply(columns, oracle.transpose(columns))
+    rows = oracle.hilbert(52)
+    rows[0] = [sign * x for x in rows[0]]
+    assert Matrix(rows).det() == sign * F(c(52) ** 4, c(104))  # Hilbert's own formula
 
 
-def test_results_past_4300_digits_print():
-    A = Matrix([[10**3000, 1], [0, 10**3000]], exact=True)
-    assert str(A.det()) == "1" + "0" * 6000
-    assert "0" * 6000 in str(A.inv()) and "0" * 6000 in repr(A @ A)
-    assert Matrix([["7" * 5000]], exact=True)[0, 0] == (10**5000 - 1) // 9 * 7
+def test_a_large_determinant_with_a_small_denominator():
+    rows = [[random.Random(i * 15 + j).randint(-9, 9) for j in range(15)] for i in range(15)]
+    scale = 3**200
+    expected = oracle.rref(rows)[2] * scale**15
+    assert Matrix([[x * scale for x in row] for row in rows], exact=True).det() == expected
+
+
+@given(seed=st.integers(0, 999), top=st.integers(0, 1500), bottom=st.integers(1, 1500))
+def test_fractions_come_back_from_their_residues(seed, top, bottom):
+    rng, modulus = random.Random(seed), (2**127 - 1) ** 24
+    x = F(rng.getrandbits(top + 1) - 2**top, rng.getrandbits(bottom) + 1)
+    (numerator,), denominator = as_fractions(
+        [x.numerator * pow(x.denominator, -1, modulus) % modulus], modulus, 1
+    )
+    assert F(numerator, denominator) == x
+
+
+@pytest.mark.parametrize("n", [1, 3, 6, 16])
+def test_more_right_hand_sides_than_an_inverse_has(n):
+    A, B = (oracle.exact(gaussian(7, n, width)) for width in (n, 2 * n + 1))
+    assert oracle.multiply(A, Matrix(A).solve(B).tolist()) == B
+    with pytest.raises(SingularError):
+        Matrix([*A[1:], [0] * n], exact=True).solve(B)

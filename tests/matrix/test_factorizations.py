@@ -1,0 +1,67 @@
+"""What each factorization returns, and what it refuses."""
+
+import pickle
+import random
+
+import oracle
+import pytest
+
+from pure_lsq import (
+    InputError,
+    IrrationalError,
+    Matrix,
+    SingularError,
+)
+
+every_arithmetic = pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}])
+# mpmath work runs on decimals up to 300 digits, and on mpfs beyond.
+both_workspaces = pytest.mark.parametrize("digits", [30, 320])
+
+
+def gaussian(seed, m, n):
+    rng = random.Random(seed)
+    return [[rng.gauss(0, 1) for _ in range(n)] for _ in range(m)]
+
+
+@every_arithmetic
+def test_factorizations_solve_again(options):
+    A, B = Matrix([[9, 12], [12, 25]], **options), Matrix([[33, 9], [62, 12]], **options)
+    for factors in [A.lu(), A.qr(), A.cholesky()] + [A.svd() for _ in range(not A.exact)]:
+        assert oracle.distance([factors.solve([33, 62])], [[1, 2]]) < 1e-14
+        assert oracle.distance(factors.solve(B), [[1, 1], [2, 0]]) < 1e-14
+    assert Matrix([[3, 0], [4, 3]]) == A.cholesky().L
+    singular = Matrix([[3, 6], [4, 8]], **options)
+    assert singular.qr().solve([15, 20]) == [1, 2]
+    with pytest.raises(SingularError, match="infinitely many"):
+        singular.lu().solve([15, 20])
+
+
+def test_irrational_roots_point_to_the_root_free_forms():
+    A = Matrix([[2, 1], [1, 2]], exact=True)
+    for method, advice in [(A.qr, "orthogonalize"), (A.cholesky, "ldl"), (A.svd, "pinv")]:
+        with pytest.raises(IrrationalError, match=f"digits=.*{advice}"):
+            method()
+    (Q, R), (L, D) = A.orthogonalize(), A.ldl()
+    assert Q @ R == A == L @ D @ L.T and (Q.T @ Q)[0, 1] == 0
+
+
+@every_arithmetic
+def test_cholesky_refuses(options):
+    with pytest.raises(InputError, match="not symmetric"):
+        Matrix([[4, 1], [2, 4]], **options).cholesky()
+    for rows in ([[1, 2], [2, 1]], [[0, 1], [1, 0]], [["0.1", "0.3"], ["0.3", "0.9"]]):
+        with pytest.raises(SingularError, match="not positive definite"):
+            Matrix(rows, **options).cholesky()
+
+
+def test_orthogonal_columns_of_a_matrix_with_graded_rows():
+    rows = Matrix.diagonal([1e60, 1e30, 1]) @ [[3, 1, 4], [1, 5, 9], [2, 6, 5]]
+    for got, want in zip(rows.orthogonalize(), Matrix(rows, exact=True).orthogonalize()):
+        assert got == Matrix(want, exact=False)
+
+
+@both_workspaces
+def test_factors_survive_pickling(digits):
+    A = Matrix(gaussian(5, 3, 3), digits=digits)
+    A.det()
+    assert pickle.loads(pickle.dumps(A.qr())).solve([1, 2, 3]) == A.qr().solve([1, 2, 3])

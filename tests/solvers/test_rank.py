@@ -1,0 +1,93 @@
+"""The rank, the echelon form and the null space, in any units."""
+
+import random
+from fractions import Fraction as F
+
+import oracle
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracle import distance, exact, largest
+from problems import assert_rank, every_arithmetic, problems
+
+from pure_lsq import (
+    Matrix,
+    SingularError,
+    lstsq,
+)
+
+
+def test_units_never_decide_the_rank():
+    assert Matrix([[1, 1e20, 0], [0, 1, 1e20], [0, 0, 1]]).inv()[0, 2] == 1e40
+    assert Matrix([[1, 1], [1e-20, 0], [0, 1e-20]]).rank() == 2
+    assert Matrix([[1e300, 1e-300], [1e-300, 0]]).rank() == 2
+    assert Matrix([[1, 1], [1, 1 + 2e-16]]).rank() == 1 < Matrix([[1, 1], [1, 1 + 1e-14]]).rank()
+
+
+@pytest.mark.parametrize("small", [1e-70, 1e-200])
+def test_underflow_is_not_dependence(small):
+    rows = [[{i: 1, i + 1: small}.get(j, 0) for j in range(7)] for i in range(5)]
+    assert Matrix([*rows, [0, 0, 0, 0, 0, 1, 1], [1, 0, 0, 0, 0, 0, 0]]).rank() == 7
+
+
+def test_a_small_entry_in_a_huge_row_does_not_lower_the_rank():
+    A = Matrix([[-9, 1e-8, 11, 6], [-10, -1, 6, 4], [-2, 17, -2, 8], [-12, 16, 4, 12 + 1e-6]])
+    for k in range(0, 100, 7):
+        assert (Matrix.diagonal([10.0**k, 1, 3, 7]) @ A).rank() == 4
+
+
+def test_pivots_do_not_need_the_weights_to_fit_in_floats():
+    assert Matrix([[1e-300, 1e300]]).pivot_columns() == [0]
+
+
+@pytest.mark.parametrize("options", [{}, {"digits": 30}, {"digits": 320}])
+def test_spare_digits_do_not_hide_a_dependency_within_rounding(options):
+    B = [[F(1, 3), F(1, 7)], [F(2, 11), F(5, 13)], [F(3, 17), F(1, 19)]]
+    A = Matrix(oracle.multiply(B, oracle.transpose(B)), **(options or {"exact": False}))
+    assert (A.rank(), A.det(), lstsq(A, [1, 2, 3]).rank) == (2, 0, 2)
+    assert lstsq(A.hstack(A), [1, 2, 3]).rank == 2
+    for refused in (A.inv, A.cholesky):
+        with pytest.raises(SingularError, match="rank 2"):
+            refused()
+
+
+def test_rows_outside_the_sample_count_for_the_rank():
+    rows = [[1.0, float(i), float(i == 37)] for i in range(200)]
+    assert Matrix(rows).rank() == 3
+    assert Matrix([[a, b, a / 3 + b / 7] for a, b, _ in rows]).rank() == 2
+
+
+@every_arithmetic
+@given(problem=problems(spread=200))
+def test_rank_rref_and_null_space(options, eps, problem):
+    A = Matrix(problem[0], **options)
+    reduced, pivots, _ = oracle.rref(problem[0])
+    assert A.rank(rtol=0) == A.T.rank(rtol=0) == len(A.T.pivot_columns()) == len(pivots)
+    assert_rank(A, len(pivots))
+    assert_rank(A.T, len(pivots))
+    assert A.pivot_columns() == pivots
+    for got, want in zip(exact(A.rref()), reduced):
+        assert all(abs(g - w) <= eps * abs(w) for g, w in zip(got, want))
+    N = A.null_space()
+    assert N.shape == (A.shape[1], A.shape[1] - len(pivots))
+    for row in exact(A):
+        for column in exact(N.T):
+            terms = [a * x for a, x in zip(row, column)]
+            assert abs(sum(terms)) <= eps * largest([terms])
+
+
+@given(seed=st.integers(0, 10**6), m=st.integers(2, 12), n=st.integers(2, 12))
+def test_rank_sees_through_rounding(seed, m, n):
+    rng = random.Random(seed)
+    rank = rng.randint(1, min(m, n) - 1)
+    left = Matrix([[rng.gauss(0, 1) for _ in range(rank)] for _ in range(m)])
+    A = left @ Matrix([[rng.gauss(0, 1) for _ in range(n)] for _ in range(rank)])
+    rows, columns = ([10.0 ** rng.uniform(-100, 100) for _ in range(k)] for k in (m, n))
+    assert A.rank() == rank
+    in_other_units = Matrix.diagonal(rows) @ A @ Matrix.diagonal(columns)
+    assert len(in_other_units.pivot_columns()) == rank
+    assert_rank(in_other_units, rank)
+    b = [rng.gauss(0, 1) for _ in range(m)]
+    want = A.pinv(rtol=1e-11) @ b
+    for method in ("auto", "qr", "svd", "gd"):
+        assert distance([lstsq(A, b, method).x], [want]) <= 1e-8 * largest([want])
