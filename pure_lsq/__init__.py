@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from .matrix.solving import gradient_descent, lstsq
     from .regression.curves import fit_curve
     from .regression.fitting import Moments, fit, polyfit
+    from .regression.groups import fit_groups
     from .tables.reading import read_matrix, read_table
     from .verification.factors import verify_factors
     from .verification.fits import verify_fit
@@ -59,6 +60,7 @@ __all__ = [
     "explain",
     "fit",
     "fit_curve",
+    "fit_groups",
     "gradient_descent",
     "lstsq",
     "polyfit",
@@ -76,6 +78,7 @@ _HOMES = {
     ".matrix.solving": ["gradient_descent", "lstsq"],
     ".regression.curves": ["fit_curve"],
     ".regression.fitting": ["Moments", "fit", "polyfit"],
+    ".regression.groups": ["fit_groups"],
     ".tables.reading": ["read_matrix", "read_table"],
     ".verification.solutions": ["verify"],
     ".verification.factors": ["verify_factors"],

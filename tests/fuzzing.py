@@ -1,4 +1,4 @@
-"""Fuzz targets for the three parsers. Nothing but our own errors may come out of them."""
+"""Fuzz targets for the parsers. Nothing but our own errors may come out of them."""
 
 import io
 import warnings
@@ -25,6 +25,12 @@ def report(formula, data, **options):
 def formula(data):
     options = [{}, {"exact": True}, {"digits": 20}][len(data) % 3]
     report(data.decode("utf-8", "replace"), DATA, **options)
+
+
+def condition(data):
+    text, options = data.decode("utf-8", "replace"), [{}, {"exact": True}][len(data) % 2]
+    for keyword in ("where", "weights", "sigma"):
+        report("y ~ z", DATA, **{keyword: text}, **options)
 
 
 READING = [
@@ -58,6 +64,13 @@ SEEDS = {
         'y ~ 0 + C(z):x + I((x - 1)^2/3) + days(t, "%Y") + seconds(t)',
         "1/y ~ (x + z):g + `z`**-0.5 + sqrt(abs(x)) + . - t",
         "y ~ exp(-z) + sin(pi*z)/2",
+        "y ~ spline(z, 1, 2.5, 6) + offset(x/2) + I(x > 0 and g == 'a')",
+    ],
+    condition: [
+        "z > 1 and (x <= 0.5 or not g == 'a')",
+        'g in ("a", "b") & !(0 < x < 3) | t >= "2024-01-02"',
+        "1/z^2 + (log(z) != 0)*sqrt(y)",
+        "z not in [1, 2*pi]",
     ],
     table: [
         'Title\n\nx,y,g\n(s),(m),\n1,2.5,"a,b"\n# note\n2,NA,c\r\n3,1e3,c\n4,2/3,c,\n',

@@ -27,6 +27,7 @@ _DATA = Options(
         'tables, then a FORMULA such as "y ~ x" (default: the second column on the first)',
         nargs="+",
     ),
+    Option("--by", "COLUMN", "fit each level of this column on its own"),
     Option("--jobs", "N", "processes to use (default: all cores, on large input)", type=int),
 )
 _ESTIMATION = Options(
@@ -61,6 +62,8 @@ def run(args: Namespace) -> Outcome:
     keywords["keep_rows"] = any(getattr(args, name) for name in _NEED_ROWS)
     with workers(args.jobs, files) as executor, progress("rows") as advance:
         keywords.update(executor=executor, progress=advance)
+        if args.by:
+            return _by_group(formula, data, args, keywords)
         result = _fitted(formula, data, args, keywords)
         other = fit(args.compare, data, **keywords) if args.compare else None
     outcome = sections.joined(
@@ -100,6 +103,16 @@ def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) 
 
         return fit_curve(args.curve, *_x_and_y(formula), data, refine=bool(args.refine), **keywords)
     return fit(formula, data, **keywords)
+
+
+def _by_group(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Outcome:
+    from .. import fit_groups
+
+    for options in (_CURVES, sections.LINEAR, predict.QUESTIONS, _FILES):
+        for name in options.given(args):
+            raise InputError(f"--{name} is for one fit: choose a group with --where, not --by")
+    groups = fit_groups(formula, data, args.by, **keywords)
+    return Outcome(groups.blocks, lambda: groups.to_dict(args.level))
 
 
 def _x_and_y(formula: str) -> tuple[str, str]:

@@ -104,8 +104,9 @@ READING = Options(
 )
 MODEL = Options(
     "rows and weights",
-    Option("--weights", "COLUMN", "relative weights"),
-    Option("--sigma", "COLUMN", "each row's known standard deviation"),
+    Option("--where", "CONDITION", 'the rows to use, as in "run == 1 and conc > 0"'),
+    Option("--weights", "EXPRESSION", "relative weights: a column, or as in 1/conc^2"),
+    Option("--sigma", "EXPRESSION", "each row's known standard deviation"),
     Option("--baseline", "FACTOR=LEVEL", "may be repeated", type=assignment, action="append"),
     Option("--missing", "WHAT", "drop (default) or error, for rows with missing values"),
 )

@@ -228,7 +228,7 @@ def fit(
     }
     names = {k: f"{k}=" if f"{k}=" in sequences else v for k, v in given.items()}
     moments = Moments(formula, where=where, missing=missing, exact=exact, digits=digits, **names)
-    moments._request = moments._request._replace(sigma_of_y=sigma is not None and _sigma_of_y)
+    moments._request = moments._request._replace(sigma_of_y=_sigma_of_y)
     wanted = moments._request.wanted()
     wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
     read = partial(read_parts, read_options(options), wanted, sequences)

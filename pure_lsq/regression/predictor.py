@@ -13,11 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, convert_each, rational
-from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import scatter
 from ..errors import InputError, ShapeError, choose, quote
-from ..formula.evaluation import Evaluator
-from ..formula.expressions import inputs
+from ..formula.expressions import Constant, Node, inputs
 from ..matrix.entries import is_sequence
 from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
@@ -117,10 +115,21 @@ class Predictor(Report):
 
     def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
         points: list[tuple[Fraction, Fraction] | None] = []
+        is_new, nearest = question.interval == "prediction", self._arithmetic.nearest
+        rule = (
+            self._weight_rule() if is_new and question.weights is question.sigma is None else None
+        )
+        implied: list[Exact] = []
         for found, seen in self._points(data, options, bool(question.interval)):
             points += scatter(found, seen.kept, len(seen.batch.rows), None)
-        nearest = self._arithmetic.nearest
-        is_new = question.interval == "prediction"
+            if rule:
+                implied += scatter(
+                    seen.evaluate(rule).fractions(), seen.kept, len(seen.batch.rows), 1
+                )
+        if rule and self._model.absolute:
+            question = question._replace(sigma=implied)
+        elif rule:
+            question = question._replace(weights=implied)
         readings = self._reading_variances(question, len(points)) if is_new else repeat(0)
         for point, of_reading in zip(points, readings):
             if point is None:  # a predictor is missing
@@ -135,6 +144,11 @@ class Predictor(Report):
             yield Prediction(
                 nearest(self._y(eta)), *self._band(eta, variance, question.level), stderr
             )
+
+    def _weight_rule(self) -> Node | None:
+        """The fit's expression for a weight or σ, if the predictors are all that it needs."""
+        weights, predictors = self._model.weights, self._model.predictors
+        return weights.node if weights and set(inputs(weights.node)) <= set(predictors) else None
 
     def _variance(
         self, eta: Fraction, spread: Fraction, of_reading: Any, question: Question
@@ -163,38 +177,47 @@ class Predictor(Report):
         return [Fraction(value) ** 2 if is_absolute else unit and unit / value for value in values]
 
     def invert(
-        self, y: Any, *, level: Any = 0.95, weights: Any = None, sigma: Any = None
+        self,
+        reading: Any = None,
+        /,
+        *,
+        level: Any = 0.95,
+        weights: Any = None,
+        sigma: Any = None,
+        **named: Any,
     ) -> Calibration:
-        """The x behind a new reading y, with its uncertainty. Repeated readings are averaged.
+        """The x behind a new reading, with its uncertainty. Replicate readings are averaged.
 
-        y is in the data's units. `weights` or `sigma` describes one reading, as it did in the fit.
+        A reading is in the data's units, and if the response is transformed it goes by name, as in
+        `invert(y=210)`. `weights` or `sigma` describes one reading, as it did in the fit.
         """
         from .calibration import solve
+        from .readings import Readings
 
-        line, question = self._line, Question("prediction", level, weights, sigma)
-        readings = convert_each(rational, y if is_sequence(y) else [y], lambda _: "the reading")
-        eta, (of_one,) = self._mean_eta(readings), self._reading_variances(question, 1)
-        curve = self._curve()
+        readings = Readings(self._model, self._arithmetic, reading, named)
+        line, curve, eta = self._line, self._curve(), readings.mean_response
         x, slope, spread, is_exact = solve(curve, eta)
-        variance = self._variance(eta, spread, of_one and of_one / len(readings), question)
+        question = Question("prediction", level, *readings.precision(weights, sigma, x))
+        (of_one,) = self._reading_variances(question, 1)
+        readings.require_replicates(self._variance(eta, Fraction(0), of_one, question))
+        variance = self._variance(
+            eta, spread, of_one and of_one / len(readings.responses), question
+        )
         variance = variance and variance / slope**2
         value = (self._arithmetic if is_exact else self._arithmetic.irrational).nearest(x)
         ends = line._interval(x, variance, level)
         return Calibration(value, line._root(variance), *ends, not curve.low <= x <= curve.high)
 
-    def _mean_eta(self, readings: list[Exact]) -> Fraction:
-        response, measured, count = (
-            self._model.formula.response.node,
-            self._model.measured,
-            len(readings),
-        )
-        if not readings or not measured or inputs(response) != [measured]:
-            raise InputError(
-                "invert needs a reading, of a response that is a function of one column"
-            )
-        known = [(measured, scaled(readings))]
-        ints, d = Evaluator(known, count, self._arithmetic, lambda *_: "the reading")(response)
-        return Fraction(sum(ints), d * count)
+    def back_transform(self, value: Any) -> Number:
+        """The y at which the response has this value, or None if there is no single one."""
+        from ..formula.inverse import inverse
+        from .readings import value_at
+
+        y = None if value is None else inverse(self._model.response, Constant(rational(value)))
+        try:
+            return y and self._arithmetic.irrational.figure(value_at(y, {}, self._arithmetic))
+        except InputError:  # as for 1/y = 0
+            return None
 
     def _bands(self, xs: Sequence[Any], level: Any) -> list[tuple[Number, Number, Number] | None]:
         """For a plot: the fit and its interval at each x, or None where it has no value."""

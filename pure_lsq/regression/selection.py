@@ -96,8 +96,9 @@ def _compared(
     node: Node, where: Expression, batch: Batch, arithmetic: Arithmetic
 ) -> list[bool | None]:
     numbers, missing = {}, set()
-    for leaf in inputs(node):
-        numbers[leaf], gaps = read_numbers(leaf, find_column(batch, leaf.name, [where]), arithmetic)
+    columns = {leaf: find_column(batch, leaf.name, [where]) for leaf in inputs(node)}
+    for leaf, column in columns.items():
+        numbers[leaf], gaps = read_numbers(leaf, column, arithmetic)
         missing.update(gaps)
     kept = others(missing, len(batch.rows))
     found: list[bool | None] = [None] * len(batch.rows)
