@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from ..errors import InputError, PureLsqError, PureLsqWarning
 from ..report.document import printable, render
 from .commands import Command, Outcome, parse
-from .options import respelled
+from .options import flags_of, respelled
 
 FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 130, 141, 143
 
@@ -50,16 +50,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(command: Command, args: Namespace) -> int:
+    flags = flags_of(command.options)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PureLsqWarning)
         try:
             outcome = command.run(args)
             text = _formatted(outcome, args.format)
         except PureLsqError as error:
-            raise PureLsqError(respelled(str(error), *command.options)) from None
+            raise PureLsqError(respelled(str(error), flags)) from None
     if args.format != "text" or not sys.stdout.isatty():  # on a terminal the report says it
         for message in dict.fromkeys(str(warning.message) for warning in caught):
-            _tell("warning", respelled(message, *command.options))
+            _tell("warning", respelled(message, flags))
     _print(text)
     if outcome.failure:
         _tell("check failed", outcome.failure)
@@ -71,6 +72,10 @@ def _formatted(outcome: Outcome, form: str) -> str:
         from ..report.data import to_json
 
         return to_json(outcome.values())
+    if form == "csv":
+        from ..report.data import to_csv
+
+        return to_csv(*outcome.values().values())
     return render(outcome.blocks(), form)
 
 

@@ -76,7 +76,7 @@ def run(args: Namespace) -> Outcome:
 def _check(args: Namespace, files: list[str]) -> None:
     """Refuse before the work, not after it."""
     outputs = list(_FILES.given(args).values())
-    inputs = protected(files + (args.predict or []))
+    inputs = protected(files + (args.predict or []) + (args.invert or []))
     for path in outputs:
         refuse_inputs(path, inputs)
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
@@ -142,7 +142,16 @@ COMMANDS = {
         run,
         [
             *(_DATA, MODEL, _ESTIMATION, _CURVES, sections.SUMMARY, sections.LINEAR),
-            *(predict.QUESTIONS, predict.ANSWERS, _FILES, _CAPTIONS, OUTPUT, NUMBERS, READING),
+            *(
+                predict.QUESTIONS,
+                predict.ANSWERS,
+                predict.PRECISION,
+                _FILES,
+                _CAPTIONS,
+                OUTPUT,
+                NUMBERS,
+                READING,
+            ),
         ],
         [
             'fit data.csv "emf ~ T"',

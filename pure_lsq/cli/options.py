@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..errors import quote
@@ -58,13 +59,16 @@ def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
 
 
-def respelled(message: str, *sections: Options) -> str:
+def flags_of(sections: Iterable[Options]) -> dict[str, str]:
+    return {option.keyword: option.flag for section in sections for option in section.options}
+
+
+def respelled(message: str, flags: Mapping[str, str]) -> str:
     """A message of the library's, with the keywords that it mentions written as options.
 
-    >>> respelled("use exact=True, digits=30 or header=, not 'digits=3'", NUMBERS, READING)
-    "use --exact, --digits 30 or --header, not 'digits=3'"
+    >>> respelled("use exact=True or digits=30, not 'digits=3'", flags_of([NUMBERS]))
+    "use --exact or --digits 30, not 'digits=3'"
     """
-    flags = {option.keyword: option.flag for section in sections for option in section.options}
 
     def as_option(mention: re.Match[str]) -> str:
         flag, value = flags.get(mention[1], ""), mention[2]
@@ -77,16 +81,19 @@ def respelled(message: str, *sections: Options) -> str:
     return re.sub(_MENTION, as_option, message)
 
 
+def output(formats: list[str]) -> Options:
+    option = Option("--format", "FORM", ", ".join(formats), choices=formats, default="text")
+    return Options("output", option)
+
+
 NUMBERS = Options(
     "arithmetic (default: floats)",
     Option("--exact", None, "work in exact fractions"),
     Option("--digits", "N", "work with N digits (needs mpmath)", type=int),
 )
-_FORMATS = ["text", "json", "markdown", "latex", "latex-table"]
-OUTPUT = Options(
-    "output",
-    Option("--format", "FORM", ", ".join(_FORMATS), choices=_FORMATS, default="text"),
-)
+FORMATS = ["text", "json", "markdown", "latex", "latex-table"]
+OUTPUT = output(FORMATS)
+LEVEL = Option("--level", "P", "of all intervals (default: 0.95)", type=float, default=0.95)
 READING = Options(
     "reading, where a file leaves it open",
     Option("--delimiter", "C", "one character, tab or space"),

@@ -1,95 +1,116 @@
-"""Questions put to a fit: the response at new points, and the x behind new readings."""
+"""Questions put to a fit: the response at new points, and the x behind new readings.
+
+They are options of `pure-lsq fit`, and `saved.py` makes commands of them.
+"""
 
 from __future__ import annotations
 
-import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError, quote
 from ..report.document import Block, Heading, Paragraph
 from ..report.estimates import Figure, estimate_table
-from ..tables.cells import number
 from .commands import Outcome
-from .inputs import names_a_file
-from .options import Option, Options, assignment
+from .options import READING, Option, Options, respelled
+from .points import Reading, per_row, points, readings
 from .sections import section
 
 QUESTIONS = Options(
     "questions to the fit, which may be repeated",
     Option("--predict", "POINT", "the response at 62, at a=1,b=2, or in a file", action="append"),
-    Option("--invert", "Y", "the x behind this reading", action="append"),
+    Option("--invert", "Y", "the x behind this reading, or those in a file", action="append"),
 )
-ANSWERS = Options(
-    "their answers",
-    Option(
-        "--interval",
-        "KIND",
-        "confidence (default), or prediction for a new reading",
-        choices=["confidence", "prediction"],
-        default="confidence",
-    ),
-    Option("--new-weights", "W", "the weight of a new reading"),
-    Option("--new-sigma", "S", "the standard deviation of a new reading"),
+INTERVAL = Option(
+    "--interval",
+    "KIND",
+    "confidence (default), or prediction for a new reading",
+    choices=["confidence", "prediction"],
+    default="confidence",
 )
-_SEVERAL_NUMBERS = r"[-+.\deE]*\d\.?([,;\s]+[-+.\deE]*\d\.?)+"
+REPLICATES = Option("--replicates", None, "take all the readings as one sample's")
+ANSWERS = Options("their answers", INTERVAL, REPLICATES)
+PRECISION = Options(
+    "the precision of a new reading, as a number or a column of its file",
+    Option("--new-weights", "W", "its weight"),
+    Option("--new-sigma", "S", "its standard deviation"),
+)
+_AS_KEYWORDS = {"weights": "--new-weights", "sigma": "--new-sigma"}
+_PREDICTED = ("fit", "low", "high", "stderr")
+_CALIBRATED = ("x", "stderr", "low", "high", "extrapolated")
 
 
 def requested(fit: Any, args: Namespace) -> Iterator[Outcome]:
+    """Most reading options describe the fit's own file, and do not carry over to another."""
+    keywords = {k: v for k, v in READING.given(args).items() if k in ("decimal", "encoding", "na")}
     if args.predict:
-        yield _predictions(fit, args)
+        yield predictions(fit, args.predict, keywords, args)
     if args.invert:
-        yield _calibrations(fit, args)
+        yield calibrations(fit, args.invert, None, keywords, args)
 
 
-def _one_value(text: str, args: Namespace) -> str:
-    """50,80 could be one number or two, so a comma is a decimal mark only if declared so."""
-    declared = text.replace(",", ".", 1) if args.decimal == "," else text
-    if re.fullmatch(_SEVERAL_NUMBERS, declared.strip()):
-        raise InputError(
-            f"{quote(text)} could be one number or several: give each value on its own, "
-            "or for a decimal comma add --decimal ,"
-        )
-    return text
+def _precision(args: Namespace) -> dict[str, str]:
+    return {key.removeprefix("new_"): text for key, text in PRECISION.given(args).items()}
 
 
-def _point(word: str, args: Namespace) -> Any:
-    """62 is the value of a lone predictor, and a=1,b=2 names each one."""
-    if "=" not in word:
-        return _one_value(word, args)
-    pairs = map(assignment, re.split(r",(?=[^,]*=)", word))
-    return {name: _one_value(value, args) for name, value in pairs}
-
-
-def _predictions(fit: Any, args: Namespace) -> Outcome:
-    from ..regression.points import new_data
-    from ..regression.predictor import Question
-    from ..tables.options import ReadOptions
-
-    question, found = Question(args.interval, args.level, args.new_weights, args.new_sigma), []
-    for word in args.predict:
-        given = [word] if names_a_file(word) else _point(word, args)
-        data, single = (given, False) if names_a_file(word) else new_data(fit._model, given, {})
-        options = ReadOptions(decimal=args.decimal, encoding=args.encoding)
-        results = enumerate(fit._predict(data, options, question), 1)
-        found += [(word if single else f"{word}, point {i}", r) for i, r in results]
-    figures = [Figure(at, r.fit, r.stderr, r.low, r.high) for at, r in found]
+def predictions(
+    fit: Any, words: Sequence[str], keywords: Mapping[str, Any], args: Namespace
+) -> Outcome:
+    records = []
+    for names, data in (points(word, fit.predictors, keywords) for word in words):
+        precision = {key: per_row(text, data, keywords) for key, text in _precision(args).items()}
+        try:
+            found = fit.predict(data, interval=args.interval, level=args.level, **precision)
+        except InputError as error:
+            raise InputError(respelled(str(error), _AS_KEYWORDS)) from None
+        records += [{"at": at, **_fields(one, _PREDICTED)} for at, one in zip(names, found)]
+    figures = [Figure(r["at"], r["fit"], r["stderr"], r["low"], r["high"]) for r in records]
     blocks: list[Block] = [
         Heading(f"Predictions, with {args.interval} intervals"),
         estimate_table(figures, args.level, ("at", "fit")),
     ]
-    return section(blocks, predictions=[{"at": at, **r._asdict()} for at, r in found])
+    return section(blocks, predictions=records)
 
 
-def _calibrations(fit: Any, args: Namespace) -> Outcome:
-    keywords = {"level": args.level, "weights": args.new_weights, "sigma": args.new_sigma}
-    readings = [number(_one_value(y, args), args.decimal or ".") for y in args.invert]
-    found = [(y, fit.invert(value, **keywords)) for y, value in zip(args.invert, readings)]
-    figures = [Figure(y, c.x, c.stderr, c.low, c.high) for y, c in found]
-    blocks: list[Block] = [
-        Heading("Calibration"),
-        estimate_table(figures, args.level, ("reading", "x")),
-        *(Paragraph(f"The x for {y} lies outside the data.") for y, c in found if c.extrapolated),
+def calibrations(
+    fit: Any, words: Sequence[str], by: str | None, keywords: Mapping[str, Any], args: Namespace
+) -> Outcome:
+    if fit.measured is None:
+        raise InputError("invert needs a response that is a function of one column")
+    given = [
+        r for word in words for r in readings(word, fit.measured, by, _precision(args), keywords)
     ]
-    return section(blocks, calibrations=[{"reading": y, **c._asdict()} for y, c in found])
+    samples: dict[str | int, list[Reading]] = {}
+    for i, reading in enumerate(given):
+        samples.setdefault(reading.sample if by or args.replicates else i, []).append(reading)
+    records, figures, remarks = [], [], []
+    for sample in samples.values():
+        texts = " ".join(reading.text for reading in sample)
+        name = sample[0].sample or texts
+        found = _fields(_inverted(fit, name, sample, args.level), _CALIBRATED)
+        records.append({**({"sample": name} if by else {}), "reading": texts, **found})
+        figures.append(Figure(name, *(found[key] for key in _CALIBRATED[:4])))
+        if found["extrapolated"]:
+            remarks.append(Paragraph(f"The x for {name} lies outside the data."))
+    table = estimate_table(figures, args.level, (by or "reading", "x"))
+    return section([Heading("Calibration"), table, *remarks], calibrations=records)
+
+
+def _inverted(fit: Any, name: str, sample: Sequence[Reading], level: float) -> Any:
+    """The calibration of one sample, or None if all its readings are missing."""
+    present = [reading for reading in sample if reading.value is not None]
+    if not present:
+        return None
+    first, values = present[0], [reading.value for reading in present]
+    try:
+        if any(reading.precision != first.precision for reading in present):
+            raise InputError("replicates must have the same weight or σ")
+        return fit.invert(values, level=level, **first.precision)
+    except InputError as error:
+        raise InputError(f"{quote(name)}: {respelled(str(error), _AS_KEYWORDS)}") from None
+
+
+def _fields(answer: Any, names: Sequence[str]) -> dict[str, Any]:
+    """A row with a missing value has no answer."""
+    return {name: answer and getattr(answer, name) for name in names}

@@ -9,11 +9,11 @@ from typing import Any
 from ..report.document import Block, Heading, Table
 from ..report.numbers import brief
 from .commands import Outcome
-from .options import Option, Options
+from .options import LEVEL, Option, Options
 
 SUMMARY = Options(
     "the summary",
-    Option("--level", "P", "of all intervals (default: 0.95)", type=float, default=0.95),
+    LEVEL,
     Option("--all-levels", None, "list every level of a large factor"),
 )
 LINEAR = Options(

@@ -165,9 +165,7 @@ class Predictor(Report):
         name, given = ("sigma", question.sigma) if is_absolute else ("weights", question.weights)
         if given is None and self._model.weights is not None:
             needed = "sigma" if self._model.absolute else "weights"
-            raise InputError(
-                f"the fit is weighted, so give the new reading's {needed}= (--new-{needed})"
-            )
+            raise InputError(f"the fit is weighted, so give the new reading's {needed}=")
         listed = list(given) if is_sequence(given) else [1 if given is None else given] * count
         values = convert_each(rational, listed, lambda _: name)
         if len(values) != count:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from io import StringIO
 from math import isfinite
 from typing import Any, TextIO
 
+from ..arithmetic.numbers import looks_like_number
 from .document import printable
 from .numbers import show
 
@@ -31,6 +33,12 @@ def to_json(values: Mapping[str, Any]) -> str:
     return json.dumps(_plain(values), indent=2, allow_nan=False)
 
 
+def to_csv(records: Sequence[Mapping[str, Any]]) -> str:
+    file = StringIO()
+    write_csv(file, list(records[0]) if records else [], (list(r.values()) for r in records))
+    return file.getvalue().removesuffix("\n")
+
+
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     import csv
 
@@ -40,8 +48,10 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]
 
 
 def _cell(value: Any) -> str:
-    if not isinstance(value, str):
-        text = "" if value is None else show(value)
-        return f"'{text}" if "/" in text else text  # a spreadsheet would take 1/3 for a date
-    # After a quote mark, a spreadsheet shows what it would otherwise run as a formula.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "true", False: "false"}[value]
+    text = printable(value) if isinstance(value, str) else show(value)
+    # After a quote mark, a spreadsheet shows what it would run as a formula or take for a date.
+    is_number = looks_like_number(text)
+    is_risky = "/" in text if is_number else text.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" * is_risky + text

@@ -164,6 +164,25 @@ def test_a_list_is_not_taken_for_one_number(run, write, question):
     assert "one number or several" in run("fit", data, *question, status=2)
 
 
+def test_points_in_a_file_keep_their_names_and_their_gaps(as_json, write):
+    points = write("T;note\n62,5;a\n;b\n", "points.csv")
+    first, second = as_json("fit", THERMOCOUPLE, "--predict", points)["predictions"]
+    assert (first["at"], first["fit"]) == ("T=62,5", fit("emf ~ T", THERMOCOUPLE).predict(62.5))
+    assert second["fit"] is None
+
+
+def test_replicates_are_inverted_together(as_json):
+    found = as_json("fit", THERMOCOUPLE, "--invert", "2.0", "--invert", "2.1", "--replicates")
+    both = fit("emf ~ T", THERMOCOUPLE).invert(["2.0", "2.1"])
+    assert found["calibrations"] == [{"reading": "2.0 2.1", **both._asdict()}]
+
+
+def test_messages_spell_keywords_as_options(run, write):
+    assert "give --na " in run("fit", write("x,y\n1,2\n2,***\n3,5\n4,7\n"), "y ~ x", status=2)
+    error = run("fit", THERMOCOUPLE, "--sigma", "T", "--invert", 2, status=2)
+    assert "--new-sigma" in error and "sigma=" not in error
+
+
 def test_errors(run, tmp_path):
     assert "cannot read" in run("fit", tmp_path / "absent.csv", "y ~ x", status=2)
     assert "did you mean emf" in run("fit", THERMOCOUPLE, "emv ~ T", status=2)
