@@ -448,6 +448,28 @@ def check_default(t):
     t.rounded(lambda: sum(lstsq(t.matrix, B).x, []), sum(multiply(t.P, t.B), []))
 
 
+def check_sparse_rows(t):
+    """Copies of the case on the diagonal, shuffled, with an unused column, solve as it does."""
+    copies = t.rng.choice([1, 1, 8]) if max(t.m, t.n) <= 6 else 1
+    places = t.rng.sample(range(copies * t.n + 1), copies * t.n + 1)
+    rows = [
+        {places[k * t.n + j]: x for j, x in enumerate(row) if x}
+        for k in range(copies)
+        for row in t.rows
+    ]
+    rows[0].setdefault(copies * t.n, 0)
+    want = [x for _, x in sorted(zip(places, t.x * copies + [F(0)]))]
+    t.rounded(lambda: lstsq(rows, t.given_b * copies, **t.options).x, want)
+
+
+def check_sparse_square(t):
+    if t.m == t.n == t.rank and t.n <= 6 and not t.is_exact:
+        copies = 60 // t.n
+        zeros = [0] * t.n
+        rows = [zeros * k + row + zeros * (copies - k - 1) for k in range(copies) for row in t.rows]
+        t.rounded(lambda: Matrix(rows, **t.options).solve(t.given_b * copies), t.x * copies)
+
+
 def check_residuals(t):
     if result := t.attempt(lambda: lstsq(t.rows, t.given_b, **t.options), t.x):
         assert result.rank == t.rank, "the wrong rank"
@@ -557,6 +579,34 @@ def check_nonnegative(t):
     assert all(v >= 0 >= g and not v * g for v, g in zip(x, pull)), "not the minimum"
     assert min(t.x) < 0 or x == t.x, "not the shortest"
     t.rounded(lambda: lstsq(t.rows, t.given_b, nonnegative=True, **t.options).x, x)
+
+
+def check_equations(t):
+    """By Lagrange, [AᵀA Cᵀ; C 0] takes (x, λ) to (Aᵀb, d). Its pseudoinverse gives the shortest x."""
+    if max(t.m, t.n) > 6:
+        return
+    C = exact(core(t.rng, "whole", t.rng.randint(1, t.n), t.n))
+    d = times(C, [t.rng.randint(-3, 3) for _ in range(t.n)])
+    A, b = t.core, [t.rng.randint(-9, 9) for _ in t.core]
+    top = [[*g, *c] for g, c in zip(multiply(transpose(A), A), transpose(C))]
+    bottom = [[*c, *[0] * len(C)] for c in C]
+    want = times(pseudoinverse(top + bottom), times(transpose(A), b) + d)[: t.n]
+    options = t.options or {"exact": False}
+    t.rounded(lambda: lstsq(A, b, equal=(C, d), **options).x, want)
+
+
+def check_bounds(t):
+    """At a minimum the residual pulls an entry only against a bound that holds it."""
+    if max(t.m, t.n) > 6:
+        return
+    low = [t.rng.choice([None, -1, 0]) for _ in range(t.n)]
+    high = [t.rng.choice([None, 0, 2]) for _ in range(t.n)]
+    x = lstsq(t.rows, t.given_b, bounds=(low, high), exact=True).x
+    pull = times(transpose(t.A), [v - w for v, w in zip(t.b, times(t.A, x))])
+    for v, g, least, most in zip(x, pull, low, high):
+        assert (least is None or least <= v) and (most is None or v <= most), "out of bounds"
+        assert not g or v == (most if g > 0 else least), "not the minimum"
+    t.rounded(lambda: lstsq(t.rows, t.given_b, bounds=(low, high), **t.options).x, x)
 
 
 def check_empty(t):
