@@ -3,7 +3,7 @@
 import argparse
 import platform
 
-from . import commands, linear_algebra, processes, regression, timing, verifying
+from . import commands, linear_algebra, processes, regression, sparse, timing, verifying
 
 SUITES = {
     "headline": linear_algebra.headline,
@@ -11,7 +11,7 @@ SUITES = {
     "regression": regression.cases,
     "verifying": verifying.cases,
 }
-WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run}
+WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run, "sparse": sparse.run}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 names = [*SUITES, *WHOLE_PROCESSES]

@@ -377,12 +377,44 @@ def exact_pinv(m, n, rank):
     )
 
 
+def conditioned(condition, n=100):
+    """A system whose singular values fall evenly, from 1 to 1 / condition."""
+
+    def make():
+        U, V = (np.linalg.qr(draw(gauss, (n, n))()[0])[0] for _ in range(2))
+        return [(U * np.geomspace(1, 1 / condition, n) @ V).tolist(), *draw(gauss, n)()]
+
+    name = f"float solve {n}×{n}, condition 1e{math.log10(condition):.0f}"
+    return Case(name, make, lambda A, b: Matrix(A).solve(b))
+
+
+def eigenvalues(n):
+    def make():
+        (A,) = draw(gauss, (n, n))()
+        return [(Matrix(A) + Matrix(A).T).tolist()]
+
+    return Case(
+        f"float eigh {n}×{n}",
+        make,
+        lambda A: Matrix(A).eigh().w,
+        "mpmath `fp`",
+        lambda A: fp.eigsy(fp.matrix(A))[0],
+        compiled=np.linalg.eigh,
+    )
+
+
+def nonnegative(m, n, rank):
+    name = f"float non-negative {m}×{n}, rank {rank}"
+    return Case(name, planted(m, n, rank), lambda A, b: lstsq(A, b, nonnegative=True))
+
+
 def headline():
     floats = rounded_cases("float", None, 100, (500, 20), (60, 40))
     fifty = rounded_cases("50 digits,", 50, 40, (200, 10), (30, 20))
     large, smaller = (exact_cases("", small, n, (500, 20)) for n in (200, 100))
     four = ("product", "solve", "lstsq", "svd")
     yield from (floats[key] for key in four)
+    yield from (conditioned(10), conditioned(1e11), eigenvalues(40))
     yield from (large[key] for key in ("product", "listed", "solve", "det", "rank"))
     yield from (smaller["inv"], smaller["lstsq"], exact_pinv(60, 40, 25))
     yield from (fifty[key] for key in four)
@@ -420,6 +452,7 @@ def width():
     deficient = exact_cases(", rank 30", small, 60, (1, 1))["rank"]
     yield deficient._replace(make=lambda: planted(60, 60, 30)()[:1], compiled=None)
     yield from (exact_pinv(4, 3, 2), exact_pinv(15, 10, 6))
+    yield from (nonnegative(20, 80, 20), nonnegative(30, 30, 15))
     for m, n in ((20, 6), (200, 60)):
         yield Case(f"float lstsq {m}×{n}, rank {n // 2}", planted(m, n, n // 2), lstsq)
         yield Case(f"float descent {m}×{n}, rank {n // 2}", planted(m, n, n // 2), gradient_descent)

@@ -582,7 +582,7 @@ def check_nonnegative(t):
 
 
 def check_equations(t):
-    """By Lagrange, [AᵀA Cᵀ; C 0] takes (x, λ) to (Aᵀb, d). Its pseudoinverse gives the shortest x."""
+    """By Lagrange, [AᵀA Cᵀ; C 0] takes (x, λ) to (Aᵀb, d). We want the shortest x."""
     if max(t.m, t.n) > 6:
         return
     C = exact(core(t.rng, "whole", t.rng.randint(1, t.n), t.n))
