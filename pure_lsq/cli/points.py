@@ -27,7 +27,7 @@ class Points(NamedTuple):
 class Reading(NamedTuple):
     text: str
     value: Any  # None if it is missing
-    column: str | None  # of the fit's data, if the reading names it
+    column: str | None  # as `invert` is to be told it, if the reading has a name
     sample: str  # readings of one sample are replicates
     precision: dict[str, Any]  # its weights= or sigma=
 
@@ -59,23 +59,25 @@ def readings(
         if by:
             raise InputError(f"--by needs readings in a file, and {quote(word)} is none")
         name, text = assignment(word) if "=" in word else (None, word)
-        stated = {key: _number(value, keywords) for key, value in precision.items()}
-        yield Reading(word, _number(text, keywords), name, "", stated)
+        own = {key: stated(value, [], keywords) for key, value in precision.items()}
+        yield Reading(word, _number(text, keywords), name, "", own)
         return
     for batch in _table(word, keywords):
         column = _column(batch, measured)
         samples = _samples(_column(batch, by)) if by else [""] * len(batch.rows)
-        each = {key: per_row(text, [batch], keywords) for key, text in precision.items()}
+        each = {key: stated(text, [batch], keywords) for key, text in precision.items()}
         for i, value in enumerate(_values(column)):
-            stated = {key: values[i] for key, values in each.items()}
-            yield Reading(column.cells[i].strip(), value, measured, samples[i], stated)
+            own = {key: v[i] if isinstance(v, list) else v for key, v in each.items()}
+            yield Reading(column.cells[i].strip(), value, "y", samples[i], own)
 
 
-def per_row(text: str, batches: Sequence[Batch], keywords: Mapping[str, Any]) -> list[Any]:
-    """A value for each row, from a number or from the name of a column."""
+def stated(text: str, batches: Sequence[Batch], keywords: Mapping[str, Any]) -> Any:
+    """A number, or a column's values. Any other text is an expression, which the fit reads."""
     if is_number(text):
-        return [_number(text, keywords)] * sum(len(batch.rows) for batch in batches)
-    return [value for batch in batches for value in _values(_column(batch, text))]
+        return _number(text, keywords)
+    if batches and text in batches[0].names:
+        return [value for batch in batches for value in _values(batch.column(text))]
+    return text
 
 
 def _number(text: str, keywords: Mapping[str, Any]) -> Any:

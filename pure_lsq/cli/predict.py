@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError, quote
-from ..report.document import Block, Heading, Paragraph
-from ..report.estimates import Figure, estimate_table
+from ..report.document import Heading, Paragraph, Table
+from ..report.estimates import Figure, estimate_table, to_uncertainty
 from .commands import Outcome
 from .options import READING, Option, Options, respelled
-from .points import Reading, per_row, points, readings
+from .points import Reading, points, readings, stated
 from .sections import section
 
 QUESTIONS = Options(
@@ -32,7 +32,7 @@ INTERVAL = Option(
 REPLICATES = Option("--replicates", None, "take all the readings as one sample's")
 ANSWERS = Options("their answers", INTERVAL, REPLICATES)
 PRECISION = Options(
-    "the precision of a new reading, as a number or a column of its file",
+    "the precision of a new reading, as a number, an expression or a column",
     Option("--new-weights", "W", "its weight"),
     Option("--new-sigma", "S", "its standard deviation"),
 )
@@ -59,18 +59,32 @@ def predictions(
 ) -> Outcome:
     records = []
     for names, data in (points(word, fit.predictors, keywords) for word in words):
-        precision = {key: per_row(text, data, keywords) for key, text in _precision(args).items()}
+        precision = {key: stated(text, data, keywords) for key, text in _precision(args).items()}
         try:
             found = fit.predict(data, interval=args.interval, level=args.level, **precision)
         except InputError as error:
             raise InputError(respelled(str(error), _AS_KEYWORDS)) from None
         records += [{"at": at, **_fields(one, _PREDICTED)} for at, one in zip(names, found)]
     figures = [Figure(r["at"], r["fit"], r["stderr"], r["low"], r["high"]) for r in records]
-    blocks: list[Block] = [
-        Heading(f"Predictions, with {args.interval} intervals"),
-        estimate_table(figures, args.level, ("at", "fit")),
-    ]
-    return section(blocks, predictions=records)
+    is_transformed = fit.response != fit.measured
+    table = estimate_table(figures, args.level, ("at", fit.response if is_transformed else "fit"))
+    if is_transformed and fit.measured:
+        table = _in_own_units(fit, table, records)
+    heading = Heading(f"Predictions, with {args.interval} intervals")
+    return section([heading, table], predictions=records)
+
+
+def _in_own_units(fit: Any, table: Table, records: list[dict[str, Any]]) -> Table:
+    """The table with y and its interval beside the transformed response. The records gain them."""
+    rows = []
+    for row, record in zip(table.rows, records):
+        y, *ends = (fit.back_transform(record[key]) for key in ("fit", "low", "high"))
+        is_whole = None not in (y, *ends) and min(ends) <= y <= max(ends)  # with no pole inside
+        low, high = sorted(ends) if is_whole else (None, None)
+        record.update(y=y, y_low=low, y_high=high)
+        nearer = min(y - low, high - y) / 2 if is_whole else None  # about one standard error
+        rows.append([*row, *(to_uncertainty(value, nearer) for value in (y, low, high))])
+    return Table([*table.header, fit.measured, "low", "high"], rows)
 
 
 def calibrations(
@@ -104,9 +118,15 @@ def _inverted(fit: Any, name: str, sample: Sequence[Reading], level: float) -> A
         return None
     first, values = present[0], [reading.value for reading in present]
     try:
-        if any(reading.precision != first.precision for reading in present):
-            raise InputError("replicates must have the same weight or σ")
-        return fit.invert(values, level=level, **first.precision)
+        if any(
+            (reading.column, reading.precision) != (first.column, first.precision)
+            for reading in present
+        ):
+            raise InputError("replicates must have the same name, weight and σ")
+        if first.column is None:
+            return fit.invert(values, level=level, **first.precision)
+        named = {"y" if first.column == fit.measured else first.column: values}
+        return fit.invert(**named | first.precision | {"level": level})
     except InputError as error:
         raise InputError(f"{quote(name)}: {respelled(str(error), _AS_KEYWORDS)}") from None
 

@@ -37,14 +37,14 @@ def of_fit(
     captions = Captions(
         model.formula.text, "fitted", model.formula.response.label, level, weighting
     )
+    captions = captions._replace(groups=", ".join(leaf.name for leaf in factors))
     count = prod(map(len, factors.values()))
     if factors and not numeric and count <= fit_plots.MOST_GROUPS:
         means = {
             name: _bands(estimate, group, None, [0], to_band)[0]
             for name, group in _groups(factors).items()
         }
-        captions = captions._replace(x=", ".join(leaf.name for leaf in factors))
-        return fit_plots.by_group(_rows(batches, None), means, captions)
+        return fit_plots.by_group(_rows(batches, None), means, captions._replace(x=captions.groups))
     if len(numeric) != 1 or numeric[0].kind == "level" or count > len(fit_plots.COLOURS):
         return fit_plots.against_fitted(_rows(batches, None), captions)
     (x,), groups = numeric, _groups(factors)

@@ -238,6 +238,11 @@ class Predictor(Report):
         """The column that the response is a function of, whose readings `invert` takes."""
         return leaf.name if (leaf := self._model.measured) else None
 
+    @property
+    def response(self) -> str | None:
+        """The name of what `predict` gives."""
+        return self.measured
+
     def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
         raise NotImplementedError
 

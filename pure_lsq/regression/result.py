@@ -83,6 +83,11 @@ class Fit(Inference, LinearPredictor):
         return variance_inflation(self._estimate)
 
     @property
+    def response(self) -> str | None:
+        model = self._model
+        return self.measured if model.response == model.measured else model.formula.response.label
+
+    @property
     def likelihood_of(self) -> str:
         """The variable whose density the likelihood is. AIC compares only fits that share it."""
         measured = self._model.measured

@@ -14,7 +14,7 @@ from .plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series, finite
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #999999".split()
-MOST_GROUPS = 30  # that have room for their names on an axis
+MOST_GROUPS = 36  # that have room for their names on an axis
 _OUTLIERS = 20  # the largest residuals survive any thinning
 _FIRST_SAMPLES, _MOST_SAMPLES = 64, 12_000
 _GAP = (None, None)
@@ -38,6 +38,7 @@ class Captions(NamedTuple):
     level: Any = 0.95
     weighting: str | None = None  # "weights" or "sigma"
     times: bool = False  # whether x is in seconds since 1970
+    groups: str = ""  # what they are levels of
 
 
 def with_curves(
@@ -55,7 +56,7 @@ def with_curves(
         fit, low, high = ([(x, band[i]) for x, band in samples.items()] for i in range(3))
         style = "line" if len(samples) < MOST_POINTS else "thin"
         if len(groups) > 1:
-            series.append(Series(group, fit, style, colour))
+            series.append(Series(f"{captions.groups} = {group}", fit, style, colour))
             continue
         series.append(Series("fit", fit, style, RED))
         if style == "line":

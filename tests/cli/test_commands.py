@@ -171,6 +171,16 @@ def test_points_in_a_file_keep_their_names_and_their_gaps(as_json, write):
     assert second["fit"] is None
 
 
+def test_a_transformed_response_is_reported_on_both_scales(run, as_json, write):
+    command = ["fit", write("x,y\n1,10\n2,110\n3,900\n4,10500\n"), "log10(y) ~ x"]
+    (found,) = as_json(*command, "--predict", 2)["predictions"]
+    assert [found["y"], found["y_low"]] == pytest.approx([10 ** found["fit"], 10 ** found["low"]])
+    assert re.search(r"at +log10\(y\) .* y +low +high", run(*command, "--predict", 2))
+    (back,) = as_json(*command, "--invert", f"y={found['y']}")["calibrations"]
+    assert back["x"] == pytest.approx(2)
+    assert "y=" in run(*command, "--invert", 100, status=2)
+
+
 def test_replicates_are_inverted_together(as_json):
     found = as_json("fit", THERMOCOUPLE, "--invert", "2.0", "--invert", "2.1", "--replicates")
     both = fit("emf ~ T", THERMOCOUPLE).invert(["2.0", "2.1"])
@@ -179,7 +189,8 @@ def test_replicates_are_inverted_together(as_json):
 
 def test_messages_spell_keywords_as_options(run, write):
     assert "give --na " in run("fit", write("x,y\n1,2\n2,***\n3,5\n4,7\n"), "y ~ x", status=2)
-    error = run("fit", THERMOCOUPLE, "--sigma", "T", "--invert", 2, status=2)
+    data = write("x,y,s\n1,2,1\n2,3,2\n3,5,1\n")
+    error = run("fit", data, "y ~ x", "--sigma", "s", "--invert", 2, status=2)
     assert "--new-sigma" in error and "sigma=" not in error
 
 

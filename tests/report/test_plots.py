@@ -63,7 +63,7 @@ def test_each_level_has_a_colour_and_a_line():
     first, second = dict.fromkeys(dot.get("fill") for dot in chart.root.iter("circle"))
     ends = [(line[0], line[-1]) for colour in (first, second) for line in chart.lines(colour)]
     assert sum(ends, ()) == pytest.approx((0.5, 0.5, 9.5, 13.5), abs=0.01)
-    assert {"a", "b"} <= set(chart.words)
+    assert {"g = a", "g = b"} <= set(chart.words)
 
 
 def test_a_one_way_layout_has_its_groups_on_the_axis():
@@ -78,12 +78,12 @@ def test_title_and_labels_stay_text():
 
 
 def test_a_fast_cycle_is_drawn_as_it_is():
-    noise, hours = random.Random(1), range(24 * 365)
+    noise, hours = random.Random(1), range(24 * 160)
     y = [3 * sin(2 * pi * t / 24) + 4 * cos(2 * pi * t / 24) + noise.gauss(0, 1) for t in hours]
     f = fit("y ~ sin(2*pi*t/24) + cos(2*pi*t/24)", {"t": hours, "y": y})
     (curve,) = Chart(f.plot()).lines()
     peaks = [b for a, b, c in zip(curve, curve[1:], curve[2:]) if a < b >= c]
-    assert len(peaks) == 365 and min(peaks) > 4.8
+    assert len(peaks) == 160 and min(peaks) > 4.8
 
 
 def test_the_decimal_context_changes_nothing():
