@@ -28,6 +28,7 @@ from .errors import (
 
 if TYPE_CHECKING:
     from . import explain
+    from .loading import load_fit
     from .matrix.matrix import Matrix
     from .matrix.solving import gradient_descent, lstsq
     from .regression.curves import fit_curve
@@ -62,6 +63,7 @@ __all__ = [
     "fit_curve",
     "fit_groups",
     "gradient_descent",
+    "load_fit",
     "lstsq",
     "polyfit",
     "read_matrix",
@@ -74,6 +76,7 @@ __all__ = [
 
 # Each name is imported at its first use, so that a small job starts quickly.
 _HOMES = {
+    ".loading": ["load_fit"],
     ".matrix.matrix": ["Matrix"],
     ".matrix.solving": ["gradient_descent", "lstsq"],
     ".regression.curves": ["fit_curve"],

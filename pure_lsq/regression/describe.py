@@ -92,3 +92,11 @@ def lookalike_note(estimate: Estimate) -> str | None:
                     f"{leaf.name} has the levels {twin} and {level}, which are fitted separately."
                 )
     return None
+
+
+def errors(estimate: Estimate) -> str | None:
+    """The kind of robust errors, if any are in use."""
+    robust, cluster, lags = estimate.model.errors
+    if estimate.meat and estimate.meat.clusters:
+        return f"clustered by {cluster}, in {estimate.meat.clusters:,} clusters"
+    return robust if lags is None else f"Newey-West, with {lags} lag{'s' * (lags != 1)}"

@@ -67,7 +67,7 @@ class RowFigures:
         return Scaled([e if e * e * wi >= least else 0 for e, wi in zip(map(sub, y, fitted), w)], d)
 
     @cached_property
-    def _leverage(self) -> Scaled:
+    def exact_leverage(self) -> Scaled:
         one = self.points.variance_denominator * self.weights.denominator
         nearly_one = one - self.estimate.trace(one << self.arithmetic.bits - 12)
         h = map(mul, self.weights.ints, self.points.variances)
@@ -78,7 +78,7 @@ class RowFigures:
         """For each row, the sign of its residual, and the numerator and denominator of u."""
         (e, d), (h, one), (w, unit), rss = (
             self.exact_residuals,
-            self._leverage,
+            self.exact_leverage,
             self.weights,
             self.estimate.rss,
         )
@@ -98,7 +98,7 @@ class RowFigures:
 
     @property
     def leverage(self) -> Vector:
-        return self.arithmetic.vector(self._leverage)
+        return self.arithmetic.vector(self.exact_leverage)
 
     @property
     def standardized_residuals(self) -> Vector:
@@ -120,7 +120,7 @@ class RowFigures:
 
     @property
     def cooks_distance(self) -> Vector:
-        (h, one), df, rank = self._leverage, self.estimate.df, self.estimate.rank
+        (h, one), df, rank = self.exact_leverage, self.estimate.df, self.estimate.rank
         return [
             self.arithmetic.ratio(df * top * hi, bottom * (one - hi) * rank)
             if bottom and rank

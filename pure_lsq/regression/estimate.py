@@ -16,21 +16,23 @@ from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
 from ..solvers.gram import Combination, Gram
 from ..solvers.inverse import Inverse
-from ..solvers.noise import SLACK_BITS
+from ..solvers.noise import SLACK_BITS, Noise
 from ..solvers.normal_equations import NormalEquations
 from ..solvers.rank import Relations, factor_basis
 from ..solvers.refinement import Enclosure, rounds_alike
 from .design import Design
 from .model import Model
 from .noise import RegressionNoise
+from .sandwich import Meat, Sandwich
 from .sums import Sums
 
 _SPARE_BITS = 20  # by which the residual is known better than the arithmetic can show
 
 
 class Decision(NamedTuple):
-    """All that was judged against noise. With it, the products alone give the estimate again."""
+    """The Gram matrix, and all that was judged against noise. These give the estimate again."""
 
+    G: Gram
     relations: Relations
     is_perfect: bool
     spans_constant: bool
@@ -44,6 +46,9 @@ class Estimate:
     that is zero outside the `basis`. `inverse` is (XᵀWX)⁻¹ on the basis.
     """
 
+    meat: Meat | None = None  # for robust errors
+    sandwich: Sandwich | None = None
+
     def __init__(
         self,
         model: Model,
@@ -54,21 +59,33 @@ class Estimate:
     ) -> None:
         self.model, self.sums, self.arithmetic, self._given = model, sums, arithmetic, decision
         self.design = design = Design(model, sums, baselines)
-        self.G, terms = design.gram(sums.products), range(design.width)
-        if decision:
-            self.equations = NormalEquations(
-                self.G.restricted(terms), arithmetic, relations=decision.relations
-            )
-        else:
-            self.equations = NormalEquations(
-                self.G.restricted(terms), arithmetic, self._noise(terms)
-            )
+        self.G, terms = decision.G if decision else design.gram(sums.products), range(design.width)
+        noise, relations = (None, decision.relations) if decision else (self.noise(terms), None)
+        self.equations = self._equations(self.G.restricted(terms), noise, relations)
         self.basis = self.equations.basis
         self.rank, self.df = len(self.basis), sums.n - len(self.basis)
         self.basic, self.rss = self._fit(design.response, decision and decision.is_perfect)
         self.coef = self.basic
         if self.rank < design.width:
             (self.coef,) = self.equations.solve([self.moments(design.response)])
+
+    def _equations(
+        self, G: Gram, noise: Noise | None, relations: Relations | None
+    ) -> NormalEquations:
+        return NormalEquations(G, self.arithmetic, noise, relations)
+
+    def with_meat(self, meat: Meat) -> Estimate:
+        """The same estimate, with robust errors."""
+        from copy import copy
+
+        twin = copy(self)
+        twin.meat, twin.sandwich = meat, Sandwich(self.inverse, meat, self.rss / self.df)
+        return twin
+
+    @property
+    def df_test(self) -> int:
+        """The degrees of freedom of t, and those below in F."""
+        return self.meat.clusters - 1 if self.meat and self.meat.clusters else self.df
 
     def product(self, i: int, j: int) -> Fraction:
         """Σ w·u·v for two columns of [X 1 y]."""
@@ -79,7 +96,7 @@ class Estimate:
         ints, denominator = self.G.column(j)
         return Scaled(ints[: self.design.width], denominator)
 
-    def _noise(self, columns: Sequence[int]) -> RegressionNoise | None:
+    def noise(self, columns: Sequence[int]) -> RegressionNoise | None:
         noise = RegressionNoise(self.design, self.sums, self.arithmetic, columns)
         return noise if any(bits is not None for bits in noise.known) else None
 
@@ -107,7 +124,7 @@ class Estimate:
 
     def _is_noise(self, v: Combination, misfit: Fraction, columns: list[int]) -> bool:
         """Does the last of these columns depend on the others? Its best fit to them leaves v."""
-        G, noise, bits = self.G, self._noise(columns), self.arithmetic.bits
+        G, noise, bits = self.G, self.noise(columns), self.arithmetic.bits
         known = zip(columns, noise.known if noise else ())
         trusted = {j: max(0, min(own, bits) - SLACK_BITS) for j, own in known if own is not None}
         sizes = (w * w * G.rows[j].get(j, 0) >> 2 * trusted.get(j, bits) for j, w in v.items())
@@ -141,7 +158,9 @@ class Estimate:
 
     @property
     def decision(self) -> Decision:
-        return Decision(self.relations, not self.rss, self.spans_constant, self._is_constant)
+        return Decision(
+            self.G, self.relations, not self.rss, self.spans_constant, self._is_constant
+        )
 
     @property
     def relations(self) -> Relations:
@@ -172,6 +191,12 @@ class Estimate:
         least = self.product(one, one) / 2**self.arithmetic.bits
         shares = enumerate(self._fit(one, True)[0].fractions())
         return {j for j, share in shares if share * share * self.product(j, j) > least}
+
+    @property
+    def least(self) -> Fraction:
+        """The share of a square below which a rounded solution cannot tell it from 0."""
+        bits = self.arithmetic.bits + _SPARE_BITS - 2
+        return Fraction(0 if self.arithmetic.exact else 1, 4**bits)
 
     def trace(self, square: Exact) -> int:
         """Beside this square, one below the result is only a rounded solution's way of saying 0."""

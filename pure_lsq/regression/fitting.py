@@ -27,7 +27,7 @@ from ..tables.replay import Replay
 from ..tables.sources import Part, as_cells, parts
 from . import describe
 from .estimate import Estimate
-from .model import Model, Request
+from .model import Errors, Model, Request, listed
 from .result import Fit
 from .streaming import accumulate, with_column
 from .sums import Sums
@@ -137,15 +137,17 @@ class Moments:
         self,
         *,
         baseline: Mapping[str, Any] | None = None,
+        constraints: Any = None,
         exact: bool | None = None,
         digits: int | None = None,
     ) -> Fit:
         """The fit of all rows so far. It has every figure but those of single rows."""
-        return Fit(self._estimate(baseline, exact, digits))
+        return Fit(self._estimate(baseline, constraints, exact, digits))
 
     def _estimate(
         self,
         baseline: Mapping[str, Any] | None,
+        constraints: Any,
         exact: bool | None = None,
         digits: int | None = None,
     ) -> Estimate:
@@ -160,11 +162,20 @@ class Moments:
                 "some terms were rounded in another arithmetic as their rows were added; "
                 "give exact= or digits= from the start"
             )
-        estimate = Estimate(self._model, sums, arithmetic, baseline or {})
+        model = self._model._replace(constraints=listed(constraints))
+        estimate = _estimator(model)(model, sums, arithmetic, baseline or {})
         warn(describe.dropped_note(sums), MissingDataWarning)
         warn(describe.rank_note(estimate), RankWarning)
         warn(describe.lookalike_note(estimate), PureLsqWarning)
         return estimate
+
+
+def _estimator(model: Model) -> type[Estimate]:
+    if not model.constraints:
+        return Estimate
+    from .constraints import ConstrainedEstimate
+
+    return ConstrainedEstimate
 
 
 def _signature(model: Model, with_terms: bool) -> object:
@@ -199,6 +210,10 @@ def fit(
     where: str | None = None,
     missing: str = "drop",
     baseline: Mapping[str, Any] | None = None,
+    constraints: Any = None,
+    robust: str | None = None,
+    cluster: str | None = None,
+    lags: int | None = None,
     method: str = "auto",
     exact: bool | None = None,
     digits: int | None = None,
@@ -212,12 +227,17 @@ def fit(
 
     `data` is a path, a list of paths, an open file, a dict of columns, an iterable of dicts, or a
     data frame. `weights` (relative) or `sigma` (absolute) is a column's name, an expression
-    or a sequence. `where` is a condition that chooses the rows. Other keywords go to the reader.
+    or a sequence. `where` is a condition that chooses the rows, and `constraints` are linear
+    equations in the coefficients. `robust` ("HC0" to "HC3"), `cluster` or `lags` gives robust
+    errors, from a second pass. Other keywords go to the reader.
 
     >>> fit("y ~ x", {"x": [0, 1, 2], "y": ["1", "2", "4"]}, exact=True).coef
     {'Intercept': Fraction(5, 6), 'x': Fraction(3, 2)}
     """
     choose("method", method, METHODS)
+    if constraints and method != "auto":
+        raise InputError("the textbook methods take no constraints=, so leave out method=")
+    errors = Errors(robust, cluster, lags).checked(absolute=sigma is not None)
     check_hooks(executor, progress)
     refuse_foreign(options)
     given = {"weights": weights, "sigma": sigma}
@@ -228,13 +248,18 @@ def fit(
     }
     names = {k: f"{k}=" if f"{k}=" in sequences else v for k, v in given.items()}
     moments = Moments(formula, where=where, missing=missing, exact=exact, digits=digits, **names)
-    moments._request = moments._request._replace(sigma_of_y=_sigma_of_y)
+    moments._request = moments._request._replace(sigma_of_y=_sigma_of_y, errors=errors)
     wanted = moments._request.wanted()
     wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
     read = partial(read_parts, read_options(options), wanted, sequences)
-    replay = Replay(data, read) if keep_rows else None
+    replay = Replay(data, read) if keep_rows or errors.are_robust else None
     moments._take(replay.record(read(data)) if replay else read(data), executor, progress)
-    return Fit(moments._estimate(baseline), replay, method)
+    estimate = moments._estimate(baseline, constraints)
+    if errors.are_robust:
+        from .robust import meat_of
+
+        estimate = estimate.with_meat(meat_of(estimate, replay))
+    return Fit(estimate, replay if keep_rows else None, method)
 
 
 def refuse_foreign(options: Mapping[str, Any]) -> None:

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, parse, rational
 from ..errors import InputError, RangeError, quote
+from . import wald
 from .distributions import Distribution, log, log_two_pi
 from .estimate import Estimate
 
@@ -207,11 +208,21 @@ class Inference(Uncertainty):
         self._estimate: Estimate = estimate
         self.formula = model.formula.text
         self.coef = dict(zip(names, arithmetic.vector(estimate.coef)))
+        self.df_test = estimate.df_test
+        if estimate.meat:
+            self._t_squared = Distribution(1, self.df_test)
 
     def _covariance(self, i: int, j: int) -> Fraction | None:
         if self._error_variance is None or not self._estimate.unidentified.isdisjoint((i, j)):
             return None
-        return self._error_variance * self._estimate.inverse_entry(i, j)
+        if not self._estimate.sandwich:
+            return self._error_variance * self._estimate.inverse_entry(i, j)
+        unscaled = wald.variance(self._estimate, {j: 1}) if i == j else self._robust[i][j]
+        return self._error_variance * unscaled
+
+    @cached_property
+    def _robust(self) -> list[list[Fraction]]:
+        return wald.robust_covariances(self._estimate)
 
     @property
     def centered(self) -> bool:
@@ -220,7 +231,7 @@ class Inference(Uncertainty):
 
     @property
     def df_model(self) -> int:
-        return self.rank - self.centered
+        return max(0, self.rank - self.centered)
 
     @cached_property
     def _tss(self) -> Fraction:
@@ -232,7 +243,10 @@ class Inference(Uncertainty):
 
     @cached_property
     def _explained(self) -> Fraction:
-        return max(self._tss - self._estimate.rss, Fraction(0)) * bool(self.df_model)
+        fall = self._tss - self._rss  # constraints can make a fit worse than a constant
+        if self._estimate.model.constraints:
+            return fall
+        return max(fall, Fraction(0)) * bool(self.df_model)
 
     @property
     def r_squared(self) -> Number:
@@ -246,11 +260,10 @@ class Inference(Uncertainty):
 
     @cached_property
     def _f(self) -> Fraction | None:
-        return (
-            self._explained / self.df_model / self._mean_square
-            if self._mean_square and self.df_model
-            else None
-        )
+        if not self._mean_square or not self.df_model or self._estimate.model.constraints:
+            return None
+        size = wald.overall(self._estimate) if self._estimate.meat else self._explained
+        return size and size / self.df_model / self._mean_square
 
     @property
     def f_statistic(self) -> Number:
@@ -258,7 +271,7 @@ class Inference(Uncertainty):
 
     @property
     def f_p(self) -> Number:
-        return self._tail(Distribution(self.df_model, self.df_resid), self._f)
+        return self._tail(Distribution(self.df_model, self.df_test), self._f)
 
     @cached_property
     def _log_likelihood(self) -> Fraction | None:
@@ -289,7 +302,20 @@ class Inference(Uncertainty):
             yield "the fit is perfect, and leaves no scatter to test against", tests
         if estimate.unidentified:
             yield "the data cannot tell dependent terms apart", "stderr t p"
+        if estimate.model.constraints:
+            yield "a constant alone may break the constraints", "f_statistic f_p"
+        if (estimate.meat or estimate.model.constraints) and estimate.rss:
+            yield from self._without_variance()
         if not self.df_model:
             yield "the model has no term but a constant", "f_statistic f_p"
         if estimate.sums.log_density is None:
             yield "the transform of the response is flat or vertical at some row", likelihood
+
+    def _without_variance(self) -> Iterator[tuple[str, str]]:
+        if any(variance == 0 for _, variance in self._moments):
+            cause = "constraints" if self._estimate.model.constraints else "residuals"
+            yield f"the {cause} leave some coefficient no variance", "t p"
+        if self.df_model > wald.MOST_HYPOTHESES:
+            yield "the terms are too many for a robust test of them all", "f_statistic f_p"
+        elif self.df_model and self._f is None:
+            yield "the robust covariance of all the terms is singular", "f_statistic f_p"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..arithmetic import Arithmetic
-from ..errors import FormulaError, InputError
+from ..errors import FormulaError, InputError, choose, quote, whole_number
 from ..formula.expressions import (
     Input,
     Node,
@@ -35,6 +35,32 @@ from ..formula.terms import (
 from ..tables.columns import Wanted, folded, quoted_name
 
 
+class Errors(NamedTuple):
+    """Which robust errors are wanted. With none of these, the usual ones are."""
+
+    robust: str | None = None
+    cluster: str | None = None  # a column's name
+    lags: int | None = None
+
+    @property
+    def are_robust(self) -> bool:
+        return self != Errors()
+
+    def checked(self, absolute: bool) -> Errors:
+        robust, cluster, lags = self
+        choose("robust", robust, (None, "HC0", "HC1", "HC2", "HC3"))
+        if not isinstance(cluster, (str, type(None))):
+            raise InputError(f"cluster= takes the name of one column, not {quote(cluster)}")
+        if self.count(None) < 2:
+            raise InputError("give only one of robust=, cluster= and lags=")
+        if self.are_robust and absolute:
+            raise InputError(
+                "sigma= states each row's variance, and robust errors estimate it; to have both, "
+                'write weights="1/s^2"'
+            )
+        return self if lags is None else Errors(lags=whole_number("lags", lags, 0))
+
+
 class Model(NamedTuple):
     """All that is needed to turn rows into sums."""
 
@@ -45,6 +71,9 @@ class Model(NamedTuple):
     refuse_missing: bool = False
     arithmetic: Arithmetic | None = None  # None leaves it to the data
     where: Expression | None = None
+    errors: Errors = Errors()
+    constraints: tuple[str, ...] = ()  # these can be read only once the levels are known
+    columns: Sequence[str] = ()  # of the data, which gave the text its meaning
 
     @property
     def terms(self) -> list[Term]:
@@ -121,12 +150,14 @@ class Request(NamedTuple):
     refuse_missing: bool = False
     arithmetic: Arithmetic | None = None
     where: str | None = None
+    errors: Errors = Errors()
 
     def wanted(self) -> Wanted:
         formula = parse_formula(self.formula)
         names = [
             *formula.positions,
             *(parse_condition(self.where).positions if self.where is not None else ()),
+            *filter(None, [self.errors.cluster]),
         ]
         if self.weights is not None:
             names.append(self.weights)
@@ -139,7 +170,9 @@ class Request(NamedTuple):
         where = None if self.where is None else parse_condition(self.where, columns)
         is_column = weights and isinstance(weights.node, Input)
         reserved: Iterable[str] = weights.positions if weights and is_column else ()
-        formula = parse_formula(self.formula, columns, reserved)
+        formula = parse_formula(
+            self.formula, columns, [*reserved, *filter(None, [self.errors.cluster])]
+        )
         model = Model(
             formula,
             weights,
@@ -148,6 +181,8 @@ class Request(NamedTuple):
             self.refuse_missing,
             self.arithmetic,
             where,
+            self.errors,
+            columns=tuple(columns),
         )
         if weights and self.absolute and not self.sigma_of_y:
             require_scale(weights, model)
@@ -172,3 +207,10 @@ def require_scale(sigma: Expression, model: Model) -> None:
         f'the σ of {y}, or sigma="I({s})" if it is that of {label}'
         + ("" if s == sigma.text else ", where s is a column or a number")
     )
+
+
+def listed(equations: Any) -> tuple[Any, ...]:
+    """One equation, several or None, as a tuple."""
+    if isinstance(equations, (list, tuple)):
+        return tuple(equations)
+    return () if equations is None else (equations,)

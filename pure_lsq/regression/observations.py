@@ -51,6 +51,7 @@ class Observations:
         self.labels: dict[Input, list[str]] = {}
         self.numbers: dict[Input, Scaled] = {}
         missing = self._read(factors)
+        clusters = self._clusters(missing) if model.errors.cluster is not None else []
         self.dropped = sorted([*self.dropped, *pick(batch.rows, missing)])
         self.kept: Sequence[int] = (
             others(missing, len(batch.rows)) if missing else range(len(batch.rows))
@@ -62,6 +63,7 @@ class Observations:
         if len(self.kept) < len(batch.rows):
             self.rows = pick(batch.rows, self.kept)
             self.labels = {leaf: pick(labels, self.kept) for leaf, labels in self.labels.items()}
+        self.clusters = clusters and pick(clusters, self.kept)
         self.levels = [self._levels(term) for term in terms]
 
     @cached_property
@@ -91,11 +93,21 @@ class Observations:
                 self.labels[leaf], gaps = column.labels()
             else:
                 self.numbers[leaf], gaps = read_numbers(leaf, column, self.arithmetic)
-            if gaps and self.model.refuse_missing:
-                cell = quote(column.cells[gaps[0]])
-                raise InputError(f"{column.place(gaps[0])}: the value is missing ({cell})")
-            missing.update(gaps)
+            missing.update(self._allowed(gaps, column))
         return missing
+
+    def _clusters(self, missing: set[int]) -> list[str]:
+        """Each row's cluster. Those that have none join the missing."""
+        column = find_column(self.batch, str(self.model.errors.cluster), ())
+        labels, gaps = column.labels()
+        missing.update(self._allowed(gaps, column))
+        return labels
+
+    def _allowed(self, gaps: list[int], column: Column) -> list[int]:
+        if gaps and self.model.refuse_missing:
+            cell = quote(column.cells[gaps[0]])
+            raise InputError(f"{column.place(gaps[0])}: the value is missing ({cell})")
+        return gaps
 
     def _is_factor(self, leaf: Input, column: Column) -> bool:
         """A column of labels is one only if it always stands alone in a term."""

@@ -24,9 +24,10 @@ from ..tables.columns import Batch, Wanted, folded
 from ..tables.files import is_path
 from ..tables.options import ReadOptions
 from ..tables.sources import as_cells, is_columns, parts
+from . import wald
 from .describe import relations
 from .estimate import Estimate
-from .model import Model
+from .model import Errors, Model
 from .noise import atom_moves
 from .observations import Observations
 
@@ -83,12 +84,15 @@ class Points:
 
     def fractions(self, with_variance: bool = True) -> list[tuple[Fraction, Fraction]]:
         """Each fitted value, with its variance over σ²."""
-        variances = (
-            Scaled(self.variances, self.variance_denominator).fractions()
-            if with_variance
-            else repeat(Fraction(0))
-        )
+        variances = self._inferred_variances() if with_variance else repeat(Fraction(0))
         return list(zip(self.fitted().fractions(), variances))
+
+    def _inferred_variances(self) -> list[Fraction]:
+        """Unlike the leverages, these follow robust errors."""
+        if not self.estimate.sandwich:
+            return Scaled(self.variances, self.variance_denominator).fractions()
+        rows = (dict(zip(where, values)) for where, values in self.rows)
+        return [wald.variance(self.estimate, row) / self.denominator**2 for row in rows]
 
     def undetermined(self) -> int | None:
         """The first row that breaks a relation among the columns, by more than rounding could."""
@@ -160,7 +164,9 @@ def points_at(
 
     A point that the fit does not determine is refused.
     """
-    model = estimate.model._replace(weights=None, where=None, arithmetic=estimate.arithmetic)
+    model = estimate.model._replace(
+        weights=None, where=None, errors=Errors(), arithmetic=estimate.arithmetic
+    )
     names = [leaf.name for leaf in model.predictors]
     if not names and isinstance(data, Mapping) and not data:
         data = {"": [0]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -15,16 +16,18 @@ from ..tables.replay import Replay
 from . import describe
 from .estimate import Estimate
 from .inference import Inference
+from .model import listed
 from .predictor import LinearPredictor
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
     from .anova import Anova
     from .diagnostics import RowFigures
+    from .hypotheses import Contrast, Hypothesis
 
 FIGURES = """formula n rank df_resid df_model coef stderr t p rss tss sigma sigma_squared r_squared
 adj_r_squared centered f_statistic f_p chi2 chi2_p log_likelihood aic bic n_dropped dropped_rows
-n_excluded likelihood_of baselines relations undefined""".split()
+n_excluded likelihood_of baselines relations undefined df_test errors""".split()
 
 
 def _by_row(name: str, meaning: str) -> cached_property[Vector]:
@@ -39,8 +42,13 @@ class Fit(Inference, LinearPredictor):
     """A fitted regression. Printing it shows `summary()`."""
 
     def __init__(
-        self, estimate: Estimate, replay: Replay | None = None, method: str = "auto"
+        self,
+        estimate: Estimate,
+        replay: Replay | None = None,
+        method: str = "auto",
+        estimates: list[Fraction] | None = None,
     ) -> None:
+        """`estimates` are those that a textbook `method` gave, where there are no rows for it."""
         super().__init__(estimate)
         self._model, self._replay, self.method = estimate.model, replay, method
         self._inputs = replay.paths if replay else []
@@ -48,7 +56,9 @@ class Fit(Inference, LinearPredictor):
         self.n_excluded, self.reading = estimate.sums.n_excluded, str(estimate.sums.account)
         self.dropped_rows = [row for _, row in estimate.sums.dropped]
         self.baselines = {leaf.name: levels[0] for leaf, levels in estimate.design.levels.items()}
-        if method != "auto":
+        if estimates:
+            self.coef = dict(zip(self.coef, map(self._arithmetic.nearest, estimates)))
+        elif method != "auto":
             from .textbook import coefficients
 
             self.coef = dict(zip(self.coef, coefficients(estimate, self._batches(), method)))
@@ -101,16 +111,44 @@ class Fit(Inference, LinearPredictor):
     def _line(self) -> Inference:
         return self
 
-    def anova(self, other: Fit | None = None) -> Anova:
-        """The sequential table. Given another fit, nested either way, the F test between them."""
-        from .anova import compare, sequential
+    @property
+    def errors(self) -> str | None:
+        """The kind of robust errors, if any are in use."""
+        return describe.errors(self._estimate)
+
+    def anova(self, other: Fit | None = None, *, kind: int = 1) -> Anova:
+        """The sequential table, or that of type II. Or the F test against a nested fit."""
+        from .anova import by_term, compare
 
         if other is None:
-            return sequential(self._estimate)
+            return by_term(self._estimate, kind)
         if not isinstance(other, Fit):
             raise InputError(f"anova compares with another fit, not {quote(other)}")
         small, large = sorted((self, other), key=lambda fit: fit.rank)
         return compare(small._estimate, large._estimate, large._replay)
+
+    def test(self, *equations: str) -> Hypothesis:
+        """Wald's test that linear equations in the coefficients all hold, such as "a = b"."""
+        from .hypotheses import Hypothesis
+
+        return Hypothesis(self, [text for given in equations for text in listed(given)])
+
+    def estimate(self, expression: str, level: Any = 0.95) -> Contrast:
+        """A linear combination of the coefficients, such as "a - 2*b", with its uncertainty."""
+        from .hypotheses import Contrast
+
+        return Contrast(self, expression, level)
+
+    def save(self, path: Any) -> None:
+        """Write the fit as JSON, without its rows, for `load_fit`."""
+        from .saved_file import write
+
+        write(path, "linear", self._saved_fields(), self._inputs)
+
+    def _saved_fields(self) -> dict[str, Any]:
+        from .saved_fit import fields_of
+
+        return fields_of(self._estimate, self.method, list(self.coef.values()))
 
     def design_matrix(self) -> tuple[Rows, Vector, Vector | None]:
         """The rows of X, the response, and the weights if there are any, as fractions."""

@@ -69,7 +69,7 @@ def _overall(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
         "R²" if figures["centered"] else "R² (uncentred)": figures["r_squared"],
         "adjusted R²": figures["adj_r_squared"],
         **scatter,
-        f"F on {figures['df_model']} and {df} df": figures["f_statistic"],
+        f"F on {figures['df_model']} and {figures['df_test']} df": figures["f_statistic"],
         "p of F": p_value(figures["f_p"]),
         f"log-likelihood{of}": figures["log_likelihood"],
         f"AIC{of}": figures["aic"],
@@ -148,6 +148,10 @@ def _conventions(estimate: Estimate, figures: Mapping[str, Any]) -> list[str]:
             if model.absolute
             else "The rows have relative weights."
         )
+    if figures["errors"]:
+        found.append(f"The standard errors, intervals and tests are robust: {figures['errors']}.")
+    if model.constraints:
+        found.append(f"The coefficients are constrained: {'; '.join(model.constraints)}.")
     if model.jacobian and model.measured:
         found.append(
             f"The error minimised is that of {model.formula.response.label}. The likelihood, AIC "

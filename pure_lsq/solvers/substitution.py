@@ -20,6 +20,7 @@ from .gram import Combination, Gram
 from .inverse import Inverse
 from .noise import Noise
 from .normal_equations import NormalEquations
+from .rank import Relations
 from .refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
 
 
@@ -38,6 +39,14 @@ class Substitution:
         self.rows = sparse_transpose(self.columns, width)
         self.N: Columns = sparse_columns(self.columns, width)
 
+    def reduced(self, relations: Relations) -> Relations:
+        """Relations among the columns of A that keep to the constraints, as those of AN."""
+        place = {j: k for k, j in enumerate(self.free)}
+        return {
+            place[i]: {place[j]: v[j] // self.columns[place[j]][j] for j in v if j in place}
+            for i, v in relations.items()
+        }
+
     def gram(self, G: Gram) -> Gram:
         """NᵀGN"""
         products = (sparse_combination(G.rows, column) for column in self.columns)
@@ -46,12 +55,20 @@ class Substitution:
 
 class ConstrainedEquations(NormalEquations):
     def __init__(
-        self, G: Gram, arithmetic: Arithmetic, noise: Noise | None, substitution: Substitution
+        self,
+        G: Gram,
+        arithmetic: Arithmetic,
+        noise: Noise | None,
+        relations: Relations | None,
+        substitution: Substitution,
     ) -> None:
         self.G, self.arithmetic, self._substitution = G, arithmetic, substitution
         free, columns = substitution.free, substitution.columns
         self._reduced = reduced = NormalEquations(
-            substitution.gram(G), arithmetic, noise and _ReducedNoise(noise, G, substitution)
+            substitution.gram(G),
+            arithmetic,
+            noise and _ReducedNoise(noise, G, substitution),
+            relations and substitution.reduced(relations),
         )
         self._solver = _Substituted(G, substitution, reduced.image(substitution.N))
         self.basis, self.rank = pick(free, reduced.basis), reduced.rank

@@ -79,11 +79,11 @@ def errors(data, clusters):
         yield {"cluster": clusters}, {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
 
 
-def figures(result, data, hypotheses, contrast):
+def figures(result, hypotheses, contrast):
     test = result.f_test(list(map(theirs, hypotheses)))
     estimate = result.t_test(theirs(contrast))
     shift = float(contrast.endswith("+ 1"))  # t_test reports the contrast without its constant
-    mean = result.get_prediction(data[:1])
+    mean = result.t_test(result.model.exog[0])  # get_prediction would ignore the clusters' df
     return {
         "stderr": by_term(result.bse),
         "p": by_term(result.pvalues),
@@ -94,7 +94,7 @@ def figures(result, data, hypotheses, contrast):
             estimate.sd.item(),
             estimate.conf_int()[0, 1] + shift,
         ],
-        "mean": [mean.se_mean.item(), mean.conf_int()[0, 0]],
+        "mean": [mean.sd.item(), mean.conf_int()[0, 0]],
         "f": [float(result.fvalue), float(result.f_pvalue)],
     }
 
@@ -102,8 +102,10 @@ def figures(result, data, hypotheses, contrast):
 def constrained(model, hypotheses, keywords):
     """By substitution: the coefficients are b₀ + Nγ, where N spans the constraints' null space."""
     wanted = patsy.DesignInfo(model.exog_names).linear_constraint(theirs(hypotheses[0]))
-    start = np.linalg.pinv(wanted.coefs) @ wanted.constants[:, 0]
-    N = np.linalg.svd(wanted.coefs)[2][1:].T
+    row, units = wanted.coefs[0], np.eye(len(model.exog_names))
+    k = np.flatnonzero(row)[0]
+    start = units[k] * wanted.constants.item() / row[k]
+    N = np.delete(units - np.outer(units[k], row / row[k]), k, axis=1)
     y, X = model.endog - model.exog @ start, model.exog @ N
     result = sm.WLS(y, X, model.weights).fit(method="qr", use_t=True, **keywords)
     variances = np.diag(N @ result.cov_params() @ N.T)
@@ -121,14 +123,14 @@ def fits():
         for weights in (None, column):
             model = smf.wls(formula, data, weights=data[weights] if weights else 1.0)
             for options, keywords in errors(data, clusters):
-                result = model.fit(use_t=True, **keywords)
+                result = model.fit(method="qr", use_t=True, **keywords)
                 yield {
                     "table": name,
                     "formula": formula,
                     "options": {**options, "weights": weights},
                     "hypotheses": hypotheses,
                     "contrast": contrast,
-                    **figures(result, data, hypotheses, contrast),
+                    **figures(result, hypotheses, contrast),
                     "constrained": constrained(model, hypotheses, keywords),
                 }
 
