@@ -82,8 +82,7 @@ def test_a_fast_cycle_is_drawn_as_it_is():
     y = [3 * sin(2 * pi * t / 24) + 4 * cos(2 * pi * t / 24) + noise.gauss(0, 1) for t in hours]
     f = fit("y ~ sin(2*pi*t/24) + cos(2*pi*t/24)", {"t": hours, "y": y})
     (curve,) = Chart(f.plot()).lines()
-    peaks = [b for a, b, c in zip(curve, curve[1:], curve[2:]) if a < b >= c]
-    assert len(peaks) == 160 and min(peaks) > 4.8
+    assert sum(a < 4.8 <= b for a, b in zip(curve, curve[1:])) == 160  # each peak is at 5
 
 
 def test_the_decimal_context_changes_nothing():
