@@ -194,6 +194,27 @@ def test_messages_spell_keywords_as_options(run, write):
     assert "--new-sigma" in error and "sigma=" not in error
 
 
+def test_a_saved_fit_predicts(run, as_json, write, tmp_path):
+    (f := fit("emf ~ T", THERMOCOUPLE)).save(saved := tmp_path / "fit.json")
+    found = as_json("predict", saved, 62, "T=-5", write("T\n1\n2\n"), "--interval", "prediction")
+    expected = f.predict([62, -5, 1, 2], interval="prediction")
+    assert [(p["fit"], p["low"]) for p in found["predictions"]] == [p[:2] for p in expected]
+    (row,) = csv.DictReader(run("predict", saved, -5, "--format", "csv").splitlines())
+    assert (row["at"], float(row["fit"])) == ("-5", f.predict(-5))
+    assert "data.csv" in run("predict", write("T\n1\n"), 62, status=2)
+
+
+def test_a_saved_fit_inverts_each_sample_in_a_file(run, as_json, write, tmp_path):
+    (f := fit("emf ~ T", THERMOCOUPLE)).save(saved := tmp_path / "fit.json")
+    today = write("id,emf,w\n=A1,2.0,4\nB,2.5,1\n=A1,2.1,4\nC,,1\n")
+    found = as_json("invert", saved, today, "--by", "id", "--new-weights", "w")["calibrations"]
+    both = f.invert(["2.0", "2.1"], weights=4)
+    assert (found[0]["x"], found[0]["stderr"]) == (both.x, both.stderr)
+    assert [row["x"] for row in found[1:]] == [f.invert("2.5").x, None]
+    assert "\n'=A1," in run("invert", saved, today, "--by", "id", "--format", "csv")
+    assert len(as_json("invert", saved, today)["calibrations"]) == 4
+
+
 def test_errors(run, tmp_path):
     assert "cannot read" in run("fit", tmp_path / "absent.csv", "y ~ x", status=2)
     assert "did you mean emf" in run("fit", THERMOCOUPLE, "emv ~ T", status=2)
