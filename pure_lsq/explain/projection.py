@@ -8,6 +8,7 @@ from typing import Any
 from ..arithmetic import Rows, Vector
 from ..arithmetic.numbers import magnitude
 from ..arithmetic.vectors import pick, transpose
+from ..errors import InputError
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from .row_operations import solved
@@ -44,6 +45,8 @@ def fit(
     """A regression, from its design matrix on. The keywords and the result are `fit`'s."""
     from ..regression import fitting
 
+    if options.get("constraints"):
+        raise InputError("the normal equations take no constraints=, so there are no steps to show")
     is_open = exact is None and digits is None
     result = fitting.fit(formula, data, exact=is_open or exact, digits=digits, **options)
     check_size(max(result.n, len(result.coef)), limit)

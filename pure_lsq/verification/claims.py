@@ -10,6 +10,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
+from ..errors import ShapeError
 from ..matrix.entries import as_rows, rectangle
 from ..report.document import printable
 from ..report.numbers import show
@@ -60,6 +61,14 @@ def claimed_rows(values: Any, name: str) -> list[list[Claim]]:
         convert_each(claim, row, partial(place.format, i))
         for i, row in enumerate(rectangle(rows, name)[0])
     ]
+
+
+def one_solution(rows: list[list[Claim]], count: int) -> list[Claim]:
+    """It may be a row or a column."""
+    claims = [entry for row in rows for entry in row]
+    if len(claims) != count:
+        raise ShapeError(f"there are {count} unknowns, but x has {len(claims)} entries")
+    return claims
 
 
 def legible(value: Exact) -> str:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..arithmetic import Number, Rows, Vector
+from ..arithmetic.vectors import others, pick
 from ..errors import InputError, quote
+from ..formula.linear import CONSTANT, Linear, equations
 from ..regression.fitting import fit
 from ..report.document import Block, Table
-from .claims import claimed_rows
+from .claims import Claim, claimed_rows, one_solution
 from .data import Data, operands
 from .figures import check_figures
 from .names import by_our_names
@@ -27,7 +29,7 @@ class FitVerification(Verification):
 
     def __init__(
         self,
-        fitted: Callable[..., Any],
+        fitted: partial[Any],
         coef: Any,
         figures: Any,
         required: float,
@@ -36,9 +38,17 @@ class FitVerification(Verification):
         result = fitted(exact=True)
         rows, y, weights = result.design_matrix()
         names = list(result.coef)
-        claims = [entry for row in claimed_rows(_in_order(coef, names), "coef") for entry in row]
-        A, (b,) = operands(rows, y)
-        super().__init__(Data(A, weights), b, claims, names, required, minimum_norm)
+        claims = _claims(coef, names)
+        # Under constraints the free coefficients are the unknowns, and the others follow from them.
+        constraints = fitted.keywords.get("constraints") or ()
+        solved = equations([constraints] if isinstance(constraints, str) else constraints, names)
+        free = others(solved, len(names))
+        A, (b,) = operands(*_substituted(rows, y, solved, free))
+        super().__init__(
+            Data(A, weights), b, pick(claims, free), pick(names, free), required, minimum_norm
+        )
+        if solved:
+            figures = {"coef": {names[k]: claims[k].given for k in solved}, **figures}
         if figures and (self.rank < result.rank or self._problem.condition * TOLERANCE > 1):
             result = fitted(exact=False)  # at the rank that floats give
         self.figures = list(check_figures(result, figures, self._tolerance()))
@@ -70,15 +80,29 @@ class FitVerification(Verification):
         return [*super().blocks(), *table]
 
 
-def _in_order(coef: Any, names: list[str]) -> Any:
-    if not hasattr(coef, "keys"):
-        return coef
-    found = by_our_names(dict(coef), names, "the coefficients")
-    if absent := [name for name in names if name not in found]:
-        raise InputError(
-            f"the coefficients must be named in full, but {quote(absent[0])} is absent"
-        )
-    return [found[name] for name in names]
+def _claims(coef: Any, names: list[str]) -> list[Claim]:
+    if hasattr(coef, "keys"):
+        found = by_our_names(dict(coef), names, "the coefficients")
+        if absent := [name for name in names if name not in found]:
+            raise InputError(
+                f"the coefficients must be named in full, but {quote(absent[0])} is absent"
+            )
+        coef = [found[name] for name in names]
+    return one_solution(claimed_rows(coef, "coef"), len(names))
+
+
+def _substituted(
+    rows: Rows, y: Vector, solved: dict[int, Linear], free: list[int]
+) -> tuple[Rows, Vector]:
+    """The problem in the free coefficients. Each equation solved is xₖ + Σ cⱼxⱼ + c = 0."""
+    if not solved:
+        return rows, y
+
+    def through_solved(row: Vector, j: int) -> Number:
+        return sum(row[k] * equation.get(j, 0) for k, equation in solved.items())
+
+    A = [[row[j] - through_solved(row, j) for j in free] for row in rows]
+    return A, [value + through_solved(row, CONSTANT) for row, value in zip(rows, y)]
 
 
 def verify_fit(

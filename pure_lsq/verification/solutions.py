@@ -18,7 +18,7 @@ from ..report.document import Block, Heading, Paragraph, Table
 from ..report.numbers import show
 from ..solvers.operand import Operand
 from .assessment import assess
-from .claims import Claim, claim, claimed_rows, legible
+from .claims import Claim, claim, claimed_rows, legible, one_solution
 from .comparison import compare
 from .data import Data, operands
 from .verdicts import STATUSES, Verdict, required_digits, written
@@ -41,8 +41,6 @@ class Verification(Verdict):
         required: float,
         minimum_norm: bool,
     ) -> None:
-        if len(claims) != len(names):
-            raise ShapeError(f"there are {len(names)} unknowns, but x has {len(claims)} entries")
         self._data, self._b, self._claims = data, b, claims
         self._found = found = assess(data, [b], [claims])
         self._problem, (self._side,) = found.problem, found.sides
@@ -175,7 +173,8 @@ def verify(
     matrix, rhs = operands(A, b)
     data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x")
     names = [f"x{j + 1}" for j in range(matrix.width)]
-    claims = transpose(X) if len(rhs) > 1 else [[entry for row in X for entry in row]]
+    solutions = [[column] for column in transpose(X)] if len(rhs) > 1 else [X]
+    claims = [one_solution(rows, matrix.width) for rows in solutions]
     if len(claims) != len(rhs):
         raise ShapeError(f"b has {len(rhs)} columns, but x has {len(claims)}")
     required = required_digits(min_digits)

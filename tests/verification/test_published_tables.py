@@ -151,3 +151,14 @@ def test_a_term_that_is_zero_but_for_rounding_has_no_coefficient():
     data = {"t": range(4), "y": [3, 1, 5, 3]}
     assert verify_fit("y ~ sin(pi*t) + cos(pi*t)", data, [3, 0, 1])
     assert not verify_fit("y ~ sin(pi*t) + cos(pi*t)", data, [3, 0, 1.001])
+
+
+def test_a_constrained_fit_is_judged_under_its_constraints():
+    """With a + b = 1, y - b is (1, 2, 2) and a - b is (1, 1, 2): the slope is 7/6."""
+    data = {"a": [2, 1, 5], "b": [1, 0, 3], "y": [2, 2, 5]}
+
+    def verdict(*coef):
+        return verify_fit("y ~ 0 + a + b", data, coef, constraints=["a + b = 1"])
+
+    assert verdict("7/6", "-1/6").status == "exact" and verdict("1.17", "-0.17")
+    assert not verdict("1.18", "-0.18") and verdict("1.17", "-0.18").wrong == ["coef[b]"]
