@@ -56,7 +56,7 @@ class Evaluator:
         if isinstance(node, Constant):
             return Scaled([node.value.numerator] * self.size, node.value.denominator)
         if isinstance(node, Power):
-            return _power(self(node.base), node.exponent)
+            return self._power(node)
         assert isinstance(node, Operation), "every input is known"
         if node.name in CONDITIONS:
             return Scaled(list(map(int, self._holds(node))), 1)
@@ -70,6 +70,16 @@ class Evaluator:
             ((ints, d),) = columns
             return Scaled(list(map(neg if operator == "-" else abs, ints)), d)
         return self._quotient(node, *columns) if operator == "/" else self._function(node, columns)
+
+    def _power(self, node: Power) -> Scaled:
+        base, exponent = self(node.base), node.exponent
+        if exponent == 1:
+            return base
+        ints, d = base
+        limits.COMPUTED_BITS.check(exponent * max(bit_size([ints]), d.bit_length()))
+        if lower := self.values.get(Power(node.base, exponent - 1)):
+            return _times(lower, base)
+        return Scaled(list(map(pow, ints, repeat(exponent))), d**exponent)
 
     def _holds(self, node: Operation) -> Iterable[bool]:
         columns = list(map(self, node.operands))
@@ -114,14 +124,6 @@ class Evaluator:
             ints, d = scaled(convert_each(apply, [next(rows)], lambda i: self.place(i, leaves)))
             return Scaled(ints * self.size, d)
         return scaled(convert_each(apply, rows, lambda i: self.place(i, leaves)))
-
-
-def _power(base: Scaled, exponent: int) -> Scaled:
-    if exponent == 1:
-        return base
-    ints, d = base
-    limits.COMPUTED_BITS.check(exponent * max(bit_size([ints]), d.bit_length()))
-    return Scaled(list(map(pow, ints, repeat(exponent))), d**exponent)
 
 
 def _differences(comparison: Operation, *sides: Scaled) -> list[int]:

@@ -8,18 +8,23 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, repeat
+from itertools import combinations_with_replacement, product, repeat, takewhile
 from math import lcm
-from operator import mul
-from typing import NamedTuple
+from operator import itemgetter, mul
+from typing import Any, NamedTuple
 
 from ..arithmetic.packing import gram
-from ..arithmetic.scaled import IntRows, Scaled
+from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot, pick
+from ..formula.expressions import Power
+from ..formula.terms import Term
 from .observations import Levels, Observations
 
 Key = tuple[int, Levels]  # a column: its term's number, and the levels of that term's factors
 Pair = tuple[Key, Key]  # the earlier term first
+Total = tuple[Key, Key, int]
+
+_LONG_POLYNOMIAL = 8  # the degree from which its own route is twice as quick
 
 
 class Products:
@@ -38,38 +43,69 @@ class Products:
 class _Rows(NamedTuple):
     """Each term's integers and levels, and the integers of the weights."""
 
-    values: IntRows
-    levels: list[list[Levels] | None]
-    weights: list[int] | None
+    values: list[Sequence[int]]
+    levels: list[Sequence[Levels]]  # empty for a term without factors
+    weights: Sequence[int]  # empty if there are none
 
 
 def products_of(seen: Observations, chosen: Sequence[int]) -> Products:
     """Over the rows at these positions."""
     w = seen.weights or Scaled([], 1)
-    rows = _Rows([values.ints for values in seen.values], seen.levels, w.ints)
+    rows = _Rows([ints for ints, _ in seen.values], [own or [] for own in seen.levels], w.ints)
     if len(chosen) < len(seen.rows):
-        rows = _Rows(
-            [pick(ints, chosen) for ints in rows.values],
-            [levels and pick(levels, chosen) for levels in rows.levels],
-            w.ints and pick(w.ints, chosen),
-        )
+        take = itemgetter(*chosen) if len(chosen) > 1 else lambda own: [own[chosen[0]]]
+        levels = [own and take(own) for own in rows.levels]
+        rows = _Rows(list(map(take, rows.values)), levels, w.ints and take(w.ints))
     d = lcm(*(values.denominator for values in seen.values))
     factors = [d // values.denominator for values in seen.values]
-    totals = {(u, v): total * factors[u[0]] * factors[v[0]] for u, v, total in _totals(rows)}
-    return Products(totals, d * d * w.denominator)
+    totals = _totals(rows, _polynomial(seen.terms))
+    scaled = {(u, v): total * factors[u[0]] * factors[v[0]] for u, v, total in totals}
+    return Products(scaled, d * d * w.denominator)
 
 
-def _totals(rows: _Rows) -> Iterator[tuple[Key, Key, int]]:
+def _polynomial(terms: Sequence[Term]) -> list[int]:
+    """The terms x, x², x³, ... of a poly() that opens the model, if it is long."""
+    nodes = [term.parts[0].node if len(term.parts) == 1 else None for term in terms[1:-1]]
+    if len(nodes) < _LONG_POLYNOMIAL or not isinstance(first := nodes[0], Power):
+        return []
+    powers = enumerate(nodes, 1)
+    run = [k for k, _ in takewhile(lambda own: own[1] == Power(first.base, own[0]), powers)]
+    return run if len(run) >= _LONG_POLYNOMIAL else []
+
+
+def _polynomial_totals(x: Sequence[int], weights: Sequence[int], degree: int) -> Iterator[Total]:
+    """xⁱ·xʲ is xⁱ⁺ʲ, so 2·degree sums fill the whole block (a Hankel matrix)."""
+    sums = []
+    for _ in range(2 * degree + 1):
+        sums.append(sum(weights))
+        weights = list(map(mul, weights, x))
+    for i, j in combinations_with_replacement(range(1, degree + 1), 2):
+        yield (i, ()), (j, ()), sums[i + j]
+
+
+def _totals(rows: _Rows, polynomial: list[int]) -> Iterator[Total]:
     plain, levels, weights = rows
-    weighted = [list(map(mul, weights, u)) for u in plain] if weights else plain
-    numeric = [i for i, own in enumerate(levels) if own is None][1:]
-    G = gram(pick(plain, numeric), pick(weighted, numeric) if weights else None)
-    for i in [0, *numeric]:  # a product with the constant is a plain sum
+    weighted: list[Any] = [list(map(mul, weights, u)) for u in plain] if weights else plain
+    numeric = [i for i, own in enumerate(levels) if not own]
+    for i in numeric:  # a product with the constant is a plain sum
         yield (0, ()), (i, ()), sum(weighted[i])
-    for (a, i), (b, j) in combinations_with_replacement(enumerate(numeric), 2):
+    rest = numeric[1 + len(polynomial) :]
+    G = gram([list(plain[i]) for i in rest], pick(weighted, rest) if weights else None)
+    for (a, i), (b, j) in combinations_with_replacement(enumerate(rest), 2):
         yield (i, ()), (j, ()), G[a][b]
+    if polynomial:
+        yield from _polynomial_totals(plain[1], weighted[0], len(polynomial))
+        for i, j in product(polynomial, rest):
+            yield (i, ()), (j, ()), dot(plain[i], weighted[j])
+    if any(levels):
+        yield from _factor_totals(plain, weighted, levels)
+
+
+def _factor_totals(
+    plain: list[Sequence[int]], weighted: list[Sequence[int]], levels: list[Sequence[Levels]]
+) -> Iterator[Total]:
     groups: dict[tuple[int, int], dict[tuple[Levels, Levels], list[int]]] = {}
-    for i, j in combinations_with_replacement(range(len(plain)), 2) if any(levels) else ():
+    for i, j in combinations_with_replacement(range(len(plain)), 2):
         left, right = levels[i], levels[j]
         if left or right:
             pattern = (i if left else 0, j if right else 0)  # numeric terms all group alike
@@ -81,7 +117,7 @@ def _totals(rows: _Rows) -> Iterator[tuple[Key, Key, int]]:
 
 
 def _rows_by_levels(
-    left: list[Levels] | None, right: list[Levels] | None
+    left: Sequence[Levels], right: Sequence[Levels]
 ) -> dict[tuple[Levels, Levels], list[int]]:
     rows = defaultdict(list)
     for row, pair in enumerate(zip(left or repeat(()), right or repeat(()))):

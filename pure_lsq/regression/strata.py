@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import repeat
+from itertools import filterfalse, repeat
 from math import ceil, inf
 from operator import add
 from typing import Optional
@@ -91,7 +91,7 @@ def _rows_by_size(sides: list[list[Scaled]], count: int) -> dict[Size, Sequence[
     rows: dict[Size, list[int]] = defaultdict(list)
     for i, size in sizes.items():
         rows[tuple(size)].append(i)
-    rest = [i for i in range(count) if i not in sizes] if sizes else range(count)
+    rest = list(filterfalse(sizes.__contains__, range(count))) if sizes else range(count)
     return {**rows, tuple(usual for usual, _ in classes): rest} if rest else dict(rows)
 
 
@@ -106,7 +106,7 @@ def _largest_classes(columns: list[Scaled], count: int) -> tuple[int, dict[int, 
     for ints, d in live:
         low, high = _start(usual, d), _start(usual + 1, d)
         small = [i for i in small if -low < ints[i] < low]
-        if max(ints) >= high or min(ints) <= -high:
+        if max(map(int.bit_length, ints)) >= high.bit_length():
             large.update(i for i, n in enumerate(ints) if not -high < n < high)
     found = {
         i: max((_class_of(ints[i], d) for ints, d in live if ints[i]), default=0)

@@ -68,6 +68,8 @@ def _is_nan(cell: Any) -> bool:
 
 def spelled_plainly(text: str, mark: str) -> str | None:
     """The text without grouping and with a decimal point, if it is a number under this mark."""
+    if text[:1].isalpha():
+        return None
     text = text.strip() if text.isascii() else text.strip().translate(_TYPOGRAPHY)
     if grouped := _GROUPED[mark].fullmatch(text):
         text = text.replace(grouped[1], "")
