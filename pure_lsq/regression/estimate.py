@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ..arithmetic import Arithmetic
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
+from ..arithmetic.vectors import sparse_dot
 from ..solvers.gram import Combination, Gram
 from ..solvers.inverse import Inverse
 from ..solvers.noise import SLACK_BITS, Noise
@@ -120,15 +121,21 @@ class Estimate:
         """x; the residual as a combination; and the numerator of its square, which `bound` tops."""
         (x,) = self.equations.basic_solutions([self.moments(j)], partial(_is_fine, self.G, bound))
         v = {j: x.denominator, **{k: -weight for k, weight in enumerate(x.ints) if weight}}
+        if self.arithmetic.exact:  # the residual is perpendicular to X, which saves long products
+            return x, v, Fraction(sparse_dot(self.G.rows[j], v), x.denominator)
         return x, v, Fraction(self.G.square(v), x.denominator**2)
 
     def _is_noise(self, v: Combination, misfit: Fraction, columns: list[int]) -> bool:
         """Does the last of these columns depend on the others? Its best fit to them leaves v."""
         G, noise, bits = self.G, self.noise(columns), self.arithmetic.bits
-        known = zip(columns, noise.known if noise else ())
-        trusted = {j: max(0, min(own, bits) - SLACK_BITS) for j, own in known if own is not None}
-        sizes = (w * w * G.rows[j].get(j, 0) >> 2 * trusted.get(j, bits) for j, w in v.items())
-        if misfit * v[columns[-1]] ** 2 > 4 * len(v) * (sum(sizes) + len(v)):  # as is usual
+        j, place = columns[-1], {column: k for k, column in enumerate(columns)}
+        moves = noise.moves({place[k]: weight for k, weight in v.items()}) if noise else []
+        reach = sum(
+            G.square({columns[k]: w for k, w in move.items()}) >> 2 * max(0, known - SLACK_BITS)
+            for known, move in moves
+        )
+        unresolved = self.trace(G.rows[j].get(j, 0)) + (not self.arithmetic.exact)
+        if misfit > unresolved and (not moves or misfit * v[j] ** 2 > 4 * len(moves) * (reach + 1)):
             return False
         return bool(factor_basis(G.restricted(columns), bits, noise)[1])
 

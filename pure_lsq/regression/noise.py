@@ -73,17 +73,26 @@ class RegressionNoise:
         return {atom: error for atom, error in errors.items() if error}
 
     @cached_property
-    def known(self) -> list[int | None]:
-        worst: dict[Node, int] = {}
+    def _bits(self) -> dict[Node, int]:
+        """Those known of each atom that has an error, in its worst stratum."""
+        bits: dict[Node, int] = {}
         for errors in self._errors:
-            worst.update({a: max(_log2(e), worst.get(a, _log2(e))) for a, e in errors.items()})
+            for atom, error in errors.items():
+                own = SLACK_BITS - (_log2(error) + 1) // 2
+                bits[atom] = min(own, bits.get(atom, own))
+        return bits
 
-        def bits(powers: Counter[Node]) -> int | None:
-            if not (sizes := [worst[atom] for atom in powers if atom in worst]):
-                return None
-            return SLACK_BITS - (max(sizes) + 1) // 2 - (sum(powers.values()) - 1).bit_length()
+    @cached_property
+    def known(self) -> list[int | None]:
+        def of_column(powers: Counter[Node]) -> int | None:
+            bits = [self._bits[atom] for atom in powers if atom in self._bits]
+            return min(bits) - (sum(powers.values()) - 1).bit_length() if bits else None
 
-        return [bits(powers) if powers else None for powers in self._powers]
+        return [of_column(powers) if powers else None for powers in self._powers]
+
+    def moves(self, v: Combination) -> list[tuple[int, Combination]]:
+        moves = atom_moves(v, self._powers).items()
+        return [(self._bits[atom], move) for atom, move in moves if atom in self._bits]
 
     @cached_property
     def _grams(self) -> list[Gram]:

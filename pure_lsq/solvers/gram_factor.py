@@ -134,6 +134,15 @@ class GramFactor(Factored):
     def _entry(self, i: int, j: int) -> int:
         return (self.G.rows[i].get(j, 0) << 2 * self.P) >> self.sizes[i] + self.sizes[j]
 
+    def length(self, v: Sparse) -> int:
+        """At least ‖Av‖, for weights in H's scale."""
+        crude = sum(map(abs, v.values()))
+        if len(v) == 1:
+            return crude
+        rows = ({j: self._entry(i, j) for j in self.G.rows[i] if j in v} for i in v)
+        square = dot(v.values(), [sparse_dot(row, v) for row in rows])
+        return isqrt(square + crude * crude >> 2 * self.P) + 1
+
     def weights(self, candidate: Candidate) -> Sparse:
         """The candidate less its least-squares fit to our columns, in multiples of 2⁻ᴾ."""
         steps = sorted(candidate.row)

@@ -12,7 +12,7 @@ margins in the mean square, since entries that were computed carry a few roundin
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import log2
@@ -39,6 +39,9 @@ class Noise(Protocol):
     @property
     def known(self) -> Sequence[int | None]:
         """For each column, the `known_bits` of its length."""
+
+    def moves(self, v: Combination) -> Iterable[tuple[int, Combination]]:
+        """For each source of error, its known bits, and the part of v that it moves."""
 
     def explains(self, v: Combination) -> bool:
         """Is Av noise?"""
@@ -89,6 +92,11 @@ def _significand(value: int | Fraction) -> int:
     return digits
 
 
+def column_moves(v: Combination, known: Sequence[int | None]) -> list[tuple[int, Combination]]:
+    """The moves, if each column errs on its own."""
+    return [(bits, {j: weight}) for j, weight in v.items() if (bits := known[j]) is not None]
+
+
 def within(residuals: Scaled, margins: Scaled) -> bool:
     """Do the residuals keep within their rows' margins, in the mean square?"""
     count, total = len(margins.ints) - margins.ints.count(0), 0.0
@@ -113,6 +121,9 @@ class EntryNoise:
     def __init__(self, A: Columns, arithmetic: Arithmetic) -> None:
         self._A, self._bits = A, arithmetic.bits
         self.known = [known_bits(column, arithmetic) for column in A.entries]
+
+    def moves(self, v: Combination) -> Iterable[tuple[int, Combination]]:
+        return column_moves(v, self.known)
 
     def explains(self, v: Combination) -> bool:
         return within(*self._residuals_and_margins(v))

@@ -90,8 +90,8 @@ class _Fit:
         return v if v and not factor.G.square(v) else None
 
     def relation_within(self, noise: Noise) -> Combination | None:
-        parts = [(abs(weight), noise.known[j]) for j, weight in self.weights.items()]
-        most = sum(w << SLACK_BITS >> max(0, known) for w, known in parts if known is not None)
+        moves, length = noise.moves(self.weights), self._factor.length
+        most = sum(length(move) << SLACK_BITS >> max(0, known) for known, move in moves)
         if self._misfit > 2 * most:  # that bounds the length of E|v|
             return None
         if v := next(filter(noise.explains, self._relations()), None):

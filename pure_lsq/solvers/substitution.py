@@ -18,7 +18,7 @@ from ..arithmetic.vectors import others, pick, sparse_combination, sparse_transp
 from .columns import Columns, sparse_columns
 from .gram import Combination, Gram
 from .inverse import Inverse
-from .noise import Noise
+from .noise import Noise, column_moves
 from .normal_equations import NormalEquations
 from .rank import Relations
 from .refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
@@ -143,6 +143,9 @@ class _ReducedNoise:
     def __init__(self, noise: Noise, G: Gram, substitution: Substitution) -> None:
         self._noise, self._substitution = noise, substitution
         self.known = [_known(column, noise.known, G) for column in substitution.columns]
+
+    def moves(self, v: Combination) -> list[tuple[int, Combination]]:
+        return column_moves(v, self.known)
 
     def explains(self, v: Combination) -> bool:
         return self._noise.explains(sparse_combination(self._substitution.columns, v))
