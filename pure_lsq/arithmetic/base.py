@@ -85,9 +85,6 @@ class Arithmetic(Field):
         """The vector as users receive it."""
         return list(vector)
 
-    def finite(self, rows: Rows) -> bool:
-        return True
-
     def product(self, A: Rows, B: Rows) -> Rows:
         """A·B, formed exactly on integers and then rounded once."""
         rows, columns = list(map(scaled, A)), list(map(scaled, zip(*B)))

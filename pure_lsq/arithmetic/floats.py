@@ -71,20 +71,21 @@ class Floats(Arithmetic):
                 return None
         else:
             return None
-        return floats if self.finite(floats) else None
+        return floats if _are_finite(floats) else None
 
     def public(self, vector: Sequence[Number]) -> Vector:
         return list(map(float, vector))
-
-    def finite(self, rows: Rows) -> bool:
-        # A finite sum has only finite terms, and adding is quicker than testing.
-        return math.isfinite(sum(map(sum, rows))) or all(map(math.isfinite, chain(*rows)))
 
     def product(self, A: Rows, B: Rows) -> Rows:
         columns = list(zip(*B))
         C = [[dot(row, column) for column in columns] for row in A]
         # A term may overflow although the sum fits. Exact integers settle that.
-        return C if self.finite(C) else super().product(A, B)
+        return C if _are_finite(C) else super().product(A, B)
+
+
+def _are_finite(rows: Rows) -> bool:
+    # A finite sum has only finite terms, and adding is quicker than testing.
+    return math.isfinite(sum(map(sum, rows))) or all(map(math.isfinite, chain(*rows)))
 
 
 def _is_double(kind: type) -> bool:

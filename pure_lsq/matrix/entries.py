@@ -77,7 +77,9 @@ def rectangle(rows: Any, name: str = "the matrix", line: str = "row") -> tuple[R
     table = listed(rows, name)
     if set(map(type, table)) != {list}:
         table = [listed(row, f"{line} {i} of {name}") for i, row in enumerate(table)]
-    width = len(table[0]) if table else (*getattr(rows, "shape", ()), 0, 0)[1]
+    if not table:  # an array with no rows still has a width
+        return table, (*getattr(rows, "shape", ()), 0, 0)[1]
+    width = len(table[0])
     if len(set(map(len, table))) > 1:
         i = next(i for i, row in enumerate(table) if len(row) != width)
         raise ShapeError(

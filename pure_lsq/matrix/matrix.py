@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import chain
 from operator import add, mul, sub, truediv
 from typing import Any
 
@@ -75,10 +76,9 @@ class Matrix:
     @classmethod
     def zeros(cls, height: int, width: int | None = None, **arithmetic: Any) -> Matrix:
         width = whole_number("the width", height if width is None else width, 0)
+        height = whole_number("the height", height, 0)
         row = cls([[0] * width], **arithmetic)
-        return cls.of_numbers(
-            row._rows * whole_number("the height", height, 0), width, row.arithmetic
-        )
+        return cls.of_numbers(row._rows * height, width, row.arithmetic)
 
     @classmethod
     def identity(cls, size: int, **arithmetic: Any) -> Matrix:
@@ -352,7 +352,8 @@ class Matrix:
             raise InputError("* and / take a number; the matrix product is A @ B")
         if not one_number("the scalar", scalar) and operation is truediv:
             raise InputError(f"cannot divide a matrix by {quote(scalar)}")
-        (rows, ((c,),)), arithmetic = _together(self, self._other([scalar])[0])
+        one_by_one, _ = self._other([scalar])
+        (rows, [[c]]), arithmetic = _together(self, one_by_one)
         if operation is truediv and not c:  # too small for a float
             raise RangeError
         c = Fraction(c) if arithmetic.exact and operation is truediv else c  # int / int is a float
@@ -394,10 +395,9 @@ class Matrix:
             if len(part) != len(self):
                 raise _mismatch("set {} beside {}", self, part)
         blocks, arithmetic = _together(*parts)
-        rows = arithmetic.rounded(
-            [[x for piece in pieces for x in piece] for pieces in zip(*blocks)]
-        )
-        return Matrix.of_numbers(rows, sum(part.shape[1] for part in parts), arithmetic)
+        rows = [list(chain(*pieces)) for pieces in zip(*blocks)]
+        width = sum(part.shape[1] for part in parts)
+        return Matrix.of_numbers(arithmetic.rounded(rows), width, arithmetic)
 
     def vstack(self, *others: Any) -> Matrix:
         """This matrix with the others, or with flat sequences as rows, below it."""
@@ -448,9 +448,8 @@ class Matrix:
         table, width = rectangle(rows)
         types = types_in(table)
         arithmetic = wider(self.arithmetic, implied_by(table, types))
-        return Matrix.of_numbers(
-            converted(table, types, arithmetic), 1 if flat else width, arithmetic
-        ), flat
+        numbers = converted(table, types, arithmetic)
+        return Matrix.of_numbers(numbers, 1 if flat else width, arithmetic), flat
 
     def _require_square(self, operation: str, advice: str = "") -> None:
         m, n = self.shape
@@ -461,16 +460,11 @@ class Matrix:
 def _together(*matrices: Matrix) -> tuple[list[Rows], Arithmetic]:
     """Each one's rows, in the one arithmetic that loses nothing."""
     arithmetic = reduce(wider, [M.arithmetic for M in matrices])
-    same = [
-        M
-        if M.arithmetic is arithmetic
-        else Matrix(M, exact=arithmetic.exact, digits=arithmetic.digits)
-        for M in matrices
-    ]
+    options: dict[str, Any] = {"exact": arithmetic.exact, "digits": arithmetic.digits}
+    same = [M if M.arithmetic is arithmetic else Matrix(M, **options) for M in matrices]
     return [arithmetic.values(M._rows) for M in same], arithmetic
 
 
 def _mismatch(action: str, *matrices: Matrix) -> ShapeError:
-    return ShapeError(
-        "cannot " + action.format(*("a {}×{} matrix".format(*M.shape) for M in matrices))
-    )
+    names = ["a {}×{} matrix".format(*M.shape) for M in matrices]
+    return ShapeError("cannot " + action.format(*names))

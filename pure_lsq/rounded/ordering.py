@@ -12,7 +12,7 @@ from collections.abc import Collection, Sequence
 from heapq import heapify, heappop, heappush
 
 _FEW = 12  # unknowns, which are not worth ordering
-_DENSE = 0.4  # the share of neighbours from which dot products beat sparse updates
+_DENSE = 0.55  # the share of neighbours from which dot products beat sparse updates
 
 
 def minimum_degree(pattern: Sequence[Collection[int]]) -> tuple[list[int], int]:

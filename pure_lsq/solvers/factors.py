@@ -53,6 +53,7 @@ def _exact_lu(A: Operand, pivoting: bool) -> LU:
 def qr(A: Operand, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
     """`size` columns of Q, the rows of R, and the order of the columns."""
     with working(A.arithmetic, A.rows) as field:
+        # `public` turns exact whole numbers into Fractions, which divide exactly.
         columns = list(map(field.public, field.rounded(transpose(A.rows))))
         try:
             found = Householder(columns or [[] for _ in range(A.width)], field, pivoting)
@@ -98,6 +99,7 @@ def cholesky_factor(A: Operand) -> Rows:
             _require_full_rank(A)
             raise
         lost = lost_bits(L, transpose(L), field)
+    # Rounding can leave a singular matrix with positive pivots.
     if L and good_bits(min(A.entry_bits, field.bits), lost, A.width) < ENOUGH:
         _require_full_rank(A)
     return A.arithmetic.rounded(L)
@@ -162,13 +164,14 @@ def orthogonal_columns(A: Operand) -> tuple[Rows, Rows]:
     Subtracting rounded projections would leave noise where a column is close to those before it.
     So each q is Aw, formed exactly, with the weights w that `gram_schmidt` finds from AᵀA.
     """
-    arithmetic, (pivots, _), G = A.arithmetic, dependencies(A), A.equations.G
+    arithmetic, G = A.arithmetic, A.equations.G
+    pivots, _ = dependencies(A)
     Q = [[arithmetic.zero] * A.height for _ in range(A.width)]
     R = identity(A.width, arithmetic.one)
     for j, (w, length) in zip(pivots, gram_schmidt(G.restricted(pivots), arithmetic)):
-        Q[j] = arithmetic.vector(A.columns.times(scatter(w, pivots, A.width)).divided_by(w[-1]))
+        q = A.columns.times(scatter(w, pivots, A.width))
+        Q[j] = arithmetic.vector(q.divided_by(w[-1]))  # so that column j has the weight 1
         v = dict(zip(pivots, w))
-        R[j][j + 1 :] = [
-            arithmetic.ratio(w[-1] * sparse_dot(v, g), length) for g in G.rows[j + 1 :]
-        ]
+        for k in range(j + 1, A.width):  # q·aₖ / q·q
+            R[j][k] = arithmetic.ratio(w[-1] * sparse_dot(v, G.rows[k]), length)
     return Q, R

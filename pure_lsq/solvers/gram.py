@@ -53,7 +53,7 @@ class Gram(NamedTuple):
         """The columns that some chain of entries links to column k. No other helps to fit it."""
         found, waiting = {k}, [k]
         while waiting and len(found) < len(self.rows):
-            new = self.rows[waiting.pop()].keys() - found
+            new = set(self.rows[waiting.pop()]) - found
             found |= new
             waiting += new
         return found

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import compress, repeat
+from itertools import compress
 from math import isqrt
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from ..rounded.fixed_point import Column, Sparse
 from ..rounded.ordering import minimum_degree
 from .gram import Combination, Gram
 from .noise import SLACK_BITS
-from .refinement import Enclosure, Enclosures, Factored
+from .refinement import Factored, Solver
 
 SPARE_BITS = 64  # by which L⁻¹ is more accurate than the arithmetic
 SIGMA_BITS = 33  # σ is 2 to minus this
@@ -62,6 +62,7 @@ def clearly_independent(G: Gram, known: Sequence[int | None]) -> Order:
     H = _equilibrated(G, order, _ROUGH)
     for k, (row, j) in enumerate(zip(H, order)):
         bits = known[j]
+        # Take 2σ from the diagonal, and the most that noise could add to ‖Av‖².
         noise = 0 if bits is None else len(H) << max(0, 2 * (_ROUGH + SLACK_BITS - bits))
         row[k] = row.get(k, 0) - (2 << 2 * _ROUGH - SIGMA_BITS) - noise
     clear = [bool(column.diagonal) for column in fixed_point.cholesky(H, sparse_count)]
@@ -87,6 +88,7 @@ class GramFactor(Factored):
         self.L = L or fixed_point.cholesky(_equilibrated(G, order.columns, P), order.sparse_count)
         self.sizes = lengths(G)
         self.place = {j: k for k, j in enumerate(order.columns)}  # in L, of each column of G
+        # A solve is off by δK of its size, where δ = 3n·2⁻ᴾ, and we allow four times that.
         self.good_bits = P - (12 * len(G.rows) * K).bit_length()
 
     def whole(self, b: Scaled) -> Scaled:
@@ -97,7 +99,8 @@ class GramFactor(Factored):
 
     def approximate(self, r: list[int]) -> Scaled:
         s, columns, P = self.sizes, self.order.columns, self.P
-        size, top = max([r[j].bit_length() - s[j] for j in columns if r[j]], default=0), max(s)
+        size = max([r[j].bit_length() - s[j] for j in columns if r[j]], default=0)
+        top = max(s)  # added to both sides of a shift, it keeps them from being negative
         h = [(r[j] << 2 * P + top) >> size + s[j] + top for j in columns]  # near 1, in H's scale
         steps = range(len(h))
         y = fixed_point.forward_substitute(self.L, h, steps)
@@ -164,21 +167,16 @@ class GramFactor(Factored):
         return {j: weight << top - self.sizes[j] for j, weight in weights.items() if weight}
 
 
-class ExactBasis(NamedTuple):
+class ExactBasis(Solver):
     """The same solutions without factors, for exact arithmetic and for ties."""
 
-    G: Gram
-    columns: list[int]
+    def __init__(self, G: Gram, columns: list[int]) -> None:
+        self.G, self.columns = G, columns
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
-        G, columns = self
+        G, columns = self.G, self.columns
         found = dispatch.solve(G.restricted(columns).dense(), [pick(c.ints, columns) for c in rhs])
         return [
             Scaled(scatter([v * G.denominator for v in x], columns, len(G.rows)), d * c.denominator)
             for (x, d), c in zip(found, rhs)
         ]
-
-    def refine(self, b: Scaled) -> Enclosures:
-        """As a `Solver` must, though exact arithmetic never asks."""
-        ((x, denominator),) = self.exactly([b])
-        return repeat(Enclosure(x, [0] * len(x), denominator))

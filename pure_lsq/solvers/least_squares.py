@@ -20,19 +20,26 @@ from .refinement import solutions
 
 def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
     """A⁺b for each b, correctly rounded; and the rank."""
-    arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
-    is_wide = A.height < sum(map(any, A.columns.entries))  # columns of zeros do not count
-    if is_wide and A.T.equations.rank == A.height:
-        found, rank = solutions(A.T.equations.image(A.T.columns), sides, arithmetic), A.height
-    else:
-        found, rank = A.equations.solve(list(map(A.columns.moments, sides))), A.equations.rank
-    return list(map(arithmetic.vector, found)), rank
+    if A.is_wide and A.T.equations.rank == A.height:
+        return _by_rows(A, rhs, A.T.equations), A.height
+    return _by_columns(A, rhs, A.equations), A.equations.rank
 
 
 def solve_ridge(A: Operand, rhs: Rows, ridge: Exact) -> Rows:
-    """Minimise ‖Ax - b‖² + ridge·‖x‖². The penalty adds to the diagonal of AᵀA."""
-    equations = NormalEquations(A.columns.gram().shifted(ridge), A.arithmetic)
+    """Minimise ‖Ax - b‖² + ridge·‖x‖². The penalty adds to the diagonal of AᵀA, or of AAᵀ."""
+    lines, solve_with = (A.T.columns, _by_rows) if A.is_wide else (A.columns, _by_columns)
+    return solve_with(A, rhs, NormalEquations(lines.gram().shifted(ridge), A.arithmetic))
+
+
+def _by_columns(A: Operand, rhs: Rows, equations: NormalEquations) -> Rows:
+    """AᵀAx = Aᵀb"""
     found = equations.solve([A.columns.moments(scaled(b)) for b in rhs])
+    return list(map(A.arithmetic.vector, found))
+
+
+def _by_rows(A: Operand, rhs: Rows, equations: NormalEquations) -> Rows:
+    """x = Aᵀy, where AAᵀy = b"""
+    found = solutions(equations.image(A.T.columns), list(map(scaled, rhs)), A.arithmetic)
     return list(map(A.arithmetic.vector, found))
 
 

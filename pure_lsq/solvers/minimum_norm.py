@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice, repeat
+from itertools import islice
 
 from ..arithmetic.scaled import Scaled
 from .columns import Columns, sparse_columns
@@ -21,17 +21,14 @@ from .rank import Relations
 from .refinement import Enclosure, Enclosures, Solver
 
 
-class Given:
+class Given(Solver):
     """The solver for a solution that is known already."""
-
-    def refine(self, b: Scaled) -> Enclosures:
-        return repeat(Enclosure(b.ints, [0] * len(b.ints), b.denominator))
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
         return list(rhs)
 
 
-class Image:
+class Image(Solver):
     """M times another solver's solution."""
 
     def __init__(self, M: Columns, solver: Solver) -> None:
@@ -47,7 +44,7 @@ class Image:
         return found and [self._M.times(x).divided_by(d) for x, d in found]
 
 
-class MinimumNorm:
+class MinimumNorm(Solver):
     """The row-space part of another solver's solution."""
 
     def __init__(
@@ -64,6 +61,7 @@ class MinimumNorm:
 
     def refine(self, b: Scaled) -> Enclosures:
         for count, (z, radii, d) in enumerate(self._solver.refine(b)):
+            # The projection takes as many rounds as z has had, and inherits the errors of z.
             projections = self._projection.refine(self._N.moments(Scaled(z, 1)))
             part, part_radii, e = next(islice(projections, count, None))
             reach = e * sum(radii[j] for j in self._tied)
@@ -75,11 +73,11 @@ class MinimumNorm:
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
         found = self._solver.exactly(rhs)
-        parts = found and self._projection.exactly(
-            [self._N.moments(Scaled(z, 1)) for z, _ in found]
-        )
-        if not found or not parts:
-            return parts
+        if found is None:
+            return None
+        parts = self._projection.exactly([self._N.moments(Scaled(z, 1)) for z, _ in found])
+        if parts is None:
+            return None
         return [
             Scaled(self._row_space_part(z, part), d * part.denominator)
             for (z, d), part in zip(found, parts)

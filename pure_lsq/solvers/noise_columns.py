@@ -51,6 +51,7 @@ def _refuse(A: Operand, suspects: list[int], rhs: Rows | None) -> None:
 
 
 def _suspects(columns: Sequence[Vector]) -> list[int]:
+    """The columns below the first wide gap in the lengths, if they look like rounding errors."""
     lengths = list(starmap(hypot, columns))
     ascending = sorted(filter(None, lengths))
     gaps = (k for k in range(1, len(ascending)) if ascending[k - 1] <= _GAP * ascending[k])
@@ -72,14 +73,14 @@ def _is_needed(A: Operand, rest: list[int], b: Vector, spare_rows: int) -> bool:
     target = scaled(b)
     total = Fraction(dot(target.ints, target.ints), target.denominator**2)
     moments = A.columns.moments(target)
-    without = _least_squares(A.equations.G, rest, moments, total)
+    without = _rss(A.equations.G, rest, moments, total)
     if not spare_rows or without <= total * Fraction(_HIGHEST) ** 2:
         return False
-    left = _least_squares(A.equations.G, A.equations.basis, moments, total)
+    left = _rss(A.equations.G, A.equations.basis, moments, total)
     return left <= 0 or magnitude(left / without) * spare_rows / 2 < log10(_CHANCE)
 
 
-def _least_squares(G: Gram, columns: list[int], moments: Scaled, total: Fraction) -> Fraction:
+def _rss(G: Gram, columns: list[int], moments: Scaled, total: Fraction) -> Fraction:
     """The squared residual of b on these columns: b·b - x·Aᵀb."""
     c = Scaled(pick(moments.ints, columns), moments.denominator)
     (x,) = NormalEquations(G.restricted(columns), FLOAT).basic_solutions([c])

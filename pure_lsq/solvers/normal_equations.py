@@ -83,5 +83,6 @@ class NormalEquations:
 
     @cached_property
     def inverse(self) -> Inverse:
-        basic = self._basic
-        return ExactInverse(*basic) if isinstance(basic, ExactBasis) else FixedPointInverse(basic)
+        if isinstance(self._basic, GramFactor):
+            return FixedPointInverse(self._basic)
+        return ExactInverse(self.G, self.basis)

@@ -78,6 +78,11 @@ class Operand:
             return by_columns(self.sparse_rows, self.width)
         return Columns(list(zip(*self.given)) or [()] * self.width, self.height)
 
+    @property
+    def is_wide(self) -> bool:
+        """Has it fewer rows than columns, not counting columns of zeros?"""
+        return self.height < sum(map(any, self.columns.entries))
+
     @cached_property
     def equations(self) -> NormalEquations:
         noise = EntryNoise(self.columns, self.arithmetic) if self.is_noisy else None

@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import isqrt
 
-from ..arithmetic.precision import doubling
 from ..arithmetic.vectors import dot, others, pick
 from .gram import Combination, Gram
 from .gram_factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
@@ -22,6 +21,7 @@ Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ
 
 # A weight is suspected of fitting only noise if its share is below the misfit times 2 to this.
 _SUSPECT_BITS = (24, 12)
+_HEADROOM = 14  # bits, with which one step of refinement is usually enough
 
 
 def factor_basis(
@@ -29,14 +29,14 @@ def factor_basis(
 ) -> tuple[GramFactor, Relations]:
     """The factors of a largest set of independent columns, and the relations of the others."""
     clear = clear or clearly_independent(G, noise.known if noise else [None] * len(G.rows))
-    P = bits + SPARE_BITS + SIGMA_BITS + (12 * len(G.rows)).bit_length()
+    # L must carry the bits wanted, and those that K and δ take from it (see `gram_factor`).
+    P = bits + SPARE_BITS + SIGMA_BITS + _HEADROOM + (12 * len(G.rows)).bit_length()
     relations: Relations = {}
-    if len(clear.columns) == len(G.rows):
+    if len(clear.columns) == len(G.rows):  # the usual case
         return GramFactor(G, clear, P), relations
-    attempts = (
-        _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise) for P in doubling(P)
-    )
-    return next(filter(None, attempts)), dict(sorted(relations.items()))
+    while not (factor := _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise)):
+        P *= 2
+    return factor, dict(sorted(relations.items()))
 
 
 def _decide_the_rest(
@@ -94,12 +94,13 @@ class _Fit:
         most = sum(length(move) << SLACK_BITS >> max(0, known) for known, move in moves)
         if self._misfit > 2 * most:  # that bounds the length of E|v|
             return None
-        if v := next(filter(noise.explains, self._relations()), None):
+        if v := self._explained_by(noise):
             return v
-        if G := noise.reweighted(self._factor.combination(self.weights)):
-            refit = self._again(G, self._used)
-            return next(filter(noise.explains, refit._relations()), None)
-        return None
+        G = noise.reweighted(self._factor.combination(self.weights))
+        return self._again(G, self._used)._explained_by(noise) if G else None
+
+    def _explained_by(self, noise: Noise) -> Combination | None:
+        return next(filter(noise.explains, self._relations()), None)
 
     def _relations(self) -> Iterator[Combination]:
         """The relation, first without the columns that may explain only its rounding errors.
@@ -134,10 +135,8 @@ def _short_numerators(values: list[int], P: int, good_bits: int) -> list[int] | 
 
     for value in values:
         if not is_whole(value):  # continued fractions give the nearest short one
-            nearest = Fraction(value * denominator, one).limit_denominator(
-                longest // denominator or 1
-            )
-            denominator *= nearest.denominator
+            ratio, room = Fraction(value * denominator, one), longest // denominator or 1
+            denominator *= ratio.limit_denominator(room).denominator
             if not is_whole(value):
                 return None
     return [(value * denominator + one // 2) // one for value in values]

@@ -13,8 +13,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple, Protocol
+from itertools import islice, repeat
+from typing import NamedTuple
 
 from ..arithmetic import Arithmetic
 from ..arithmetic.scaled import Scaled
@@ -35,16 +35,20 @@ class Enclosure(NamedTuple):
 Enclosures = Iterator[Enclosure]
 
 
-class Solver(Protocol):
-    """A linear map from b to x, in two forms."""
+class Solver(ABC):
+    """A linear map from b to x, in two forms: exact, and ever closer."""
 
-    def refine(self, b: Scaled) -> Enclosures: ...
-
+    @abstractmethod
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
         """None if that is out of reach."""
 
+    def refine(self, b: Scaled) -> Enclosures:
+        """Enclosures of x. One that knows only the exact way gives intervals of no width."""
+        ((x, denominator),) = self.exactly([b]) or []
+        return repeat(Enclosure(x, [0] * len(x), denominator))
 
-class Factored(ABC):
+
+class Factored(Solver):
     """An integer matrix A with approximate factors."""
 
     sizes: list[int]  # an error in xⱼ counts 2^sizes[j] times, as its column does
@@ -73,8 +77,7 @@ class Factored(ABC):
             denominator <<= shift
             if any(r):
                 yield Enclosure(x, [1 << max(0, error - size) for size in self.sizes], denominator)
-        while True:
-            yield Enclosure(x, [0] * len(x), denominator)
+        yield from repeat(Enclosure(x, [0] * len(x), denominator))
 
     def _good_part(self, step: Scaled) -> tuple[list[int], int, int]:
         """The step without its doubtful bits, times 2^shift; its size in bits; and that shift.

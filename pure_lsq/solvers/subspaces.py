@@ -17,7 +17,7 @@ def rank(A: Operand) -> int:
         return 0
     if A.arithmetic.exact:
         return len(dispatch.independent_columns([row.ints for row in A.scaled_rows]))
-    tall = A.T if A.height < A.width else A
+    tall = A.T if A.height < A.width else A  # it has the smaller Gram matrix
     if _is_full_at_a_glance(tall) or tall.equations.rank == tall.width:
         return tall.width
     return A.equations.rank

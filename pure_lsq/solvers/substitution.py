@@ -89,7 +89,7 @@ class ConstrainedEquations(NormalEquations):
         return _SubstitutedInverse(self._reduced.inverse, self._substitution)
 
 
-class _Substituted:
+class _Substituted(Solver):
     """The solver from c to x₀ + Nz, given one from Nᵀ(c - Gx₀) to Nz."""
 
     def __init__(self, G: Gram, substitution: Substitution, solver: Solver) -> None:

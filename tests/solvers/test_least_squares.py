@@ -96,3 +96,13 @@ def test_nonnegative_does_not_exploit_rounding():
     column = [0.1, 0.7, 1.3, 0.2]
     result = lstsq([[x, -x / 3] for x in column], [1, 0, 2, 5], nonnegative=True)
     assert result.x == pytest.approx([3.7 / 2.23, 0], rel=1e-14)
+
+
+@pytest.mark.parametrize("ridge", [F(1, 10**30), F(1, 3), 10**6])
+def test_ridge_on_a_wide_matrix_with_dependent_rows(ridge):
+    A, b = oracle.planted(random.Random(3), 4, 9, 2), [1, -2, 4, 3]
+    G = oracle.multiply(oracle.transpose(A), A)
+    shifted = [[g + ridge * (i == j) for j, g in enumerate(row)] for i, row in enumerate(G)]
+    want = oracle.lstsq(shifted, oracle.multiply([b], A)[0])
+    assert lstsq(A, b, ridge=ridge, exact=True).x == want
+    assert lstsq(A, b, ridge=ridge).x == floats(want)
