@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from ..arithmetic import Arithmetic
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import IntRows, Scaled
-from ..arithmetic.vectors import sparse_dot
 from ..solvers.gram import Combination, Gram
 from ..solvers.inverse import Inverse
 from ..solvers.noise import SLACK_BITS, Noise
@@ -121,8 +120,6 @@ class Estimate:
         """x; the residual as a combination; and the numerator of its square, which `bound` tops."""
         (x,) = self.equations.basic_solutions([self.moments(j)], partial(_is_fine, self.G, bound))
         v = {j: x.denominator, **{k: -weight for k, weight in enumerate(x.ints) if weight}}
-        if self.arithmetic.exact:  # the residual is perpendicular to X, which saves long products
-            return x, v, Fraction(sparse_dot(self.G.rows[j], v), x.denominator)
         return x, v, Fraction(self.G.square(v), x.denominator**2)
 
     def _is_noise(self, v: Combination, misfit: Fraction, columns: list[int]) -> bool:

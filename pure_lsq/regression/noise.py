@@ -52,7 +52,6 @@ class RegressionNoise:
         self._columns, self._powers = columns, [design.powers[j] for j in columns]
         self._strata = [sums.strata[size] for size in sorted(sums.strata)]
         self._errors = list(map(self._relative_errors, self._strata))
-        self._least = Fraction(_SLACK, 4**arithmetic.bits)
 
     def _squared_error(self, source: Source) -> Fraction:
         arithmetic = self._arithmetic
@@ -104,8 +103,7 @@ class RegressionNoise:
         for stratum, G, errors in zip(self._strata, self._grams, self._errors):
             if misfit := G.square(v):
                 noise = sum(errors[a] * G.square(move) for a, move in moves.items() if a in errors)
-                noise += self._least**2 * _size(G, v)  # since v itself is not exact
-                total += stratum.n * misfit / noise
+                total += stratum.n * misfit / (noise or self._inexactness(G, v))
         return total <= self._sums.n
 
     def reweighted(self, v: Combination) -> Gram | None:
@@ -127,7 +125,11 @@ class RegressionNoise:
         """The mean square, if the entries moved one by one."""
         moves = atom_moves(v, self._powers)
         noise = sum(errors[a] * _size(G, move) for a, move in moves.items() if a in errors)
-        return (noise + self._least**2 * _size(G, v)) / (stratum.n * G.denominator)
+        return (noise or self._inexactness(G, v)) / (stratum.n * G.denominator)
+
+    def _inexactness(self, G: Gram, v: Combination) -> Fraction:
+        """Exact rows get the square of the usual margin, since v itself is not exact."""
+        return self._squared_error(None) ** 2 * _size(G, v)
 
 
 def _size(G: Gram, v: Combination) -> int:

@@ -7,10 +7,11 @@ fall into one or two. A row's stratum depends on that row alone, so any split gi
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import filterfalse, repeat
+from itertools import repeat
 from math import ceil, inf
 from operator import add
 from typing import Optional
@@ -28,7 +29,7 @@ from .products import Products, products_of
 Size = tuple[int, ...]  # names a stratum
 Source = Optional[Input]  # of an error; None is our own rounding
 
-_WIDTH, _ORDINARY = 24, 10  # sizes of one class are within 2²⁴, and class 0 starts at 2⁻¹⁰
+_WIDTH, _ORDINARY = 32, 14  # sizes of one class are within 2³², and class 0 starts at 2⁻¹⁴
 _SAMPLE = 8  # values of a batch in which to look for long text
 
 
@@ -81,38 +82,38 @@ def _sum_of_squares(sizes: Sizes, weights: Sizes | None, rows: Sequence[int]) ->
     return sum(count << power - low for power, count in counts.items()) * Fraction(2) ** low
 
 
-def _rows_by_size(sides: list[list[Scaled]], count: int) -> dict[Size, Sequence[int]]:
+def _rows_by_size(sides: list[list[Scaled]], count: int) -> Mapping[Size, Sequence[int]]:
     """A row's size has, for each side, the class of its largest value there."""
-    classes = [_largest_classes(columns, count) for columns in sides]
-    sizes: dict[int, list[int]] = defaultdict(lambda: [usual for usual, _ in classes])
-    for side, (_, unusual) in enumerate(classes):
-        for i, own in unusual.items():
-            sizes[i][side] = own
+    classes = list(map(_largest_classes, sides))
+    if all(len(own) == 1 for own in classes):
+        return {tuple(own[0] for own in classes): range(count)}
     rows: dict[Size, list[int]] = defaultdict(list)
-    for i, size in sizes.items():
-        rows[tuple(size)].append(i)
-    rest = list(filterfalse(sizes.__contains__, range(count))) if sizes else range(count)
-    return {**rows, tuple(usual for usual, _ in classes): rest} if rest else dict(rows)
+    for i, size in enumerate(zip(*(own * (count // len(own)) for own in classes))):
+        rows[size].append(i)
+    return rows
 
 
-def _largest_classes(columns: list[Scaled], count: int) -> tuple[int, dict[int, int]]:
-    """The usual class, and by position those that differ from it. Zeros count as class 0."""
-    live = [column for column in columns if any(column.ints)]
-    if not live:
-        return 0, {}
-    usual = max(_class_of(ints[count // 2] or max(ints, key=abs), d) for ints, d in live)
-    small: Iterable[int] = range(count)
-    large: set[int] = set()
-    for ints, d in live:
-        low, high = _start(usual, d), _start(usual + 1, d)
-        small = [i for i in small if -low < ints[i] < low]
-        if max(map(int.bit_length, ints)) >= high.bit_length():
-            large.update(i for i, n in enumerate(ints) if not -high < n < high)
-    found = {
-        i: max((_class_of(ints[i], d) for ints, d in live if ints[i]), default=0)
-        for i in large.union(small)
-    }
-    return usual, {i: own for i, own in found.items() if own != usual}
+def _largest_classes(columns: list[Scaled]) -> list[int]:
+    """For each row; or just once, if it is plainly the same for all."""
+    spans = list(map(_span, columns))
+    least = max((span.start for span in spans), default=0)
+    higher = [_classes(*own) for own in zip(columns, spans) if own[1][-1] > least]
+    return list(map(max, repeat(least), *higher)) if higher else [least]
+
+
+def _span(column: Scaled) -> range:
+    """The classes that the lengths of the column's values allow. Zeros are of class 0."""
+    lengths, d = set(map(int.bit_length, column.ints)), column.denominator
+    ends = [0] if 0 in lengths else []
+    if lengths := lengths - {0}:
+        ends += [_class_of(1 << min(lengths) - 1, d), _class_of((1 << max(lengths)) - 1, d)]
+    return range(min(ends), max(ends) + 1)
+
+
+def _classes(column: Scaled, span: range) -> list[int]:
+    starts = [1, *(_start(size_class, column.denominator) for size_class in span[1:])]
+    places = map(bisect, repeat(starts), map(abs, column.ints))
+    return list(map([0, *span].__getitem__, places))
 
 
 def _start(size_class: int, denominator: int) -> int:

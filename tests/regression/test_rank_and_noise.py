@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from pure_lsq import Moments, fit
+from pure_lsq import Moments, fit, polyfit
 
 pytestmark = pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
 
@@ -68,6 +68,22 @@ def test_a_small_departure_from_an_identity_is_a_term():
     data = sample(rng, 30)
     data["c"] = [p / q * (1 + 1e-12 * rng.gauss(0, 1)) for p, q in zip(data["a"], data["b"])]
     assert fit("y ~ log(a) + log(b) + log(c)", data).rank == 4
+
+
+@pytest.mark.parametrize("degree", [5, 9])
+@pytest.mark.parametrize("start, step", [(1.76e9, 10.1), (1760000000, 10), (2000, 1 / 12)])
+def test_the_origin_of_a_polynomial_decides_nothing(start, step, degree):
+    data = sample(random.Random(7), 40) | {"t": [start + step * k for k in range(40)]}
+    assert polyfit(data["t"], data["y"], degree).rank == degree + 1
+    f = fit(f"y ~ poly(t, {degree}) + u", data)
+    assert f.rank == degree + 2 and f.rss > 1
+
+
+def test_a_long_polynomial_has_the_sums_of_its_terms():
+    data = sample(random.Random(8), 40)
+    terms = " + ".join(f"I(u^{k}*1)" for k in range(1, 10))
+    ours, plain = (fit(f"y ~ {t} + a", data, weights="w") for t in ("poly(u, 9)", terms))
+    assert list(ours.coef.values()) == list(plain.coef.values())
 
 
 def assert_like_exact(formula, data, **options):
