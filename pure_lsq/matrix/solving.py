@@ -97,7 +97,7 @@ def lstsq(
                 "rtol= cuts off singular values, and goes with no other method or option"
             )
         return Solution(system, *solve_truncated(system.A, system.rhs, cutoff))
-    if method != "gd" and not ridge:
+    if (method != "gd" or rtol is not None) and not ridge:
         system.A = admitted(system.A, rtol, system.rhs)
     if is_constrained:
         from .constraints import solve_within

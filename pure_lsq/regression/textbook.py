@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import product
+from operator import mul
 
 from ..arithmetic import Rows, Vector
 from ..arithmetic.scaled import Scaled, scaled
@@ -36,7 +37,7 @@ def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Ro
 
 
 def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str) -> Vector:
-    """Solve √W·X b = √W·y on the fit's independent columns, then take the shortest equivalent."""
+    """The shortest solution of √W·X b = √W·y. A direct method works on the independent columns."""
     arithmetic, equations = estimate.arithmetic, estimate.equations
     if method == "normal" and estimate.relations:
         raise textbook.normal_refusal(estimate.rank, estimate.design.width)
@@ -44,12 +45,17 @@ def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str)
         return arithmetic.vector(estimate.coef)
     rows, responses, weights = design_matrix(estimate, batches)
     roots = list(map(arithmetic.root, weights))
+    if method == "gd":  # it takes every column, unrounded, so that dependencies stay exact
+        exact = scaled(roots).fractions()
+        X = [[root * entry for entry in row] for row, root in zip(rows, exact)]
+        A = Operand(X, estimate.design.width, arithmetic, is_noisy=False)
+        return descend(A, list(map(mul, exact, responses))).x
     X = [
         [root * arithmetic.nearest(row[j]) for j in estimate.basis]
         for row, root in zip(rows, roots)
     ]
     y = [root * arithmetic.nearest(response) for response, root in zip(responses, roots)]
     A = Operand(X, estimate.rank, arithmetic, is_noisy=False)  # the fit has decided the rank
-    x = descend(A, y).x if method == "gd" else textbook.solve(A, [y], method)[0][0]
+    x = textbook.solve(A, [y], method)[0][0]
     basic = scaled(scatter(x, estimate.basis, estimate.design.width))
     return arithmetic.vector(equations.minimum_norm([basic])[0]) if estimate.relations else x

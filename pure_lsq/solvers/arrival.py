@@ -65,7 +65,7 @@ class _Attempt:
         for v in field.rounded(level):
             self._level.append(unit_vector(perpendicular(v, self._level, field), field))
         self.found_level: Rows = []
-        self._noise = field.ratio(2, 1 << terrain.A.arithmetic.bits)
+        self._noise = terrain.least_slope
         self._least_curvature = field.one  # in the columns' own lengths
         self._drift = _Drift(max(terrain.lengths), field)
         self._floor = terrain.size_for_zero(field.vector(self.x))
@@ -111,7 +111,9 @@ class _Attempt:
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
             shares = terrain.shares(step.p)
-            if level := terrain.level_direction(step.p, shares, curvature):
+            if level := terrain.level_direction(
+                step.p, shares, curvature, self._level + self.found_level
+            ):
                 self.found_level.append(level)
                 continue
             if self.found_level:

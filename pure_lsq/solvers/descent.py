@@ -1,26 +1,26 @@
 """Running gradient descent: its options, its history, and its failures.
 
 It works on A as given, dependent columns included, and calls no factorization or direct solver.
-Conjugate descent judges its own arrival. Steepest descent would take too long to do so, and is
-judged by its distance from where conjugate descent ends.
+Conjugate descent judges its own arrival. Steepest descent would take too long to do so, and a few
+decimal digits cannot. They go by the book, and are judged by their distance from where it ends.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number, Vector
+from ..arithmetic.multiprecision import FewDigits
 from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.precision import working
 from ..arithmetic.scaled import scaled
 from ..errors import ConvergenceError
 from ..report.numbers import show
 from ..rounded.descent import conjugate_steps, steepest_steps
-from .arrival import arrive
+from .arrival import Watcher, arrive
 from .operand import Operand
 from .terrain import Terrain, sizes
 
@@ -76,7 +76,7 @@ def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
     """Two thirds of the digits, or none where descent ends exactly."""
     if arithmetic.exact and conjugate:
         return 0
-    bits = min(arithmetic.bits, 10 * (arithmetic.digits or arithmetic.bits) // 3 + 4)
+    bits = 10 * arithmetic.digits // 3 if isinstance(arithmetic, FewDigits) else arithmetic.bits
     return Fraction(1, 2 ** (bits * 2 // 3))
 
 
@@ -88,41 +88,63 @@ class _Run:
         self._tolerance = Fraction(usual if options.tolerance is None else options.tolerance)
         enough = 1000 + 50 * A.width if options.conjugate else 100_000
         self._most = enough if options.max_iterations is None else options.max_iterations
+        is_rounded = not A.arithmetic.exact and not isinstance(A.arithmetic, FewDigits)
+        self._judges_itself = options.conjugate and is_rounded
         self._x: Vector = []  # these two are in the numbers of the field in use
         self._history: Vector = []
 
     def to_the_end(self) -> Descent:
-        A, tolerance = self._A, self._tolerance or Fraction(1, 4 << self._arithmetic.bits)
+        A = self._A
         if not any(map(any, A.columns.entries)):  # then no direction leads down
             self._record(self._start, sum(v * v for v in scaled(self._b).fractions()), True)
             return self.result(_FLAT)
-        if not self.options.conjugate or A.arithmetic.exact:
+        if not self._judges_itself:
             with working(A.arithmetic, sizes(A, self._b, self._start), guard=2) as field:
                 return self._by_the_book(Terrain(A, self._b, field))
-        if (x := arrive(A, self._b, self._start, tolerance, self._record)) is None:
+        if (x := self._arrival(self._tolerance, self._record)) is None:
             raise self.failure(f"descent has stalled; {_ADVICE}")
-        self._x = x.fractions()
+        self._x = x
         return self.result()
+
+    def _arrival(self, tolerance: Fraction, watch: Watcher) -> list[Fraction] | None:
+        last_place = Fraction(1, 4 << self._arithmetic.bits)
+        x = arrive(self._A, self._b, self._start, tolerance or last_place, watch)
+        return None if x is None else x.fractions()
 
     def _by_the_book(self, terrain: Terrain) -> Descent:
         """Plain steps in just the precision asked for, until x is near the goal."""
-        field, rate = terrain.field, self.options.learning_rate
-        r, g = terrain.residual_and_gradient(scaled(self._start))
+        field = terrain.field
+        r, _ = terrain.residual_and_gradient(scaled(self._start))
         self._record(field.vector(scaled(self._start)), field.dot(r, r), True)
-        if self.options.conjugate:
-            steps = conjugate_steps(terrain.times, terrain.transposed_times, g, field)
-        else:
-            rate = rate and field.nearest(rate)
-            steps = steepest_steps(terrain.times, terrain.transposed_times, g, field, rate)
+        steps = self._plain_steps(terrain)
         while not (self._tolerance and self.is_near_goal()):
-            if (step := next(steps, None)) is None:
+            if (reached := next(steps, None)) is None:
                 if field.exact:
                     return self.result(_FLAT)
                 raise self.failure(f"descent has stalled; {_ADVICE}")
-            r = field.axpy(-step.length, step.Ap, r)
-            self._record(field.axpy(step.length, step.p, self._x), field.dot(r, r), False)
+            self._record(*reached, False)
             self._require_progress()
         return self.result()
+
+    def _plain_steps(self, terrain: Terrain) -> Iterator[tuple[Vector, Number]]:
+        """Each x and its loss. When rounding halts x, the gradient is taken afresh."""
+        field, A, At = terrain.field, terrain.times, terrain.transposed_times
+        rate = self.options.learning_rate and field.nearest(self.options.learning_rate)
+        x, origin = self._x, None
+        while x != origin:
+            origin, idle = x, 0
+            r, g = terrain.residual_and_gradient(scaled(x))
+            if self.options.conjugate:
+                steps = conjugate_steps(A, At, g, field)
+            else:
+                steps = steepest_steps(A, At, g, field, rate)
+            for step in steps:
+                last, x = x, field.axpy(step.length, step.p, x)
+                r = field.axpy(-step.length, step.Ap, r)
+                yield x, field.dot(r, r)
+                idle = idle + 1 if x == last else 0
+                if idle > len(x):
+                    break
 
     def _record(self, x: Vector, loss: Number, is_start: bool) -> None:
         if is_start:
@@ -150,24 +172,17 @@ class _Run:
 
     @cached_property
     def _goal(self) -> list[Fraction] | None:
-        finer = 0 if self._arithmetic.exact else self._tolerance / 100
-        with suppress(ConvergenceError):
-            found = descend(self._A, self._b, Options(start=self._start, tolerance=finer))
-            return scaled(found.x).fractions()
-        return None
+        """Where conjugate descent ends, if it can vouch for that."""
+        if self._arithmetic.exact:
+            return descend(self._A, self._b, Options(start=self._start)).x
+        return self._arrival(self._tolerance / 100, lambda *_: None)
 
     def is_near_goal(self) -> bool:
         """Beside the goal's largest entry, or if it has none, beside the start's."""
-        is_itself = (
-            self.options.conjugate
-            and self.options.max_iterations is None
-            and not self._arithmetic.exact
-        )
-        if is_itself or (goal := self._goal) is None:
+        if (goal := self._goal) is None:
             return False
-        allowed = self._tolerance * max(
-            map(abs, goal if any(goal) else scaled(self._start).fractions())
-        )
+        measure = goal if any(goal) else scaled(self._start).fractions()
+        allowed = self._tolerance * max(map(abs, measure))
         return all(abs(rational(value) - aim) <= allowed for value, aim in zip(self._x, goal))
 
     def result(self, reason: str = "") -> Descent:

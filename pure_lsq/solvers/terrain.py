@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from functools import cached_property
 from itertools import chain, islice, repeat
+from math import prod
 from operator import itemgetter, mul, sub
 
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.numbers import rational
 from ..arithmetic.scaled import Scaled, common_scale, scaled
-from ..rounded.descent import Map
+from ..rounded.descent import Map, perpendicular, unit_vector
 from .noise import SLACK_BITS, known_bits, within
 from .operand import Operand
 
@@ -61,13 +62,35 @@ class Terrain:
             for bits in known
         ]
 
-    def level_direction(self, p: Vector, shares: Vector, curvature: Number) -> Vector | None:
-        """p, if Ap is only the noise of A's entries; without its innocent columns, if possible."""
+    @cached_property
+    def least_slope(self) -> Number:
+        """The least that must not be missed, in the columns' own lengths. Mostly it is the noise.
+
+        Whole numbers have none. The volume that such columns span is at least 1, which bounds the
+        slope. We follow that bound for up to twice as many digits.
+        """
+        noise = self.field.ratio(2, 1 << self.A.arithmetic.bits)
+        if not self.A.is_noisy:
+            return noise * noise
+        whole = (a for a, margin in zip(self.lengths, self._margins) if a and not margin)
+        return min(noise, max(noise * noise, 1 / prod(whole, start=self.field.one)))
+
+    def level_direction(
+        self, p: Vector, shares: Vector, curvature: Number, known: Rows
+    ) -> Vector | None:
+        """The part of p beyond the `known` level directions, if A takes it to mere noise.
+
+        It is a unit vector, without its innocent columns if possible.
+        """
         field = self.field
         if field.sqrt(curvature) > (noise := field.dot(shares, self._margins)):
             return None
         cleaned = [v if share > _INNOCENT * noise else field.zero for v, share in zip(p, shares)]
-        return next((v for v in (cleaned, p) if any(v) and self._is_noise_in_each_row(v)), None)
+        for candidate in (cleaned, p):
+            v = perpendicular(candidate, known, field)
+            if any(v) and self._is_noise_in_each_row(v):
+                return unit_vector(v, field)
+        return None
 
     def _is_noise_in_each_row(self, p: Vector) -> bool:
         """Or the noise of a heavy row could pass for all that the light ones say."""

@@ -6,7 +6,8 @@ from fractions import Fraction as F
 import oracle
 import pytest
 
-from pure_lsq import ConvergenceError, gradient_descent, lstsq
+from pure_lsq import ConvergenceError, RankWarning, fit, gradient_descent, lstsq
+from pure_lsq.solvers.descent import descend
 
 
 def mixed_units(rng, m):
@@ -52,8 +53,27 @@ def graded_rows(rng, m):
     return [[rng.gauss(0, 1) * 1e25 ** (i < 2) for _ in range(4)] for i in range(m)]
 
 
+def tiny_column_beside_a_dependency(rng, m):
+    unit = F(10) ** rng.randint(-40, -5)
+    pairs = [(F(rng.random()), F(rng.random())) for _ in range(m)]
+    return [[p * unit, q, q / 3] for p, q in pairs]
+
+
+def rounded_low_rank_in_mixed_units(rng, m):
+    n = rng.randint(3, 6)
+    units = [F(10) ** rng.randint(-12, 12) / 11 for _ in range(n)]
+    rows = oracle.planted(rng, m, n, rng.randint(1, n - 1))
+    return [[x * unit for x, unit in zip(row, units)] for row in rows]
+
+
+def wide_in_mixed_units(rng, m):
+    units = [10.0 ** rng.uniform(-15, 15) for _ in range(6)]
+    return [[rng.gauss(0, 1) * unit for unit in units] for _ in range(m - 9)]
+
+
 KINDS = [mixed_units, timestamps, high_degree, near_dependence, exact_dependence]
-KINDS += [rounded_dependence, graded_rows]
+KINDS += [rounded_dependence, graded_rows, tiny_column_beside_a_dependency]
+KINDS += [rounded_low_rank_in_mixed_units, wide_in_mixed_units]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -108,3 +128,36 @@ def test_just_enough_iterations_are_enough():
     with pytest.raises(ConvergenceError, match="after 1 steps.*max_iterations") as caught:
         gradient_descent([[1, 0], [0, 3]], [1, 3], max_iterations=1)
     assert caught.value.x == pytest.approx([82 / 730, 738 / 730])
+
+
+@pytest.mark.parametrize("n", [10**8, 10**12, 10**15])
+def test_whole_numbers_are_exact_however_close_to_dependent(n):
+    A, b = [[n + 1, n], [n, n - 1]], [3 * n + 1, 3 * n - 2]
+    assert gradient_descent(A, b).x == pytest.approx([1, 2], rel=1e-10)
+
+
+@pytest.mark.parametrize("method", ["conjugate", "steepest"])
+def test_few_digits_round_as_by_hand(method):
+    # g = (2, 10) and Ag = (2, 30, 12). In two digits g·g is 100 and ‖Ag‖² is 1,000, so t = 0.1.
+    A, b, seen = [[1, 0], [0, 3], [1, 1]], [1, 3, 1], []
+    found = gradient_descent(A, b, method, digits=2, callback=seen.append)
+    assert list(map(float, seen[1])) == [0.2, 1.0]  # where t = 104/1048 would give 0.99
+    assert list(map(float, found.x)) == pytest.approx([10 / 19, 18 / 19], abs=1 / 16)
+
+
+def test_a_fit_descends_on_its_dependent_columns(monkeypatch):
+    data = {"c": [0.1, 7.3, 12.9, 21.7], "y": [1, 3, 2, 5], "w": [1, 4, 1, 9]}
+    data["f"] = [1.8 * c + 32 for c in data["c"]]
+    widths = []
+
+    def spy(A, b):
+        widths.append(A.width)
+        return descend(A, b)
+
+    monkeypatch.setattr("pure_lsq.regression.textbook.descend", spy)
+    with pytest.warns(RankWarning):
+        found = list(fit("y ~ c + f", data, weights="w", method="gd").coef.values())
+    roots = [1, 2, 1, 3]
+    A = [[r, r * F(c), r * (F(c) * F(9, 5) + 32)] for c, r in zip(data["c"], roots)]
+    expected = oracle.lstsq(A, [r * y for r, y in zip(roots, data["y"])])
+    assert widths == [3] and found == pytest.approx(list(map(float, expected)), rel=1e-9)
