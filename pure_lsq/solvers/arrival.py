@@ -65,7 +65,6 @@ class _Attempt:
         for v in field.rounded(level):
             self._level.append(unit_vector(perpendicular(v, self._level, field), field))
         self.found_level: Rows = []
-        self._noise = terrain.least_slope
         self._least_curvature = field.one  # in the columns' own lengths
         self._drift = _Drift(max(terrain.lengths), field)
         self._floor = terrain.size_for_zero(field.vector(self.x))
@@ -96,7 +95,8 @@ class _Attempt:
             return slope
         # The error must be small beside the largest entry, even in the shortest column.
         size = self._size(x) * min(filter(None, terrain.lengths))
-        curvature = self._noise * min(self._noise, self._least_curvature) / terrain.row_spread**2
+        least = terrain.least_slope
+        curvature = least * min(least, self._least_curvature) / terrain.row_spread**2
         allowed = self._tolerance * curvature * size
         return slope / allowed if allowed else one / self._field.eps
 
@@ -110,10 +110,8 @@ class _Attempt:
         for step in islice(steps, 5 * len(x) + 20):
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
-            shares = terrain.shares(step.p)
-            if level := terrain.level_direction(
-                step.p, shares, curvature, self._level + self.found_level
-            ):
+            shares, known = terrain.shares(step.p), self._level + self.found_level
+            if level := terrain.level_direction(step.p, shares, curvature, known):
                 self.found_level.append(level)
                 continue
             if self.found_level:
@@ -123,9 +121,8 @@ class _Attempt:
             here, drift = list(map(add, x, move)), self._drift.add(step, curvature)
             if not drift <= _BLUR * self._tolerance * self._size(here):  # already beyond hope
                 return False
-            self._least_curvature = min(
-                self._least_curvature, (field.sqrt(curvature) / max(shares)) ** 2
-            )
+            slope = field.sqrt(curvature) / max(shares)
+            self._least_curvature = min(self._least_curvature, slope * slope)
             self._watch(here, field.dot(r, r), False)
         (old, new), denominator = common_scale([self.x, scaled(move)])
         self.x = Scaled(list(map(add, old, new)), denominator)

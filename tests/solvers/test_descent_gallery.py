@@ -61,7 +61,8 @@ def tiny_column_beside_a_dependency(rng, m):
 
 def rounded_low_rank_in_mixed_units(rng, m):
     n = rng.randint(3, 6)
-    units = [F(10) ** rng.randint(-12, 12) / 11 for _ in range(n)]
+    # None is large: under a huge b, rounding A would itself move the answer past the tolerance.
+    units = [F(10) ** rng.randint(-24, 0) / 11 for _ in range(n)]
     rows = oracle.planted(rng, m, n, rng.randint(1, n - 1))
     return [[x * unit for x, unit in zip(row, units)] for row in rows]
 
