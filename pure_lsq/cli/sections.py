@@ -19,6 +19,9 @@ SUMMARY = Options(
 LINEAR = Options(
     "further sections, for linear models",
     Option("--anova", None, "the sequential analysis of variance"),
+    Option("--anova2", None, "that of type II, which takes each term after the others"),
+    Option("--test", "EQUATIONS", 'such as "a = b; c = 0"; may be repeated', action="append"),
+    Option("--estimate", "SUM", 'a contrast such as "a - 2*b"; may be repeated', action="append"),
     Option("--compare", "FORMULA", "the F test against a nested model"),
     Option("--covariance", None, "the coefficients' covariance"),
     Option("--diagnostics", None, "variance inflation and Durbin-Watson"),
@@ -30,6 +33,13 @@ def requested(fit: Any, other: Any, args: Namespace) -> Iterator[Outcome]:
     if args.anova:
         table = fit.anova()
         yield section(table.blocks(), anova=table.rows)
+    if args.anova2:
+        table = fit.anova(kind=2)
+        yield section(table.blocks(), anova2=table.rows)
+    if args.test:
+        yield _answers("tests", [fit.test(text) for text in args.test])
+    if args.estimate:
+        yield _answers("contrasts", [fit.estimate(text, args.level) for text in args.estimate])
     if other:
         table = fit.anova(other)
         yield section(table.blocks(), comparison=table.rows)
@@ -42,6 +52,11 @@ def requested(fit: Any, other: Any, args: Namespace) -> Iterator[Outcome]:
         rows += [[f"variance inflation of {name}", brief(v)] for name, v in fit.vif.items()]
         figures = {"durbin_watson": fit.durbin_watson, "vif": fit.vif}
         yield section([Heading("Diagnostics"), Table(["", ""], rows)], **figures)
+
+
+def _answers(name: str, answers: list[Any]) -> Outcome:
+    blocks = [block for answer in answers for block in answer.blocks()]
+    return section(blocks, **{name: [answer.to_dict() for answer in answers]})
 
 
 def section(blocks: list[Block], **values: Any) -> Outcome:

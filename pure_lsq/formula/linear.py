@@ -65,15 +65,22 @@ class _LinearParser(ExpressionParser):
         self.tokens = list(_tokens(text, names))
 
     def differences(self) -> list[Linear]:
-        """a = b = c is a - b and b - c. A lone expression is taken to be 0."""
-        sides = [self.labelled(self.sum)[1]]
-        while self.take("=", "=="):
-            sides.append(self.labelled(self.sum)[1])
+        """Of the two sides of each equation. A semicolon parts one from the next."""
+        forms = self.chain()
+        while self.take(";"):
+            forms += self.chain()
         if self.next.kind != "end":
             self.fail(f"expected '=', '+', '-' or '*', but found {quote(self.next.text)}")
+        return forms
+
+    def chain(self) -> list[Linear]:
+        """a = b = c is a - b and b - c. A lone expression is taken to be 0."""
+        start, sides = self.next, [self.labelled(self.sum)[1]]
+        while self.take("=", "=="):
+            sides.append(self.labelled(self.sum)[1])
         forms = list(map(self.linear, list(map(difference, sides, sides[1:])) or sides))
         if any(form.keys() <= {CONSTANT} for form in forms):
-            self.fail("this says nothing about any coefficient", self.tokens[0])
+            self.fail("this says nothing about any coefficient", start)
         return forms
 
     def primary(self) -> Node:
@@ -81,7 +88,7 @@ class _LinearParser(ExpressionParser):
         if token.kind != "name":
             return super().primary()
         if (name := self.column()) not in self.places:
-            written = re.split(r"[-+*=]", self.text[token.start :])[0].strip(" `")
+            written = re.split(r"[-+*=;]", self.text[token.start :])[0].strip(" `")
             hint = nearest(written, list(self.places)) or f"; it has {quote(list(self.places))}"
             self.fail(f"the fit has no coefficient {quote(written)}{hint}", token)
         return Input(name)

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import repeat
+from itertools import filterfalse, repeat
 from typing import NamedTuple
 
 from ..arithmetic.scaled import IntRows
@@ -35,26 +35,38 @@ class Sandwich:
     """V/σ², which stands in for B wherever a variance is wanted."""
 
     def __init__(self, inverse: Inverse, meat: Meat, mean_square: Fraction) -> None:
+        self._denominator = inverse.denominator
         self._scale = mean_square and meat.scale / mean_square / inverse.denominator**2
-        self._U, R = inverse.factors()
-        right = [sparse_combination(meat.columns, row) for row in R]
-        self._middle = [_Products(row, right) for row in (right if meat.is_factored else R)]
+        self._U, self._R = inverse.factors()
+        self._right = [sparse_combination(meat.columns, row) for row in self._R]
+        self._left = self._right if meat.is_factored else self._R
+        self._known: list[Sparse] = [{} for _ in self._R]
 
     def block(self, vectors: Sequence[Sparse]) -> tuple[IntRows, Fraction]:
         """uᵀVv/σ² for each two of these vectors, as integers times a scale."""
         images = [sparse_combination(self._U, v) for v in vectors]
-        places = list({a for image in images for a in image})
-        dense = [list(map(image.get, places, repeat(0))) for image in images]
-        middle = [list(map(self._middle[a].__getitem__, places)) for a in places]
-        halves = [[dot(row, v) for row in middle] for v in dense]
-        return [[dot(u, half) for half in halves] for u in dense], self._scale
+        places = sorted({a for image in images for a in image})
+        lower = [self._middle(a, places[: k + 1]) for k, a in enumerate(places)]
+        middle = [row + [below[k] for below in lower[k + 1 :]] for k, row in enumerate(lower)]
+        halves = [[dot(row, map(v.get, places, repeat(0))) for row in middle] for v in images]
+        by_place = [dict(zip(places, half)) for half in halves]
+        return [[sparse_dot(u, half) for half in by_place] for u in images], self._scale
 
+    def variance(self, v: Sparse, least: Fraction) -> Fraction:
+        """vᵀVv/σ², or 0 if that is at most `least` times the usual vᵀBv."""
+        image = sorted(sparse_combination(self._U, v).items())
+        places, weights = [a for a, _ in image], [weight for _, weight in image]
+        total = usual = 0
+        for k, (a, weight) in enumerate(image):
+            *beside, diagonal = self._middle(a, places[: k + 1])
+            total += weight * (2 * dot(beside, weights[:k]) + diagonal * weight)
+            usual += weight * sparse_dot(self._R[a], v)
+        variance = self._scale * total
+        return variance if variance * self._denominator > least * usual else Fraction(0)
 
-class _Products(dict[int, int]):
-    """A row of RMRᵀ, whose entries are worked out when first asked for."""
-
-    def __init__(self, left: Sparse, right: list[Sparse]) -> None:
-        self.left, self.right = left, right
-
-    def __missing__(self, b: int) -> int:
-        return self.setdefault(b, sparse_dot(self.left, self.right[b]))
+    def _middle(self, a: int, places: list[int]) -> list[int]:
+        """Some entries in row a of RMRᵀ. Each is worked out when first asked for."""
+        known = self._known[a]
+        for b in filterfalse(known.__contains__, places):
+            known[b] = sparse_dot(self._left[a], self._right[b])
+        return list(map(known.__getitem__, places))

@@ -29,11 +29,9 @@ def miss(estimate: Estimate, row: Combination, side: int = 0) -> Fraction:
 
 def variance(estimate: Estimate, row: Combination) -> Fraction:
     """Of row·b, in units of σ²."""
-    usual = _usual_variance(estimate, row)
-    if not estimate.sandwich:
-        return usual
-    ((robust,),), scale = estimate.sandwich.block([row])
-    return robust * scale if robust * scale > estimate.least * usual else Fraction(0)
+    if estimate.sandwich:
+        return estimate.sandwich.variance(row, estimate.least)
+    return _usual_variance(estimate, row)
 
 
 def robust_covariances(estimate: Estimate) -> list[list[Fraction]]:

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from math import isqrt
 from typing import NamedTuple, TypeVar
 
@@ -94,6 +95,13 @@ def back_substitute(L: list[Column], y: Entries, steps: Sequence[int], P: int) -
 def inverse_column(L: list[Column], k: int, P: int) -> Sparse:
     """Column k of L⁻¹, visiting only the entries that can be other than zero."""
     return forward_substitute(L, defaultdict(int, {k: 1 << 2 * P}), _path_to_root(L, k))
+
+
+def partial_inverse_column(L: list[Column], k: int, P: int, stop: int) -> Sparse:
+    """The same down to row `stop`, and from there on, what is left for the other rows to solve."""
+    steps = takewhile(stop.__gt__, _path_to_root(L, k))
+    y = forward_substitute(L, defaultdict(int, {k: 1 << 2 * P}), steps)
+    return {i: value if i < stop else value >> P for i, value in y.items()}
 
 
 def _path_to_root(L: list[Column], k: int) -> Iterator[int]:

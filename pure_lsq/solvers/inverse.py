@@ -7,12 +7,13 @@ found only when asked for, and are sparse where G is.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Protocol
 
 from ..arithmetic.scaled import Scaled, common_scale
 from ..arithmetic.vectors import dot, identity, scatter, sparse_dot
 from ..exact import dispatch
-from ..rounded.fixed_point import Sparse, inverse_column
+from ..rounded.fixed_point import Sparse, back_substitute, inverse_column, partial_inverse_column
 from .gram import Gram
 from .gram_factor import GramFactor
 
@@ -59,12 +60,21 @@ class FixedPointInverse:
         return self._factor.approximate(self._factor.whole(Scaled(list(c), 1)).ints)
 
     def factors(self) -> tuple[list[Sparse], list[Sparse]]:
-        U: list[Sparse] = []
-        R: list[Sparse] = [{} for _ in self._factor.place]
-        for j, size in enumerate(self._factor.sizes):
-            U.append({k: value << self._top - size for k, value in self._column(j)[0].items()})
-            for k, value in U[j].items():
-                R[k][j] = value * self._factor.G.denominator
+        """Substitute through L's sparse columns only, and keep whole rows of G⁻¹ for the rest."""
+        factor = self._factor
+        L, P, (columns, sparse_count) = factor.L, factor.P, factor.order
+        shifts = [self._top - factor.sizes[j] for j in columns]
+        U: list[Sparse] = [{} for _ in factor.sizes]
+        R: list[Sparse] = [{} for _ in columns]
+        for k, (j, shift) in enumerate(zip(columns, shifts)):
+            for i, value in partial_inverse_column(L, k, P, sparse_count).items():
+                U[j][i] = value << shift
+                if i < sparse_count:
+                    R[i][j] = value * factor.G.denominator << shift
+        for k in range(sparse_count, len(columns)):
+            y = list(map(inverse_column(L, k, P).get, range(len(L)), repeat(0)))
+            row = zip(columns, back_substitute(L, y, range(len(L)), P), shifts)
+            R[k] = {j: value * factor.G.denominator << shift for j, value, shift in row}
         return U, R
 
 
