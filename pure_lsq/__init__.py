@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from .loading import load_fit
     from .matrix.matrix import Matrix
     from .matrix.solving import gradient_descent, lstsq
-    from .regression.curves import fit_curve
+    from .nonlinear.curves import fit_curve
+    from .nonlinear.fitting import fit_nonlinear
     from .regression.fitting import Moments, fit, polyfit
     from .regression.groups import fit_groups
     from .tables.reading import read_matrix, read_table
@@ -62,6 +63,7 @@ __all__ = [
     "fit",
     "fit_curve",
     "fit_groups",
+    "fit_nonlinear",
     "gradient_descent",
     "load_fit",
     "lstsq",
@@ -79,7 +81,8 @@ _HOMES = {
     ".loading": ["load_fit"],
     ".matrix.matrix": ["Matrix"],
     ".matrix.solving": ["gradient_descent", "lstsq"],
-    ".regression.curves": ["fit_curve"],
+    ".nonlinear.curves": ["fit_curve"],
+    ".nonlinear.fitting": ["fit_nonlinear"],
     ".regression.fitting": ["Moments", "fit", "polyfit"],
     ".regression.groups": ["fit_groups"],
     ".tables.reading": ["read_matrix", "read_table"],

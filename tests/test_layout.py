@@ -5,7 +5,7 @@ import pytest
 from conftest import ROOT
 
 ORDER = """errors limits extras arithmetic exact rounded report solvers matrix tables
-formula regression loading explain verification cli""".split()
+formula regression nonlinear loading explain verification cli""".split()
 SOURCES = [path.relative_to(ROOT / "pure_lsq") for path in (ROOT / "pure_lsq").rglob("*.py")]
 
 

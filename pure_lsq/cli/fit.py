@@ -11,11 +11,12 @@ from .. import fit
 from ..errors import InputError
 from ..formula.expressions import Input
 from ..formula.terms import parse_formula
+from ..regression.shapes import CURVES
 from ..report.files import refuse_inputs, replacing
 from . import predict, sections
 from .commands import Command, Outcome
 from .inputs import data_and_formula, files_and_formula, protected
-from .options import MODEL, NUMBERS, OUTPUT, READING, Option, Options
+from .options import MODEL, NUMBERS, OUTPUT, READING, Option, Options, assignment, interval
 from .progress import progress
 from .workers import workers
 
@@ -35,9 +36,29 @@ _ESTIMATION = Options(
     Option("--method", "NAME", "a textbook method: normal, qr, svd or gd"),
 )
 _CURVES = Options(
-    "curves",
-    Option("--curve", "KIND", "exp, power, log, reciprocal, hyperbola, exp_reciprocal or s_curve"),
-    Option("--refine", None, "take the curve on to least squares in y itself"),
+    "curves and nonlinear models",
+    Option("--nonlinear", None, "every name in the formula that is no column is a parameter"),
+    Option(
+        "--curve",
+        "KIND",
+        "decay, gaussian, logistic, 4pl, michaelis_menten or sine; or as a straight line: exp, "
+        "power, log, reciprocal, hyperbola, exp_reciprocal or s_curve",
+    ),
+    Option("--refine", None, "take a straight line on to least squares in y itself"),
+)
+_PARAMETERS = Options(
+    "their parameters",
+    Option(
+        "--start",
+        "NAME=VALUE",
+        "where to begin (default: search)",
+        type=assignment,
+        action="append",
+    ),
+    Option(
+        "--bounds", "NAME=LOW:HIGH", "either end may be left out", type=interval, action="append"
+    ),
+    Option("--sigma-x", "COLUMN", "the σ of x, for errors in both variables"),
 )
 _FILES = Options(
     "files to write",
@@ -60,7 +81,9 @@ def run(args: Namespace) -> Outcome:
     data, formula = data_and_formula(files, formula, args)
     keywords = {key: value for options in _KEYWORDS for key, value in options.given(args).items()}
     keywords["keep_rows"] = any(getattr(args, name) for name in _NEED_ROWS)
-    with workers(args.jobs, files) as executor, progress("rows") as advance:
+    is_searched = args.nonlinear or args.refine or args.curve not in (None, *CURVES)
+    unit = "starts" if is_searched else "rows"
+    with workers(args.jobs, files) as executor, progress(unit) as advance:
         keywords.update(executor=executor, progress=advance)
         if args.by:
             return _by_group(formula, data, args, keywords)
@@ -91,13 +114,22 @@ def _check(args: Namespace, files: list[str]) -> None:
         raise InputError("--compare reads the data twice, so it must be in a file")
     if args.refine and not args.curve:
         raise InputError("--refine goes with --curve")
-    if args.curve and (names := list(sections.LINEAR.given(args))):
+    if args.curve and args.nonlinear:
+        raise InputError("give --curve or --nonlinear, not both")
+    if not args.curve and not args.nonlinear and (names := list(_PARAMETERS.given(args))):
+        raise InputError(f"--{names[0].replace('_', '-')} goes with --nonlinear or --curve")
+    if (args.curve or args.nonlinear) and (names := list(sections.LINEAR.given(args))):
         raise InputError(
             f'--{names[0]} is for linear models: fit the curve as one, as in "log(y) ~ x"'
         )
 
 
 def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Any:
+    keywords = keywords | _PARAMETERS.given(args)
+    if args.nonlinear:
+        from .. import fit_nonlinear
+
+        return fit_nonlinear(formula, data, **keywords)
     if args.curve:
         from .. import fit_curve
 
@@ -108,7 +140,7 @@ def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) 
 def _by_group(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Outcome:
     from .. import fit_groups
 
-    for options in (_CURVES, sections.LINEAR, predict.QUESTIONS, _FILES):
+    for options in (_CURVES, _PARAMETERS, sections.LINEAR, predict.QUESTIONS, _FILES):
         for name in options.given(args):
             raise InputError(f"--{name} is for one fit: choose a group with --where, not --by")
     groups = fit_groups(formula, data, args.by, **keywords)
@@ -141,23 +173,16 @@ COMMANDS = {
     "fit": Command(
         run,
         [
-            *(_DATA, MODEL, _ESTIMATION, _CURVES, sections.SUMMARY, sections.LINEAR),
-            *(
-                predict.QUESTIONS,
-                predict.ANSWERS,
-                predict.PRECISION,
-                _FILES,
-                _CAPTIONS,
-                OUTPUT,
-                NUMBERS,
-                READING,
-            ),
+            *(_DATA, MODEL, _ESTIMATION, _CURVES, _PARAMETERS, sections.SUMMARY, sections.LINEAR),
+            *(predict.QUESTIONS, predict.ANSWERS, predict.PRECISION),
+            *(_FILES, _CAPTIONS, OUTPUT, NUMBERS, READING),
         ],
         [
             'fit data.csv "emf ~ T"',
             'fit data.xlsx "log(y) ~ x + C(batch)" --sheet Results --anova',
             'fit data.csv "emf ~ T" --predict T=62 --invert 2.00 --plot fit.svg',
             'fit data.csv "sales ~ cost" --curve exp --refine --format json',
+            'fit decay.csv "N ~ a*exp(-t/tau) + b" --nonlinear --sigma s',
         ],
     )
 }

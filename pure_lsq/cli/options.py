@@ -43,9 +43,15 @@ class Options:
         found = {}
         for option in self.options:
             if (value := getattr(args, option.keyword)) is not None:
-                is_mapping = option.settings.get("type") is assignment
+                is_mapping = option.settings.get("type") in (assignment, interval)
                 found[option.keyword] = dict(value) if is_mapping else value
         return found
+
+
+def interval(text: str) -> tuple[str, list[str | None]]:
+    """NAME=LOW:HIGH, where either end may be empty."""
+    name, ends = assignment(text)
+    return name, [end or None for end in ends.split(":")]
 
 
 def assignment(text: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from ..arithmetic import Number
 from ..arithmetic.numbers import magnitude
 from ..report.numbers import linear_sum, show
 from .estimate import Estimate
+from .model import Model
 from .sums import Sums
 
 
@@ -80,6 +81,16 @@ def dropped_note(sums: Sums) -> str | None:
     )
     more = f", and {count - len(listed):,} more" if count > len(listed) else ""
     return f"Dropped {count:,} row{'s' * (count > 1)} with missing values: {places}{more}."
+
+
+def left_out_notes(sums: Sums, model: Model) -> list[str]:
+    found = []
+    if count := sums.n_weightless:
+        found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
+    if model.where:
+        count = sums.n_excluded
+        found.append(f"Left out {count:,} row{'s' * (count != 1)} that fail: {model.where.text}.")
+    return found
 
 
 def lookalike_note(estimate: Estimate) -> str | None:

@@ -56,21 +56,28 @@ def _in_brief(estimate: Estimate, term: int, coef: Iterable[Number]) -> str:
 
 
 def _overall(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
-    df = figures["df_resid"]
-    scatter = (
-        {f"χ² on {df} df": figures["chi2"], "p of χ²": p_value(figures["chi2_p"])}
-        if model.absolute
-        else {f"residual SD σ, on {df} df": figures["sigma"]}
-    )
-    of = "" if model.response == model.measured else f" of {figures['likelihood_of']}"
     return {
         "rows": figures["n"],
         f"rank, of {len(figures['coef'])} terms": figures["rank"],
         "R²" if figures["centered"] else "R² (uncentred)": figures["r_squared"],
         "adjusted R²": figures["adj_r_squared"],
-        **scatter,
+        **scatter(model, figures),
         f"F on {figures['df_model']} and {figures['df_test']} df": figures["f_statistic"],
         "p of F": p_value(figures["f_p"]),
+        **criteria(model, figures),
+    }
+
+
+def scatter(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
+    df = figures["df_resid"]
+    if model.absolute:
+        return {f"χ² on {df} df": figures["chi2"], "p of χ²": p_value(figures["chi2_p"])}
+    return {f"residual SD σ, on {df} df": figures["sigma"]}
+
+
+def criteria(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
+    of = "" if model.response == model.measured else f" of {figures['likelihood_of']}"
+    return {
         f"log-likelihood{of}": figures["log_likelihood"],
         f"AIC{of}": figures["aic"],
         f"BIC{of}": figures["bic"],
@@ -116,11 +123,7 @@ def notes(estimate: Estimate, undefined: Mapping[str, str], chi2_p: Number) -> l
         describe.rank_note(estimate),
         describe.lookalike_note(estimate),
     ]
-    if count := estimate.sums.n_weightless:
-        found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
-    if where := estimate.model.where:
-        count = estimate.sums.n_excluded
-        found.append(f"Left out {count:,} row{'s' * (count != 1)} that fail: {where.text}.")
+    found += describe.left_out_notes(estimate.sums, estimate.model)
     by_reason: dict[str, list[str]] = {}
     for name, reason in undefined.items():
         if name in _SPOKEN and "dependent" not in reason:
@@ -128,11 +131,21 @@ def notes(estimate: Estimate, undefined: Mapping[str, str], chi2_p: Number) -> l
     found += [
         f"{r[0].upper()}{r[1:]}. Undefined: {', '.join(names)}." for r, names in by_reason.items()
     ]
-    if chi2_p is not None and chi2_p < 0.01:
-        found.append(
-            "χ² is too large for the stated σ: the model misses something, or σ is too small."
-        )
-    return list(filter(None, found))
+    return list(filter(None, found)) + scatter_notes(chi2_p)
+
+
+def scatter_notes(chi2_p: Number) -> list[str]:
+    if chi2_p is None or chi2_p >= 0.01:
+        return []
+    return ["χ² is too large for the stated σ: the model misses something, or σ is too small."]
+
+
+def weighting_notes(model: Model) -> list[str]:
+    if model.weights is None:
+        return []
+    if model.absolute:
+        return ["Each row has its stated σ, taken as absolute."]
+    return ["The rows have relative weights."]
 
 
 def _conventions(estimate: Estimate, figures: Mapping[str, Any]) -> list[str]:
@@ -142,12 +155,7 @@ def _conventions(estimate: Estimate, figures: Mapping[str, Any]) -> list[str]:
         found.append(
             "The model has no constant, so R² is uncentred: it compares with 0, not the mean."
         )
-    if model.weights is not None:
-        found.append(
-            "Each row has its stated σ, taken as absolute."
-            if model.absolute
-            else "The rows have relative weights."
-        )
+    found += weighting_notes(model)
     if figures["errors"]:
         found.append(f"The standard errors, intervals and tests are robust: {figures['errors']}.")
     if model.constraints:

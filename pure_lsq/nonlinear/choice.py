@@ -1,0 +1,158 @@
+"""Which minimum is the answer, and what the user must be told of the others.
+
+A start that leads to a good fit is taken at its word. If it leads nowhere, or to a curve that
+plainly misses the data, the search runs too. Its minimum wins if it is clearly lower, unless the
+start had described its own minimum well, as one does to pick a peak among several.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
+
+from ..arithmetic import Vector
+from ..arithmetic.vectors import pick
+from ..errors import ConvergenceError
+from .minimum import Descent, Minimum
+from .survey import Start, Survey, has_pattern, in_order, spread
+
+_FEW_ROWS = 100  # too few to be sure of seeing a pattern
+_MOST_CURVES = 4  # of the search's, to follow down on all the rows
+
+
+class Choice:
+    """`best` is the answer, and `warnings` has what casts doubt on it."""
+
+    def __init__(
+        self,
+        descent: Descent,
+        start: Start,
+        progress: Callable[[int], None] | None = None,
+        is_users: bool = True,
+    ) -> None:
+        self._descent, self._start, self._progress = descent, start, progress
+        self._names = descent.model.names
+        self.notes: list[str] = []
+        self.warnings: list[str] = []
+        own = self._from_start()
+        if (
+            own
+            and (len(descent.model.linear) == len(self._names) or not self._is_doubtful(own))
+            and not own.unsettled
+        ):
+            self.best = own
+            return
+        ends = self._searched(own)
+        self.best = self._lowest(ends)
+        if own and (own.unsettled or own.has_full_rank < self.best.has_full_rank):
+            own = None
+        if own and self._is_level(own, self.best):
+            self.best = own
+        elif own and own.has_full_rank and is_users and self._is_near_start(own, 3):
+            self.warnings.append(
+                f"The start led to a local minimum. A lower one is at {self._shown(self.best)}."
+            )
+            self.best = own
+        elif start and is_users:
+            self.notes.append("The start led to no good minimum, so this one is from the search.")
+        if rival := next(filter(self._is_rival, ends), None):
+            self.warnings.append(f"Another curve fits about as well: {self._shown(rival)}.")
+
+    @cached_property
+    def _survey(self) -> Survey:
+        descent = self._descent
+        return Survey(descent.model, descent.sample, descent.bounds, self._start)
+
+    def _from_start(self) -> Minimum | None:
+        start, positions = self._start, range(len(self._names))
+        if all(j in start or j in self._descent.model.linear for j in positions):
+            p: Vector | None = [start.get(j, 0.0) for j in positions]
+        else:
+            p = self._survey.completed_start() if start else None
+        end = self._descent.in_floats(p) if p else None
+        if end and any(end.p[j] * start[j] < 0 for j in start):
+            end = self._tidied(end)
+        return end and self._descent.confirmed(end)
+
+    def _tidied(self, end: Minimum) -> Minimum:
+        p = end.p if end.unsettled else self._survey.tidied(end.p)
+        return (p != end.p and self._descent.in_floats(p)) or end
+
+    def _is_doubtful(self, end: Minimum) -> bool:
+        """Was the start wild? Does the curve leave much of the variance, or some in a pattern?"""
+        descent, sample = self._descent, self._descent.sample
+        if end.unsettled or not end.has_full_rank or not self._is_near_start(end, 100):
+            return True
+        share = (end.misfit / (spread(sample) or math.inf)) ** 2
+        if share < 0.01:
+            return False
+        if share > 0.5 or (len(sample.y) < _FEW_ROWS and not self._is_near_start(end, 3)):
+            return True
+        return has_pattern(pick(descent.problem.residuals(end.p), in_order(sample)))
+
+    def _searched(self, own: Minimum | None) -> list[Minimum]:
+        """The start's minimum and the search's, each curve once, the lowest first."""
+        ends, lowest = [own] if own else [], math.inf
+        for misfit, p in islice(self._survey.minima(self._progress), _MOST_CURVES):
+            lowest = min(lowest, misfit)
+            end = self._descent.in_floats(p) if misfit <= 1.2 * lowest else None
+            if end and not any(self._is_repeat(end, other) for other in ends):
+                ends.append(self._descent.confirmed(self._tidied(end)))
+        return sorted(ends, key=lambda end: end.misfit)
+
+    def _is_repeat(self, end: Minimum, other: Minimum) -> bool:
+        is_sound = other.has_full_rank and not other.unsettled
+        return is_sound and self._gap(end, other) <= end.misfit / 1000 + 100 * end.at.noise
+
+    def _gap(self, end: Minimum, other: Minimum) -> float:
+        """Between their curves."""
+        return math.dist(*map(self._descent.problem.residuals, (end.p, other.p)))
+
+    def _lowest(self, ends: list[Minimum]) -> Minimum:
+        """The lowest true minimum, unless a descent that found none went clearly lower."""
+        if not ends:
+            raise ConvergenceError(
+                "the model has no value at any point tried: it overflows, or is undefined at some "
+                "row; give start=, or look in the data for a pole or the log of 0"
+            )
+        near = [end for end in ends if not end.unsettled and self._is_level(end, ends[0])]
+        if near:
+            return next((end for end in near if end.has_full_rank), near[0])
+        names = ", ".join(pick(self._names, ends[0].unsettled))
+        raise ConvergenceError(
+            f"found no minimum: {names} did not settle. The best point was "
+            f"{self._shown(ends[0])}. The data may not show all that the model has: try a simpler "
+            "one, bounds= or another start=, or count x from an origin near the data",
+            ends[0].p,
+        )
+
+    def _sigma(self, end: Minimum) -> float:
+        """Of one weighted residual."""
+        return end.misfit / math.sqrt(max(len(self._descent.sample.y) - len(self._names), 1))
+
+    def _rounding(self) -> float:
+        return float(self._descent.problem.size * 1e-15)
+
+    def _is_level(self, end: Minimum, lowest: Minimum) -> bool:
+        """Is its rss within 4σ² of the lowest, so that the data hardly prefer either?"""
+        return end.misfit <= math.hypot(lowest.misfit, 2 * self._sigma(lowest), self._rounding())
+
+    def _is_rival(self, end: Minimum) -> bool:
+        """Within one minimum's valley, curves that are level differ by less than 2σ."""
+        if (
+            end.unsettled
+            or not self._is_level(end, self.best)
+            or not self._is_level(self.best, end)
+        ):
+            return False
+        return self._gap(end, self.best) > 3 * self._sigma(self.best) + 1e6 * self._rounding()
+
+    def _is_near_start(self, end: Minimum, factor: float) -> bool:
+        sizes = [abs(end.p[j] / value) for j, value in self._start.items() if value]
+        return all(1 / factor < size < factor for size in sizes)
+
+    def _shown(self, end: Minimum) -> str:
+        values = ", ".join(f"{name} = {value:.12g}" for name, value in zip(self._names, end.p))
+        return f"{values}, with rss {end.misfit * end.misfit:.6g}"

@@ -1,0 +1,190 @@
+"""`fit_nonlinear`, and the same steps for a named model or a Python function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ..arithmetic import Vector
+from ..errors import ConvergenceError, InputError, MissingDataWarning, PureLsqWarning, RankWarning
+from ..regression import describe
+from ..regression.curves import fit_straightened
+from ..regression.fitting import warn
+from ..regression.shapes import CURVES
+from ..tables.columns import quoted_name
+from .choice import Choice
+from .minimum import Descent
+from .named import NAMED, Named
+from .parameters import (
+    Equation,
+    argument_names,
+    parameters_of,
+    parse_equation,
+    starts_and_bounds,
+    symbols,
+)
+from .reading import Source, Table
+from .result import NonlinearFit, Record, model_of
+from .solution import Solution, solution_at
+
+
+def fit_nonlinear(
+    formula: str, data: Any, *, start: Any = None, bounds: Any = None, **options: Any
+) -> NonlinearFit:
+    """Fit a formula in which every name that is no column is a parameter.
+
+    `start` and `bounds` are dicts by parameter, and neither is needed. `sigma_x` is the σ of x, for
+    errors in both variables. The other keywords are those of `fit`.
+
+    >>> fit_nonlinear("y ~ a*x/(b + x)", {"x": [1, 2, 6], "y": [4, 6, 9]}).params
+    {'a': 12.0, 'b': 2.0}
+    """
+    source = Source(data, parse_equation(formula).positions, **options)
+    equation = parse_equation(formula, source.columns)
+    names = parameters_of(equation, source.columns, start if hasattr(start, "keys") else ())
+    columns = [name for name in equation.positions if name not in names]
+    return _fitted(equation, names, Table(source, equation, columns), start, bounds)
+
+
+def fit_function(
+    function: Callable[..., Any],
+    x: str,
+    y: str,
+    data: Any,
+    *,
+    start: Any = None,
+    bounds: Any = None,
+    **options: Any,
+) -> NonlinearFit:
+    equation, names = (
+        parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y]),
+        argument_names(function, start),
+    )
+    table = Table(Source(data, [x, y], **options), equation, [x])
+    if table.arithmetic.digits:
+        raise InputError("a Python function is called on floats, so digits= needs a formula")
+    return _fitted(equation, names, table, start, bounds, function=function)
+
+
+def fit_named(
+    kind: str, x: str, y: str, data: Any, *, start: Any = None, bounds: Any = None, **options: Any
+) -> NonlinearFit:
+    named = NAMED[kind]
+    names = named.parameters.split()
+    renamed = dict(zip(names, symbols(names, [x])))
+    right = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), named.formula)
+    equation = parse_equation(f"{quoted_name(y)} ~ {right.format(x=quoted_name(x))}", [x])
+    if kind not in CURVES:
+        return _fitted(
+            equation,
+            names,
+            Table(Source(data, [x, y], **options), equation, [x]),
+            start,
+            bounds,
+            kind,
+        )
+
+    options.pop("exact", None)  # the straight line can be exact, but this has only floats
+    options.pop("method", None)
+    source = Source(data, [x, y], **options)
+    straighten = partial(fit_straightened, kind, x, y, source.batches, **source.keywords)
+    try:
+        refined = _fitted(equation, names, Table(source, equation, [x]), start, bounds, kind)
+    except ConvergenceError:
+        straighten()  # its error is the more exact, if it has one
+        raise
+    refined.straighten = straighten
+    return refined
+
+
+def _fitted(
+    equation: Equation,
+    names: list[str],
+    table: Table,
+    start: Any,
+    bounds: Any,
+    kind: str | None = None,
+    function: Callable[..., Any] | None = None,
+) -> NonlinearFit:
+    given, ends = starts_and_bounds(names, start, bounds)
+    if table.sums.n < (unknowns := sum(low is None or low != high for low, high in ends)):
+        raise InputError(
+            f"{table.sums.n} row{'s' * (table.sums.n > 1)} cannot determine {unknowns} parameters"
+        )
+    descent = Descent(
+        model_of(equation, names, table.columns, function), table.data, ends, table.arithmetic
+    )
+    if kind and not given and not bounds:
+        choice = _by_rules(NAMED[kind], descent, table.progress)
+    else:
+        choice = Choice(descent, given, table.progress)
+    solution = solution_at(choice.best, table.data, table.arithmetic)
+
+    dropped, dependent = describe.dropped_note(table.sums), _rank_note(solution, names)
+    doubts = [
+        (dropped, MissingDataWarning),
+        (dependent, RankWarning),
+        *((text, PureLsqWarning) for text in choice.warnings),
+    ]
+    for text, category in doubts:
+        warn(text, category)
+    held = [
+        f"{names[j]} is on a bound or at a corner, so it has no standard error."
+        for j in solution.held
+    ]
+    if table.data.sigma_x:
+        held.append("The fit allows for the errors in x as well as those in y.")
+    notes = [*(text for text, _ in doubts if text), *held, *choice.notes, *table.left_out]
+    sums = table.sums
+    record = Record(
+        formula=equation.text,
+        columns=table.columns,
+        parameters=names,
+        kind=kind,
+        solution=solution,
+        digits=table.arithmetic.digits,
+        working_digits=choice.best.problem.field.digits,
+        weights=table.weights,
+        weighting=table.weighting,
+        n=sums.n,
+        tss=table.total_sum_of_squares(),
+        log_density=None if table.data.sigma_x else sums.log_density,
+        ends=list(next(iter(sums.ranges.values()), ())),
+        n_dropped=sums.n_dropped,
+        dropped_rows=[row for _, row in sums.dropped],
+        n_excluded=sums.n_excluded,
+        reading=str(sums.account),
+        notes=notes,
+    )
+    return NonlinearFit(record, table, function)
+
+
+def _by_rules(named: Named, descent: Descent, progress: Callable[[int], Any] | None) -> Choice:
+    """With a named model's own start, and in its customary form."""
+    names, sample = descent.model.names, descent.sample
+    start = named.start(sample.x[0], sample.y) if named.start else {}
+    choice = Choice(
+        descent, {names.index(k): v for k, v in start.items()}, progress, is_users=False
+    )
+    p: Vector = choice.best.p
+    if named.customary and (same := list(named.customary(dict(zip(names, p))).values())) != p:
+        end = descent.in_floats(same)
+        if end and not (end := descent.confirmed(end)).unsettled:
+            choice.best = end
+    return choice
+
+
+def _rank_note(solution: Solution, names: list[str]) -> str | None:
+    if not solution.relations:
+        return None
+    groups = [[name for name, weight in zip(names, v) if weight] for v in solution.relations]
+    causes = [
+        f"separate {', '.join(rest)} and {last}" if rest else f"determine {last}"
+        for *rest, last in groups
+    ]
+    return (
+        f"The data cannot {', nor '.join(causes)}. Other values fit as well, so these have no "
+        "standard errors."
+    )

@@ -1,0 +1,158 @@
+"""From a start to a minimum that has been checked, at the precision that it needs.
+
+A point counts as a minimum if its residual is perpendicular to every derivative, to within
+rounding. Floats settle most fits. They cannot if the residual is nearly as small as their rounding
+errors, or the derivatives are nearly dependent. Then the descent goes on with more digits, until
+two precisions agree. They never do where the rss falls for ever as a parameter runs off.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import dist
+from typing import NamedTuple
+
+from ..arithmetic import FLOAT, Arithmetic, Number, Vector
+from ..arithmetic.decimals import decimals
+from ..arithmetic.multiprecision import FLOAT_DIGITS
+from ..arithmetic.vectors import dot
+from ..solvers.nonlinear.levenberg_marquardt import minimise
+from ..solvers.nonlinear.projection import Linearised, Problem
+from .decimal_functions import without_traps
+from .models import FormulaModel, Model
+from .problems import Bounds, Data, problem_of
+
+_GUARD_DIGITS = 20
+_STEPS = 500
+
+
+class Minimum(NamedTuple):
+    """Where a descent ended. If it is no minimum, `unsettled` lists the parameters at fault."""
+
+    at: Linearised
+    problem: Problem
+    unsettled: list[int]
+
+    @property
+    def p(self) -> Vector:
+        return list(map(float, self.at.p))
+
+    @property
+    def misfit(self) -> float:
+        return float(self.at.misfit)
+
+    @property
+    def has_full_rank(self) -> bool:
+        return len({*self.at.free, *self.on_bounds}) == len(self.at.p)
+
+    @property
+    def on_bounds(self) -> list[int]:
+        limits = zip(self.at.p, self.problem.lower, self.problem.upper)
+        return [j for j, (value, *ends) in enumerate(limits) if value in ends]
+
+
+class Descent:
+    """`arithmetic` is that of the results."""
+
+    def __init__(self, model: Model, data: Data, bounds: Bounds, arithmetic: Arithmetic) -> None:
+        self.model, self.data, self.bounds = model, data, bounds
+        self.digits = max(arithmetic.digits or 0, FLOAT_DIGITS)
+        self.wants_more_digits = bool(arithmetic.digits)
+        self.eps = Fraction(2, 1 << max(arithmetic.bits, FLOAT.bits))
+        self.sample = data.rounded(FLOAT)
+        self.problem = problem_of(model, self.sample, bounds)
+
+    def in_floats(self, start: Vector) -> Minimum | None:
+        """None if the model has no value at the start."""
+        if self.sample.sigma_x:  # the fit with errors in y alone is near, and easier to reach
+            ordinary = problem_of(self.model, self.sample._replace(sigma_x=None), self.bounds)
+            nearer = minimise(ordinary, start, 1e-3, _STEPS)
+            start = nearer.p if nearer else start
+        rough = _descend_in_floats(self.problem, start)
+        return (self._at_corner(rough) or rough) if rough and rough.unsettled else rough
+
+    def confirmed(self, rough: Minimum) -> Minimum:
+        """With as many digits as it takes. A Python function has only floats."""
+        is_corner = rough.problem.lower != self.problem.lower
+        if rough.unsettled or is_corner or not isinstance(self.model, FormulaModel):
+            return rough
+        if _floats_suffice(rough) and not self.wants_more_digits:
+            return rough
+        for digits in (self.digits + _GUARD_DIGITS, 2 * (self.digits + _GUARD_DIGITS)):
+            with without_traps(digits):
+                finer = self._polished(rough, decimals(digits))
+                if finer.unsettled or not (moved := list(_moved(rough.at, finer.at))):
+                    return finer
+            rough = finer
+        return rough._replace(unsettled=moved)
+
+    def _at_corner(self, stalled: Minimum) -> Minimum | None:
+        """With abs(x - c), the least rss may lie at a corner. Hold c there, as a bound would."""
+        problem, p = stalled.problem, stalled.at.p
+        corners = [j for j in stalled.unsettled if _is_corner(problem, stalled.at, j)]
+        lower, upper = (
+            [p[j] if j in corners else v for j, v in enumerate(ends)]
+            for ends in (problem.lower, problem.upper)
+        )
+        held = (
+            _descend_in_floats(problem._replace(lower=lower, upper=upper), p) if corners else None
+        )
+        return held if held and all(_is_corner(problem, held.at, j) for j in corners) else None
+
+    def _polished(self, rough: Minimum, field: Arithmetic) -> Minimum:
+        problem = problem_of(self.model, self.data.rounded(field), self.bounds)
+        if sum(x.denominator > 1 for x in self.data.x) and len(self.data.x) > 1:
+            # One predictor may repeat others, but for the rounding of the data.
+            problem = problem._replace(accuracy=field.nearest(self.eps))
+        steps = 120 + 40 * (self.digits - FLOAT_DIGITS)
+        start, goal = field.rounded([rough.at.p])[0], field.nearest(self.eps / 10)
+        finer = _descend(problem, problem.clipped(start), goal, 1000 * goal, steps)
+        return finer or rough._replace(unsettled=rough.at.free)
+
+
+def _descend(
+    problem: Problem, start: Vector, goal: Number, enough: Number, steps: int
+) -> Minimum | None:
+    """Aim for a residual of which only the share `goal` is reducible, and accept `enough`.
+
+    The last descent has nothing projected out, so its result describes every parameter.
+    """
+
+    def is_stationary(at: Linearised) -> bool:
+        return bool(at.reducible <= 4 * at.noise + enough * at.misfit)
+
+    at = minimise(problem, start, goal, steps)
+    if at and problem.linear and is_stationary(at):
+        at = minimise(problem._replace(linear=[]), at.p, goal, steps)
+    return at and Minimum(at, problem, [] if is_stationary(at) else at.free)
+
+
+def _descend_in_floats(problem: Problem, start: Vector) -> Minimum | None:
+    return _descend(problem, start, max(1e-14, problem.accuracy), problem.accuracy**0.5, _STEPS)
+
+
+def _is_corner(problem: Problem, at: Linearised, j: int) -> bool:
+    """Does the derivative jump within rounding of here, with the way down leading back?"""
+    try:
+        h, r = 1000 * at.noise / at.lengths[j], problem.residuals(at.p)
+        left, right = (
+            problem.derivative([*at.p[:j], at.p[j] + step, *at.p[j + 1 :]], j) for step in (-h, h)
+        )
+    except ArithmeticError:
+        return False
+    return bool(dist(left, right) > at.lengths[j] / 1000 and dot(left, r) > 0 > dot(right, r))
+
+
+def _floats_suffice(found: Minimum) -> bool:
+    """For about ten digits of the parameters and their standard errors."""
+    at = found.at
+    return found.has_full_rank and at.independence > 1e-6 and at.noise < 3e-9 * at.misfit
+
+
+def _moved(rough: Linearised, finer: Linearised) -> Iterator[int]:
+    """The parameters whose effect on the curve, or whose independence, changed with the digits."""
+    for j, size in finer.lengths.items():
+        old = type(size)(rough.lengths[j])
+        if not old / 2 <= size <= 2 * old or (j in finer.free) > (j in rough.free):
+            yield j

@@ -1,0 +1,171 @@
+"""The rows of a nonlinear fit. They are read as a linear fit's are, and then kept."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from operator import mul
+from typing import Any
+
+from ..arithmetic import FLOAT, requested
+from ..arithmetic.scaled import Scaled, concatenated
+from ..arithmetic.vectors import dot
+from ..errors import InputError, choose
+from ..formula.expressions import Node, apply, inputs
+from ..formula.terms import Expression, Formula, Part, Term
+from ..regression import describe
+from ..regression.fitting import check_hooks, read_parts, refuse_foreign, row_weights
+from ..regression.model import Model, Request, require_scale
+from ..regression.observations import Observations
+from ..regression.sums import Sums, counts_of, log_density
+from ..tables.columns import Batch, Wanted
+from ..tables.options import read_options
+from ..tables.sources import paths_of
+from .parameters import Equation, predictors_of
+from .problems import Data
+
+_ANY = "y ~ 1"  # a request needs a linear formula, where only its other parts matter
+
+
+class Source:
+    """The data in batches, with the keywords that choose and weigh their rows.
+
+    `names` are those that the formula uses.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        names: Iterable[str],
+        /,
+        *,
+        weights: Any = None,
+        sigma: Any = None,
+        sigma_x: Any = None,
+        where: str | None = None,
+        missing: str = "drop",
+        exact: bool | None = None,
+        digits: int | None = None,
+        progress: Callable[[int], Any] | None = None,
+        executor: Any = None,  # as `fit` takes these two; all rows are kept, in this process
+        keep_rows: bool = True,
+        **options: Any,
+    ) -> None:
+        choose("missing", missing, ("drop", "error"))
+        check_hooks(executor, progress)
+        refuse_foreign(options)
+        for name in options.keys() & {"robust", "cluster", "lags", "constraints"}:
+            raise InputError(f"{name}= is for linear fits, and this one is nonlinear")
+        if exact:
+            raise InputError("a nonlinear fit has no exact answer; digits= gives more digits")
+        if weights is not None and sigma is not None:
+            raise InputError("give weights= or sigma=, not both")
+        if sigma_x is not None and sigma is None:
+            raise InputError("sigma_x= needs sigma=, the σ of y, to weigh the two errors")
+        given = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x}
+        listed = {
+            f"{k}=": row_weights(v, k, data)
+            for k, v in given.items()
+            if not isinstance(v, (str, type(None)))
+        }
+        texts = {k: f"{k}=" if f"{k}=" in listed else v for k, v in given.items()}
+        self._sigma_x, self.progress = texts.pop("sigma_x"), progress
+        self.keywords = texts | {
+            "where": where,
+            "missing": missing,
+            "exact": exact,
+            "digits": digits,
+        }
+        self.paths = [os.path.abspath(path) for path in paths_of(data)]
+        absolute = sigma is not None
+        text = texts["sigma" if absolute else "weights"]
+        self._request = Request(
+            _ANY, text, absolute, True, missing == "error", requested(exact, digits), where
+        )
+        needed = [
+            *names,
+            *self._request.wanted().names,
+            *Request(_ANY, self._sigma_x).wanted().names,
+        ]
+        wanted = Wanted([name for name in needed if name not in listed], everything=False)
+        self.batches = [
+            part.load() for part in read_parts(read_options(options), wanted, listed, data)
+        ]
+        if not self.batches:
+            raise InputError("there are no rows to fit")
+        self.columns = list(self.batches[0].names)
+
+    def model(self, formula: Formula) -> Model:
+        model = self._request.model(self.columns)._replace(formula=formula, sigma_of_y=False)
+        if model.weights and model.absolute:
+            require_scale(model.weights, model)
+        return model
+
+    @property
+    def sigma_x(self) -> Expression | None:
+        return Request(_ANY, self._sigma_x).model(self.columns).weights
+
+
+def formula_of(equation: Equation, predictors: list[Node]) -> Formula:
+    """A linear formula that reads the same columns."""
+    terms = tuple(map(_numeric_term, predictors))
+    return Formula(
+        equation.text, Term((equation.response,)), terms, True, equation.positions, False
+    )
+
+
+def _numeric_term(node: Node) -> Term:
+    """A column that stood alone could be taken for a factor."""
+    return Term((Part("", apply("+", node)),))
+
+
+class Table:
+    """`data` has the usable rows, `lines` their places, and `sums` the count of the others."""
+
+    def __init__(self, source: Source, equation: Equation, columns: list[str]) -> None:
+        predictors = predictors_of(equation, columns)
+        model = source.model(formula_of(equation, predictors))
+        sigma_x = source.sigma_x
+        if sigma_x and not model.axis:
+            raise InputError("sigma_x= needs a model with one predictor")
+        self.columns, self.paths, self.progress = columns, source.paths, source.progress
+        self.weights = model.weights.text if model.weights else None
+        self.weighting = model.weights and (
+            "sigma_x" if sigma_x else "sigma" if model.absolute else "weights"
+        )
+        self.sums, self.lines = Sums(), list[int]()
+        pieces = [self._read(model, batch, sigma_x) for batch in source.batches]
+        self.sums.require_rows(model.where.text if model.where else None)
+        self.arithmetic, self.left_out = (
+            self.sums.arithmetic,
+            describe.left_out_notes(self.sums, model),
+        )
+        joined = map(concatenated, zip(*filter(None, pieces)))
+        x = [next(joined) for _ in predictors]
+        self.data = Data(x, next(joined), next(joined) if sigma_x else None, next(joined, None))
+
+    def _read(self, model: Model, batch: Batch, sigma_x: Expression | None) -> list[Scaled]:
+        """The columns of `Data`, in its order."""
+        terms = [*model.terms[1:], *([_numeric_term(sigma_x.node)] if sigma_x else [])]
+        seen = Observations(model, batch, terms)
+        if seen.arithmetic.exact:  # as fractions among the data imply
+            seen = Observations(model._replace(arithmetic=FLOAT), batch, terms)
+        sums = counts_of(seen)
+        if sums.n:
+            sums.log_density = log_density(seen)
+        self.sums.absorb(sums)
+        self.lines += seen.rows
+        if not sums.n:
+            return []
+        if sigma_x and (least := min(seen.values[-1].ints)) < 0:
+            place = seen.evaluate.place(seen.values[-1].ints.index(least), inputs(sigma_x.node))
+            raise InputError(f"{place}: sigma_x must not be negative")
+        return [*seen.values, *filter(None, [seen.weights])]
+
+    def total_sum_of_squares(self) -> Fraction:
+        """About the weighted mean."""
+        (y, d), weights = self.data.y, self.data.weights
+        w, e = weights or Scaled([1] * len(y), 1)
+        wy = list(map(mul, w, y)) if weights else y
+        return Fraction(dot(wy, y) * sum(w) - sum(wy) ** 2, sum(w) * d * d * e)

@@ -1,0 +1,31 @@
+"""The report of a nonlinear fit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..regression.model import Model
+from ..regression.summary import criteria, scatter, scatter_notes, weighting_notes
+from ..report.document import Block, Paragraph
+from ..report.estimates import Figure, estimate_table, figure_table
+
+
+def blocks(title: str, model: Model, figures: Mapping[str, Any], level: Any) -> list[Block]:
+    """`figures` are the fit's `to_dict`."""
+    estimates = [
+        Figure(name, value, figures["stderr"][name], *figures["conf_int"][name])
+        for name, value in figures["params"].items()
+    ]
+    overall = {"rows": figures["n"], "R²": figures["r_squared"]}
+    if not model.absolute:
+        overall["rss"] = figures["rss"]
+    remarks = [*figures["notes"], *scatter_notes(figures["chi2_p"]), *weighting_notes(model)]
+    if not figures["df_resid"]:
+        remarks.append("There are no more rows than parameters, so none is left to estimate σ.")
+    return [
+        Paragraph(title),
+        estimate_table(estimates, level, ("parameter", "estimate")),
+        figure_table(overall | scatter(model, figures) | criteria(model, figures)),
+        *map(Paragraph, filter(None, [*remarks, figures["reading"]])),
+    ]

@@ -1,0 +1,1 @@
+"""Nonlinear least squares on plain functions: the parameters p that minimise ‖y - f(p)‖."""

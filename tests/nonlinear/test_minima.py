@@ -1,0 +1,142 @@
+"""The right minimum is found, from any start or none, and nothing else passes for one."""
+
+import math
+import random
+
+import pytest
+from benchmarks import nist_nonlinear as nist
+
+from pure_lsq import ConvergenceError, PureLsqWarning, RankWarning, fit_curve, fit_nonlinear
+
+X = [k / 4 for k in range(41)]
+
+
+def noisy(function, xs=X, noise=0.01):
+    rng = random.Random(1)
+    return {"x": xs, "y": [function(x) + rng.gauss(0, noise) for x in xs]}
+
+
+def peak(x, centre=5, width=0.7):
+    return math.exp(-(((x - centre) / width) ** 2) / 2)
+
+
+@pytest.mark.parametrize("name", "BoxBOD Eckerle4 Lanczos1 MGH09 MGH10 MGH17 Nelson Rat43".split())
+def test_nist_from_both_starts(shared, name):
+    s = nist.load(shared, name)
+    for start in s.starts:
+        found = fit_nonlinear(s.formula, s.data, start=start)
+        assert nist.digits(map(found.params.get, s.params), s.params) >= 10
+        assert nist.digits(map(found.stderr.get, s.params), s.stderr) >= 8
+
+
+@pytest.mark.parametrize("name", ["Bennett5", "MGH10", "Misra1c", "Rat42", "Roszman1"])
+def test_nist_with_no_start(shared, name):
+    s = nist.load(shared, name)
+    assert fit_nonlinear(s.formula, s.data).rss == pytest.approx(s.rss, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "origin, unit, height", [(0, 1e-9, 1e12), (1.7e9, 1, 1), (-4e6, 1e3, 1e-150)]
+)
+def test_units_and_origin_change_nothing(origin, unit, height):
+    data = noisy(lambda x: 3 * peak(x) + 1)
+    plain = fit_curve("gaussian", data["x"], data["y"])
+    moved = fit_curve("gaussian", [origin + unit * x for x in X], [height * y for y in data["y"]])
+    assert (moved.params["centre"] - origin) / unit == pytest.approx(plain.params["centre"], 1e-7)
+    for name, scale in (("width", unit), ("height", height)):
+        assert moved.params[name] / scale == pytest.approx(plain.params[name], rel=1e-9)
+        assert moved.stderr[name] / scale == pytest.approx(plain.stderr[name], rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    "kind, function, params",
+    [
+        ("decay", lambda x: 5 * math.exp(-x / 2) + 1, [5, 2, 1]),
+        ("logistic", lambda x: 7 / (1 + math.exp(-2 * (x - 4))), [7, 2, 4]),
+        ("4pl", lambda x: 1 + 8 / (1 + (x / 3) ** 2), [1, 9, 3, -2]),
+        ("michaelis_menten", lambda x: 6 * x / (1.5 + x), [6, 1.5]),
+        ("sine", lambda x: 2 * math.sin(math.tau * 1.3 * x - 2.5) + 4, [2, 1.3, -2.5, 4]),
+    ],
+)
+def test_named_models_recover_their_parameters(kind, function, params):
+    found = fit_curve(kind, X, list(map(function, X)))
+    assert list(found.params.values()) == pytest.approx(params, rel=1e-12)
+
+
+def test_a_function_agrees_with_its_formula_far_from_the_origin():
+    def model(x, a, centre, width):
+        return a * peak(x, centre, width)
+
+    data = noisy(lambda x: 3 * peak(x - 1e8), [1e8 + x for x in X])
+    exact = fit_nonlinear("y ~ a*exp(-((x - centre)/width)^2/2)", data)
+    found = fit_curve(model, data["x"], data["y"], start=[1, 1e8 + 4, 1])
+    assert found.params == pytest.approx(exact.params, rel=1e-6)
+    assert found.stderr == pytest.approx(exact.stderr, rel=1e-6)
+
+
+def test_a_start_that_leads_nowhere_falls_back_on_the_search():
+    data = noisy(lambda x: 3 * peak(x))
+    for start in ({"c": 500, "w": 1}, {"c": 5, "w": 0}, {"c": 0, "w": 0.01}):
+        found = fit_nonlinear("y ~ a*exp(-(x - c)^2/(2*w^2))", data, start=start)
+        assert list(found.params.values()) == pytest.approx([3, 5, 0.7], rel=0.01)
+
+
+def test_a_start_can_pick_the_lesser_of_two_peaks():
+    data = noisy(lambda x: 2 * peak(x, 2, 0.4) + 3 * peak(x, 8, 0.4))
+    with pytest.warns(PureLsqWarning, match="local minimum. A lower one is at a = 3"):
+        found = fit_nonlinear("y ~ a*exp(-(x - c)^2/w^2)", data, start={"a": 2, "c": 2.2, "w": 0.5})
+    assert found.params["c"] == pytest.approx(2, abs=0.01)
+
+
+def test_rival_minima_are_reported():
+    data = noisy(lambda x: peak(x, 2, 0.4) + peak(x, 8, 0.4))
+    with pytest.warns(PureLsqWarning, match="Another curve fits about as well"):
+        assert "Another curve" in fit_nonlinear("y ~ a*exp(-(x - c)^2/w^2)", data).summary()
+
+
+def test_parameters_that_the_data_cannot_separate_are_named():
+    data = noisy(lambda x: 5 * math.exp(-x / 2) + 1)
+    with pytest.warns(RankWarning, match="a and c"):
+        found = fit_nonlinear("y ~ a*exp(c - x/tau) + b", data)
+    plain = fit_nonlinear("y ~ a*exp(-x/tau) + b", data)
+    assert found.stderr["a"] is found.stderr["c"] is None
+    assert found.stderr["tau"] == pytest.approx(plain.stderr["tau"], rel=1e-9)
+    assert found.predict(3, interval="confidence") == pytest.approx(
+        plain.predict(3, interval="confidence")
+    )
+
+
+@pytest.mark.parametrize(
+    "formula, y",
+    [
+        ("y ~ a*exp(-x/tau) + b", [2 * x + 1 for x in X]),  # a line is only the limit of decays
+        ("y ~ a/(1 + exp(-k*(x - 5.1)))", [float(x > 5.1) for x in X]),  # as a step is of these
+        ("y ~ log(-k^2*x - 1)", X),
+    ],
+)
+def test_where_there_is_no_minimum_the_fit_fails(formula, y):
+    with pytest.raises(ConvergenceError, match="start="):
+        fit_nonlinear(formula, {"x": X, "y": y})
+
+
+@pytest.mark.parametrize("bounds, held", [({"b": (1.2, None)}, "1.2"), ({"tau": (0, 1.5)}, "1.5")])
+def test_a_parameter_on_a_bound_is_a_constant(bounds, held):
+    data, (name,) = noisy(lambda x: 5 * math.exp(-x / 2) + 1), bounds
+    found = fit_nonlinear("y ~ a*exp(-x/tau) + b", data, bounds=bounds)
+    fixed = fit_nonlinear("y ~ a*exp(-x/tau) + b".replace(name, held), data)
+    assert found.params == pytest.approx({**fixed.params, name: float(held)}, rel=1e-10)
+    assert found.stderr[name] is None
+    assert {k: found.stderr[k] for k in fixed.stderr} == pytest.approx(fixed.stderr, rel=1e-9)
+    assert f"{name} is on a bound" in found.summary()
+
+
+def test_a_corner_of_the_rss_is_a_minimum():
+    data = {"x": [0, 1, 2, 3, 4, 5, 6], "y": [3, 2, 1, -1, 1, 2, 3]}
+    assert fit_nonlinear("y ~ a + b*abs(x - c)", data).params["c"] == pytest.approx(3, abs=1e-9)
+
+
+def test_results_repeat():
+    data = noisy(lambda x: 3 * peak(x))
+    state = random.getstate()
+    first, second = (fit_curve("gaussian", data["x"], data["y"]).to_dict() for _ in "12")
+    assert first == second and random.getstate() == state

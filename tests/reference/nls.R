@@ -1,0 +1,10 @@
+# Prints the figures in tests/nonlinear/test_results.py: Rscript nls.R ../shared/data/tables
+read <- function(name) read.csv(file.path(commandArgs(TRUE)[1], paste0(name, ".csv")))
+show <- function(m) cat(sprintf("%.9g,", c(summary(m)$coefficients[, 1:2], deviance(m), AIC(m))), "\n")
+tight <- nls.control(tol = 1e-8, maxiter = 500)
+treated <- subset(read("Puromycin"), state == "treated")
+show(nls(rate ~ SSmicmen(conc, Vm, K), treated, control = tight))
+show(nls(rate ~ SSmicmen(conc, Vm, K), treated, weights = conc, control = tight))
+dose <- density ~ bottom + (top - bottom) / (1 + (ec50 / conc)^hill)
+start <- list(bottom = 0, top = 2, ec50 = 4, hill = 1)
+show(nls(dose, subset(read("DNase"), Run == 1), start, control = nls.control(tol = 1e-7)))
