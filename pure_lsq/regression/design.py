@@ -143,6 +143,9 @@ class Design:
             where, terms = layouts[levels]
             return where, [row[t] for t in terms]
 
+        if not self.levels:  # every row has every column
+            where = tuple(range(self.width))
+            return zip(repeat(where), map(list, zip(*values[count - self.width :]))), denominator
         return map(sparse, keys, zip(*values)), denominator
 
 

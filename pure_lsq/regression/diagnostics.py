@@ -17,6 +17,7 @@ from ..arithmetic.scaled import Scaled, common_scale, scaled
 from ..arithmetic.vectors import dot
 from ..errors import InputError
 from ..tables.sources import Part
+from .bands import shortened
 from .estimate import Estimate
 from .inference import fine_root
 from .observations import Observations
@@ -83,6 +84,8 @@ class RowFigures:
             self.estimate.rss,
         )
         top, bottom = one * rss.denominator, d * d * unit * rss.numerator
+        if not self.arithmetic.exact:
+            top, bottom = shortened(top, bottom, self.arithmetic)
         return [
             (-1 if ei < 0 else 1, wi * ei * ei * top, (one - hi) * bottom)
             for ei, hi, wi in zip(e, h, w)

@@ -7,14 +7,15 @@ in integers, from the unrounded solution, so nothing is lost.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
-from operator import add
+from operator import add, mul
 from typing import Any
 
-from ..arithmetic.scaled import IntRows, Scaled, common_scale
+from ..arithmetic.scaled import IntRows, Scaled, common_scale, scaled
 from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
 from ..matrix.entries import is_sequence, require_same_index
@@ -68,10 +69,15 @@ class Points:
     @cached_property
     def variances(self) -> list[int]:
         """In units of σ²."""
-        blocks: dict[tuple[int, ...], IntRows] = {}
-        for where in {where for where, _ in self.rows}:
-            blocks[where] = self.estimate.inverse_block(where)
-        return [dot(v, [dot(row, v) for row in blocks[where]]) for where, v in self.rows]
+        places: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for i, (where, _) in enumerate(self.rows):
+            places[where].append(i)
+        found = [0] * len(self.rows)
+        for where, own in places.items():
+            columns = list(zip(*(self.rows[i][1] for i in own)))
+            for i, form in zip(own, _quadratic_forms(self.estimate.inverse_block(where), columns)):
+                found[i] = form
+        return found
 
     def with_offset(self, values: Scaled) -> Scaled:
         if self.offset is None:
@@ -84,15 +90,16 @@ class Points:
 
     def fractions(self, with_variance: bool = True) -> list[tuple[Fraction, Fraction]]:
         """Each fitted value, with its variance over σ²."""
-        variances = self._inferred_variances() if with_variance else repeat(Fraction(0))
+        variances = self.spreads().fractions() if with_variance else repeat(Fraction(0))
         return list(zip(self.fitted().fractions(), variances))
 
-    def _inferred_variances(self) -> list[Fraction]:
-        """Unlike the leverages, these follow robust errors."""
+    def spreads(self) -> Scaled:
+        """The variances over σ². Unlike the leverages, they follow robust errors."""
         if not self.estimate.sandwich:
-            return Scaled(self.variances, self.variance_denominator).fractions()
+            return Scaled(self.variances, self.variance_denominator)
         rows = (dict(zip(where, values)) for where, values in self.rows)
-        return [wald.variance(self.estimate, row) / self.denominator**2 for row in rows]
+        found = scaled([wald.variance(self.estimate, row) for row in rows])
+        return found.divided_by(self.denominator**2)
 
     def undetermined(self) -> int | None:
         """The first row that breaks a relation among the columns, by more than rounding could."""
@@ -116,6 +123,16 @@ class Points:
             return Fraction(0)
         moves = atom_moves(terms, self.estimate.design.powers).values()
         return Fraction(64 * sum(sum(move.values()) ** 2 for move in moves), 4**arithmetic.bits)
+
+
+def _quadratic_forms(B: IntRows, columns: Sequence[Sequence[int]]) -> Iterable[int]:
+    """vᵀBv for each row v of these columns, from the lower triangle of a symmetric B."""
+    parts = []
+    for j, (row, column) in enumerate(zip(B, columns)):
+        weights = [2 * entry for entry in row[:j]] + [row[j]]
+        products = [map(mul, repeat(weight), own) for weight, own in zip(weights, columns)]
+        parts.append(map(mul, column, map(sum, zip(*products))))
+    return map(sum, zip(*parts))
 
 
 def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:

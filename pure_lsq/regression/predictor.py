@@ -6,19 +6,20 @@ back to y, and says how by overriding the methods that are marked so.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import repeat
+from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, convert_each, rational
-from ..arithmetic.vectors import scatter
+from ..arithmetic.vectors import pick, scatter
 from ..errors import InputError, ShapeError, choose, quote
-from ..formula.expressions import Constant, Node, inputs
+from ..formula.expressions import Constant, inputs
 from ..matrix.entries import is_sequence
 from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
+from .bands import Prediction, predictions
 from .estimate import Estimate
 from .inference import Interval, Uncertainty
 from .model import Model
@@ -30,13 +31,6 @@ if TYPE_CHECKING:
     from .calibration import Curve
 
 Located = tuple[list[tuple[Fraction, Fraction]], Observations]
-
-
-class Prediction(NamedTuple):
-    fit: Number
-    low: Number
-    high: Number
-    stderr: Number  # of the mean, or for a prediction interval, of a new reading
 
 
 class Calibration(NamedTuple):
@@ -114,23 +108,12 @@ class Predictor(Report):
         return results[0] if single else results
 
     def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
-        points: list[tuple[Fraction, Fraction] | None] = []
-        is_new, nearest = question.interval == "prediction", self._arithmetic.nearest
-        rule = (
-            self._weight_rule() if is_new and question.weights is question.sigma is None else None
+        batches, nearest = (
+            list(self._points(data, options, bool(question.interval))),
+            self._arithmetic.nearest,
         )
-        implied: list[Exact] = []
-        for found, seen in self._points(data, options, bool(question.interval)):
-            points += scatter(found, seen.kept, len(seen.batch.rows), None)
-            if rule:
-                implied += scatter(
-                    seen.evaluate(rule).fractions(), seen.kept, len(seen.batch.rows), 1
-                )
-        if rule and self._model.absolute:
-            question = question._replace(sigma=implied)
-        elif rule:
-            question = question._replace(weights=implied)
-        readings = self._reading_variances(question, len(points)) if is_new else repeat(0)
+        points = chain.from_iterable(_in_place(*batch) for batch in batches)
+        readings = self._new_readings(question, [seen for _, seen in batches])
         for point, of_reading in zip(points, readings):
             if point is None:  # a predictor is missing
                 yield None
@@ -145,10 +128,23 @@ class Predictor(Report):
                 nearest(self._y(eta)), *self._band(eta, variance, question.level), stderr
             )
 
-    def _weight_rule(self) -> Node | None:
-        """The fit's expression for a weight or σ, if the predictors are all that it needs."""
-        weights, predictors = self._model.weights, self._model.predictors
-        return weights.node if weights and set(inputs(weights.node)) <= set(predictors) else None
+    def _new_readings(self, question: Question, batches: list[Observations]) -> Iterator[Any]:
+        """For each row, the variance that a new reading adds.
+
+        The fit's own expression for a weight or σ serves, if it needs only the predictors.
+        """
+        if question.interval != "prediction":
+            return repeat(0)
+        rule, is_open = self._model.weights, question.weights is None and question.sigma is None
+        if rule and is_open and set(inputs(rule.node)) <= set(self._model.predictors):
+            found = (_in_place(seen.evaluate(rule.node).fractions(), seen, 1) for seen in batches)
+            values = list(chain.from_iterable(found))
+            question = (
+                question._replace(sigma=values)
+                if self._model.absolute
+                else question._replace(weights=values)
+            )
+        return iter(self._reading_variances(question, sum(len(s.batch.rows) for s in batches)))
 
     def _variance(
         self, eta: Fraction, spread: Fraction, of_reading: Any, question: Question
@@ -166,13 +162,14 @@ class Predictor(Report):
         if given is None and self._model.weights is not None:
             needed = "sigma" if self._model.absolute else "weights"
             raise InputError(f"the fit is weighted, so give the new reading's {needed}=")
-        listed = list(given) if is_sequence(given) else [1 if given is None else given] * count
+        listed = list(given) if is_sequence(given) else [1 if given is None else given]
         values = convert_each(rational, listed, lambda _: name)
-        if len(values) != count:
+        if is_sequence(given) and len(values) != count:
             raise ShapeError(f"there are {count} points, but {name} has {len(values)} values")
         if any(value <= 0 for value in values):
             raise InputError(f"{name} must be above 0, not {quote(given)}")
-        return [Fraction(value) ** 2 if is_absolute else unit and unit / value for value in values]
+        found = [Fraction(value) ** 2 if is_absolute else unit and unit / value for value in values]
+        return found if is_sequence(given) else found * count
 
     def invert(
         self,
@@ -284,3 +281,29 @@ class LinearPredictor(Predictor):
         from .calibration import LinearCurve
 
         return LinearCurve(self._estimate)
+
+
+class PlainPredictor(LinearPredictor):
+    """Where η is also the response itself, which is several times as quick."""
+
+    def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
+        unit, arithmetic = self._line._error_variance, self._arithmetic
+        if unit is None:
+            yield from super()._predict(data, options, question)
+            return
+        batches = list(points_at(self._estimate, data, options))
+        readings = self._new_readings(question, [seen for _, seen in batches])
+        for points, seen in batches:
+            if not question.interval:
+                yield from _in_place(arithmetic.vector(points.fitted()), seen)
+                continue
+            own = pick(list(islice(readings, len(seen.batch.rows))), seen.kept)
+            t = self._line._margin(Fraction(1), question.level)
+            yield from _in_place(
+                predictions(points.fitted(), points.spreads(), unit, own, t, arithmetic), seen
+            )
+
+
+def _in_place(values: Iterable[Any], seen: Observations, gap: Any = None) -> list[Any]:
+    """With a gap for each row that misses a value."""
+    return scatter(values, seen.kept, len(seen.batch.rows), gap)

@@ -17,7 +17,7 @@ from . import describe
 from .estimate import Estimate
 from .inference import Inference
 from .model import listed
-from .predictor import LinearPredictor
+from .predictor import PlainPredictor
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -38,7 +38,7 @@ def _by_row(name: str, meaning: str) -> cached_property[Vector]:
     return cached_property(collect)
 
 
-class Fit(Inference, LinearPredictor):
+class Fit(Inference, PlainPredictor):
     """A fitted regression. Printing it shows `summary()`."""
 
     def __init__(
