@@ -55,9 +55,16 @@ def conjugate_steps(
 
 
 def perpendicular(v: Vector, units: Rows, field: Field) -> Vector:
-    """v less its parts along these orthogonal unit vectors. Twice is enough (Kahan)."""
-    for u in units + units:
-        v = field.axpy(-field.dot(u, v), u, v)
+    """v less its parts along these orthogonal unit vectors.
+
+    If most of v cancels, rounding errors are left along them. Twice is enough (Kahan).
+    """
+    for _ in range(2 if units else 0):
+        before = field.dot(v, v)
+        for u in units:
+            v = field.axpy(-field.dot(u, v), u, v)
+        if 2 * field.dot(v, v) > before:
+            break
     return v
 
 

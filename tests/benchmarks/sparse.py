@@ -21,12 +21,13 @@ ROOT = Path(__file__).resolve().parents[2]
 SURVEYS = Path(os.environ.get("PURE_LSQ_DATA", ROOT.parent / "shared" / "data")) / "mtx" / "lsq"
 
 
-def survey(name):
+def survey(name, method="auto"):
     """numpy is given the dense array ready made."""
     import numpy as np
 
     def numbers(stem):
-        with gzip.open(SURVEYS / f"{stem}.mtx.gz", "rt") as file:
+        (path,) = SURVEYS.glob(f"{stem}.mtx*")
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
             return [line.split() for line in file if not line.startswith("%")]
 
     (height, width, _), *entries = numbers(name)
@@ -37,7 +38,7 @@ def survey(name):
     return Case(
         name,
         list,
-        lambda: lstsq(rows, b).x,
+        lambda: lstsq(rows, b, method).x,
         peer=lambda: np.linalg.lstsq(A, b, rcond=None)[0],
         tolerance=1e-7,
     )
@@ -69,8 +70,12 @@ def band(width):
     return Case("", make, lstsq)
 
 
+SURVEY_CASES = {
+    "illc1850": partial(survey, "illc1850"),
+    "well1033, by descent": partial(survey, "well1033", "gd"),
+}
 CASES = {
-    **({"illc1850": partial(survey, "illc1850")} if SURVEYS.is_dir() else {}),
+    **(SURVEY_CASES if SURVEYS.is_dir() else {}),
     **{f"levelling grid {n}×{n}": partial(grid, n) for n in (25, 50, 100)},
     **{f"{n:,} separate triangles": partial(separate_triangles, n) for n in (300, 3000)},
     **{f"a band of {n:,} unknowns": partial(band, n) for n in (1000, 10000)},
