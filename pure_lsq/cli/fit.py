@@ -16,7 +16,18 @@ from ..report.files import refuse_inputs, replacing
 from . import predict, sections
 from .commands import Command, Outcome
 from .inputs import data_and_formula, files_and_formula, protected
-from .options import MODEL, NUMBERS, OUTPUT, READING, Option, Options, assignment, interval
+from .options import (
+    INFERENCE,
+    MODEL,
+    NUMBERS,
+    OUTPUT,
+    READING,
+    Option,
+    Options,
+    assignment,
+    interval,
+    refuse,
+)
 from .progress import progress
 from .workers import workers
 
@@ -31,10 +42,7 @@ _DATA = Options(
     Option("--by", "COLUMN", "fit each level of this column on its own"),
     Option("--jobs", "N", "processes to use (default: all cores, on large input)", type=int),
 )
-_ESTIMATION = Options(
-    "estimation",
-    Option("--method", "NAME", "a textbook method: normal, qr, svd or gd"),
-)
+_METHOD = Options("method", Option("--method", "NAME", "a textbook one: normal, qr, svd or gd"))
 _CURVES = Options(
     "curves and nonlinear models",
     Option("--nonlinear", None, "every name in the formula that is no column is a parameter"),
@@ -62,6 +70,7 @@ _PARAMETERS = Options(
 )
 _FILES = Options(
     "files to write",
+    Option("--save", "FIT.json", "the fit, for the commands predict and invert"),
     Option("--residuals", "OUT.csv", "each row's fit, residual and influence"),
     Option("--plot", "OUT.svg", "a picture of the fit (needs leather)"),
 )
@@ -71,8 +80,8 @@ _CAPTIONS = Options(
     Option("--xlabel", "TEXT", "the name of its x axis"),
     Option("--ylabel", "TEXT", "the name of its y axis"),
 )
-_KEYWORDS = [MODEL, _ESTIMATION, NUMBERS, READING]  # these go to the library as they are
-_NEED_ROWS = ["method", "compare", "curve", "diagnostics", "residuals", "plot"]
+_KEYWORDS = [MODEL, INFERENCE, _METHOD, NUMBERS, READING]  # these go to the library as they are
+_NEED_ROWS = "method robust cluster lags compare curve diagnostics residuals plot".split()
 
 
 def run(args: Namespace) -> Outcome:
@@ -80,7 +89,7 @@ def run(args: Namespace) -> Outcome:
     _check(args, files)
     data, formula = data_and_formula(files, formula, args)
     keywords = {key: value for options in _KEYWORDS for key, value in options.given(args).items()}
-    keywords["keep_rows"] = any(getattr(args, name) for name in _NEED_ROWS)
+    keywords["keep_rows"] = any(getattr(args, name) is not None for name in _NEED_ROWS)
     is_searched = args.nonlinear or args.refine or args.curve not in (None, *CURVES)
     unit = "starts" if is_searched else "rows"
     with workers(args.jobs, files) as executor, progress(unit) as advance:
@@ -98,8 +107,28 @@ def run(args: Namespace) -> Outcome:
 
 def _check(args: Namespace, files: list[str]) -> None:
     """Refuse before the work, not after it."""
+    _check_outputs(args, protected([*files, *(args.predict or ()), *(args.invert or ())]))
+    if args.compare and not all(map(os.path.isfile, files)):
+        raise InputError("--compare reads the data twice, so it must be in a file")
+    if args.curve and args.nonlinear:
+        raise InputError("give --curve or --nonlinear, not both")
+    if args.refine and not args.curve:
+        raise InputError("--refine goes with --curve")
+    if args.curve or args.nonlinear:
+        refuse(args, [sections.LINEAR, INFERENCE], 'is for linear models, such as "log(y) ~ x"')
+    else:
+        refuse(args, [_PARAMETERS], "goes with --nonlinear or --curve")
+    if args.by:
+        for_one_fit = [_CURVES, sections.LINEAR, predict.QUESTIONS, _FILES]
+        refuse(args, for_one_fit, "is for one fit: choose a group with --where, not --by")
+    if not args.plot:
+        refuse(args, [_CAPTIONS], "goes with --plot")
+    if not predict.QUESTIONS.given(args):
+        refuse(args, [predict.ANSWERS, predict.PRECISION], "goes with --predict or --invert")
+
+
+def _check_outputs(args: Namespace, inputs: list[str | int]) -> None:
     outputs = list(_FILES.given(args).values())
-    inputs = protected(files + (args.predict or []) + (args.invert or []))
     for path in outputs:
         refuse_inputs(path, inputs)
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
@@ -108,20 +137,6 @@ def _check(args: Namespace, files: list[str]) -> None:
         from ..report.plots import check_path
 
         check_path(args.plot, inputs)
-    elif names := list(_CAPTIONS.given(args)):
-        raise InputError(f"--{names[0]} goes with --plot")
-    if args.compare and not all(map(os.path.isfile, files)):
-        raise InputError("--compare reads the data twice, so it must be in a file")
-    if args.refine and not args.curve:
-        raise InputError("--refine goes with --curve")
-    if args.curve and args.nonlinear:
-        raise InputError("give --curve or --nonlinear, not both")
-    if not args.curve and not args.nonlinear and (names := list(_PARAMETERS.given(args))):
-        raise InputError(f"--{names[0].replace('_', '-')} goes with --nonlinear or --curve")
-    if (args.curve or args.nonlinear) and (names := list(sections.LINEAR.given(args))):
-        raise InputError(
-            f'--{names[0]} is for linear models: fit the curve as one, as in "log(y) ~ x"'
-        )
 
 
 def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Any:
@@ -140,9 +155,6 @@ def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) 
 def _by_group(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Outcome:
     from .. import fit_groups
 
-    for options in (_CURVES, _PARAMETERS, sections.LINEAR, predict.QUESTIONS, _FILES):
-        for name in options.given(args):
-            raise InputError(f"--{name} is for one fit: choose a group with --where, not --by")
     groups = fit_groups(formula, data, args.by, **keywords)
     return Outcome(groups.blocks, lambda: groups.to_dict(args.level))
 
@@ -167,13 +179,24 @@ def _write_files(result: Any, args: Namespace) -> None:
 
             file = drafts.enter_context(replacing(args.residuals))
             write_csv(file, *result.residual_table())
+        if args.save:
+            result.save(args.save)
 
 
 COMMANDS = {
     "fit": Command(
         run,
         [
-            *(_DATA, MODEL, _ESTIMATION, _CURVES, _PARAMETERS, sections.SUMMARY, sections.LINEAR),
+            *(
+                _DATA,
+                MODEL,
+                INFERENCE,
+                _METHOD,
+                _CURVES,
+                _PARAMETERS,
+                sections.SUMMARY,
+                sections.LINEAR,
+            ),
             *(predict.QUESTIONS, predict.ANSWERS, predict.PRECISION),
             *(_FILES, _CAPTIONS, OUTPUT, NUMBERS, READING),
         ],
@@ -181,6 +204,7 @@ COMMANDS = {
             'fit data.csv "emf ~ T"',
             'fit data.xlsx "log(y) ~ x + C(batch)" --sheet Results --anova',
             'fit data.csv "emf ~ T" --predict T=62 --invert 2.00 --plot fit.svg',
+            'fit data.csv "y ~ x + z" --robust HC3 --test "x = z" --save fit.json',
             'fit data.csv "sales ~ cost" --curve exp --refine --format json',
             'fit decay.csv "N ~ a*exp(-t/tau) + b" --nonlinear --sigma s',
         ],

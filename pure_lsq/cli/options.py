@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..errors import quote
+from ..errors import InputError, quote
 
 # Either a user's text in quotes, or a keyword with perhaps its value.
 _MENTION = r"""(?<![\w=])'[^']*'|(?<![\w-])(\w+)=(?!=)(?:\[?("[^"]*"|'[^']*'|[\w.+-]*\w)\]?)?"""
@@ -52,6 +52,13 @@ def interval(text: str) -> tuple[str, list[str | None]]:
     """NAME=LOW:HIGH, where either end may be empty."""
     name, ends = assignment(text)
     return name, [end or None for end in ends.split(":")]
+
+
+def refuse(args: Namespace, sections: Iterable[Options], reason: str) -> None:
+    """None of these options may be given, as it would be ignored."""
+    for option in (option for section in sections for option in section.options):
+        if getattr(args, option.keyword) != option.settings["default"]:
+            raise InputError(f"{option.flag} {reason}")
 
 
 def assignment(text: str) -> tuple[str, str]:
@@ -122,4 +129,11 @@ MODEL = Options(
     Option("--sigma", "EXPRESSION", "each row's known standard deviation"),
     Option("--baseline", "FACTOR=LEVEL", "may be repeated", type=assignment, action="append"),
     Option("--missing", "WHAT", "drop (default) or error, for rows with missing values"),
+)
+INFERENCE = Options(
+    "robust errors and constraints",
+    Option("--robust", "KIND", "for unequal variances: HC0, HC1, HC2 or HC3"),
+    Option("--cluster", "COLUMN", "for errors that are related within its groups"),
+    Option("--lags", "N", "for errors that are related in time (Newey-West)", type=int),
+    Option("--constraint", "EQUATION", 'as in "a + b = 1"', dest="constraints", action="append"),
 )

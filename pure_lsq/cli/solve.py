@@ -6,7 +6,6 @@ from argparse import Namespace
 from typing import Any
 
 from .. import Matrix, gradient_descent, lstsq
-from ..errors import InputError
 from ..matrix.solving import Solution
 from ..matrix.system import System
 from ..solvers import METHODS
@@ -14,7 +13,7 @@ from ..tables.reading import read_rows
 from .commands import Command, Outcome
 from .inputs import exact_matrix, protected, right_side, source
 from .matrices import MATRIX, RTOL, in_full
-from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list
+from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list, refuse
 from .progress import progress
 
 
@@ -82,11 +81,10 @@ def _rows(args: Namespace) -> Any:
 
 
 def _check(args: Namespace, is_descent: bool) -> None:
-    if is_descent and args.method not in ("gd", "steepest"):
-        name, *_ = DESCENT.given(args) | _PLOT.given(args)
-        raise InputError(f"{name}= goes with --method gd or steepest")
-    if (is_descent or args.method == "lu") and (names := list(_LEAST_SQUARES.given(args))):
-        raise InputError(f"{names[0]}= goes with the least-squares methods")
+    if args.method not in ("gd", "steepest"):
+        refuse(args, [DESCENT, _PLOT], "goes with --method gd or steepest")
+    if is_descent or args.method == "lu":
+        refuse(args, [_LEAST_SQUARES], "goes with the least-squares methods")
     if args.plot:
         from ..report.plots import check_path
 

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..verification.reading import read_claim, read_published
 from .commands import Command, Outcome
 from .inputs import exact_matrix, read_system, source
-from .options import MODEL, OUTPUT, READING, Option, Options, assignment
+from .options import INFERENCE, MODEL, OUTPUT, READING, Option, Options, assignment, refuse
 
 _FORMS = "A B X, or --pinv A X, or --factors KIND A FACTOR..., or --fit FORMULA DATA TABLE"
 _CLAIM = Options(
@@ -44,6 +44,8 @@ def run(args: Namespace) -> Outcome:
         raise InputError(f"verify takes {_FORMS}")
     if (kinds and args.ridge) or (args.figure and not args.fit):
         raise InputError("--ridge goes with A B X, and --figure with --fit")
+    if not args.fit:
+        refuse(args, [MODEL, INFERENCE], "goes with --fit")
     result = _verdict(args)
     failure = None if result else result.verdict.partition(": ")[2].rstrip(".")
     return Outcome(result.blocks, result.to_dict, failure)
@@ -56,6 +58,7 @@ def _verdict(args: Namespace) -> Any:
 
         coef, figures = read_published(source(rest[0]), decimal=args.decimal)
         options = {**_DEMANDS.given(args), **MODEL.given(args), **READING.given(args)}
+        options.update(INFERENCE.given(args))
         figures.update(args.figure or ())
         return verify_fit(args.fit, source(first), coef, figures=figures, **options)
     from .. import verify, verify_factors, verify_pinv
@@ -77,7 +80,7 @@ def _claimed(name: str, args: Namespace) -> Rows:
 COMMANDS = {
     "verify": Command(
         run,
-        [_CLAIM, _DEMANDS, MODEL, OUTPUT, READING],
+        [_CLAIM, _DEMANDS, MODEL, INFERENCE, OUTPUT, READING],
         [
             "verify A.csv b.csv x.csv --min-digits 10",
             "verify --pinv A.csv X.csv",

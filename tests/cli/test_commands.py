@@ -11,7 +11,7 @@ from fractions import Fraction as F
 import pytest
 from conftest import ROOT
 
-from pure_lsq import fit, gradient_descent
+from pure_lsq import fit, gradient_descent, load_fit
 from pure_lsq.cli import main, progress
 
 THERMOCOUPLE = str(ROOT / "docs/examples/thermocouple.csv")
@@ -213,6 +213,22 @@ def test_a_saved_fit_inverts_each_sample_in_a_file(run, as_json, write, tmp_path
     assert [row["x"] for row in found[1:]] == [f.invert("2.5").x, None]
     assert "\n'=A1," in run("invert", saved, today, "--by", "id", "--format", "csv")
     assert len(as_json("invert", saved, today)["calibrations"]) == 4
+
+
+def test_inference_options_reach_the_fit_that_is_saved(as_json, tmp_path):
+    data, saved = ROOT / "docs/examples/plots.csv", tmp_path / "fit.json"
+    command = ["fit", data, "crop ~ N + P", "--save", saved]
+    for name, value in {"robust": "HC3", "cluster": "soil", "lags": 0}.items():
+        f = fit("crop ~ N + P", data, constraints=["P = 2*N"], **{name: value})
+        found = as_json(*command, f"--{name}", value, "--constraint", "P = 2*N")
+        assert found["stderr"] == f.stderr == load_fit(saved).stderr
+
+
+@pytest.mark.parametrize(
+    "option", ["--title=a", "--new-sigma=1", "--replicates", "--start=a=1", "--refine"]
+)
+def test_an_option_that_would_be_ignored_is_refused(run, option):
+    assert f"{option.split('=')[0]} goes with" in run("fit", THERMOCOUPLE, option, status=2)
 
 
 def test_errors(run, tmp_path):
