@@ -27,19 +27,14 @@ _MODERATE = 2.0**240  # a product of four such numbers is still a float
 _MOST_QUICK_DIGITS = 320 if sys.implementation.name == "cpython" else 0
 
 
-def doubling(precision: int) -> Iterator[int]:
-    """Doubling keeps the cost of all the failed attempts below that of the last."""
-    while True:
-        yield precision
-        precision *= 2
-
-
 def ladder(arithmetic: Arithmetic, rows: Rows) -> Iterator[Arithmetic]:
     """Ever more precise fields in which to work on this matrix: floats, then more digits."""
     if arithmetic is FLOAT and in_range(rows):
         yield FLOAT
-    for digits in doubling(max(arithmetic.digits or 0, FLOAT_DIGITS) + _FIRST_RUNG):
+    digits = max(arithmetic.digits or 0, FLOAT_DIGITS) + _FIRST_RUNG
+    while True:  # doubling keeps the cost of all the failed attempts below that of the last
         yield _with_digits(arithmetic, digits)
+        digits *= 2
 
 
 @contextmanager
