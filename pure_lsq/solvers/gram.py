@@ -44,8 +44,6 @@ class Gram(NamedTuple):
 
     def without(self, columns: Collection[int]) -> Gram:
         """With these columns of A set to zero."""
-        if not columns:
-            return self
         rows = [{j: g for j, g in row.items() if j not in columns} for row in self.rows]
         return Gram([{} if i in columns else row for i, row in enumerate(rows)], self.denominator)
 

@@ -1,8 +1,9 @@
 """Least squares: the x that minimises ‖Ax - b‖, and of several such the shortest.
 
-A tall matrix goes to the normal equations AᵀAx = Aᵀb, formed exactly and solved by refinement. A
-wide matrix with independent rows can meet Ax = b. The shortest such x lies in the row space, so it
-is Aᵀy, where AAᵀy = b: the same kind of system, and a smaller one.
+A tall matrix goes to the normal equations AᵀAx = Aᵀb, formed exactly and solved by refinement. For
+a wide one, the shortest x lies in the row space, so it is Aᵀy, where AAᵀy = b: the same kind of
+system, and a smaller one. If its rows are dependent, b first gives way to its projection on the
+column space, which has the same least-squares solutions and can be met.
 """
 
 from __future__ import annotations
@@ -17,29 +18,37 @@ from .normal_equations import NormalEquations
 from .operand import Operand
 from .refinement import solutions
 
+VERY_WIDE = 4  # columns to a row, from which AᵀA costs more than an exact projection of b
+
 
 def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
     """A⁺b for each b, correctly rounded; and the rank."""
-    if A.is_wide and A.T.equations.rank == A.height:
-        return _by_rows(A, rhs, A.T.equations), A.height
-    return _by_columns(A, rhs, A.equations), A.equations.rank
+    sides = list(map(scaled, rhs))
+    if A.is_wide and (reachable := _in_column_space(A, sides)):
+        equations = A.T.equations
+        found = solutions(equations.image(A.T.columns), reachable, A.arithmetic)
+    else:
+        equations = A.equations
+        found = equations.solve(list(map(A.columns.moments, sides)))
+    return list(map(A.arithmetic.vector, found)), equations.rank
+
+
+def _in_column_space(A: Operand, sides: list[Scaled]) -> list[Scaled] | None:
+    """The projection of each b, exactly. None if that costs too much."""
+    if A.T.equations.rank == A.height:
+        return sides
+    return A.T.equations.exact_minimum_norm(sides) if A.width > VERY_WIDE * A.height else None
 
 
 def solve_ridge(A: Operand, rhs: Rows, ridge: Exact) -> Rows:
     """Minimise ‖Ax - b‖² + ridge·‖x‖². The penalty adds to the diagonal of AᵀA, or of AAᵀ."""
-    lines, solve_with = (A.T.columns, _by_rows) if A.is_wide else (A.columns, _by_columns)
-    return solve_with(A, rhs, NormalEquations(lines.gram().shifted(ridge), A.arithmetic))
-
-
-def _by_columns(A: Operand, rhs: Rows, equations: NormalEquations) -> Rows:
-    """AᵀAx = Aᵀb"""
-    found = equations.solve([A.columns.moments(scaled(b)) for b in rhs])
-    return list(map(A.arithmetic.vector, found))
-
-
-def _by_rows(A: Operand, rhs: Rows, equations: NormalEquations) -> Rows:
-    """x = Aᵀy, where AAᵀy = b"""
-    found = solutions(equations.image(A.T.columns), list(map(scaled, rhs)), A.arithmetic)
+    sides = list(map(scaled, rhs))
+    if A.is_wide:
+        equations = NormalEquations(A.T.columns.gram().shifted(ridge), A.arithmetic)
+        found = solutions(equations.image(A.T.columns), sides, A.arithmetic)
+    else:
+        equations = NormalEquations(A.columns.gram().shifted(ridge), A.arithmetic)
+        found = equations.solve(list(map(A.columns.moments, sides)))
     return list(map(A.arithmetic.vector, found))
 
 

@@ -40,7 +40,8 @@ class NormalEquations:
         self.G, self.arithmetic = G, arithmetic
         self._basic: GramFactor | ExactBasis
         if noise or relations or not arithmetic.exact:
-            self._basic, found = factor_basis(G.without(relations or ()), arithmetic.bits, noise)
+            undecided = G.without(relations) if relations else G
+            self._basic, found = factor_basis(undecided, arithmetic.bits, noise)
             self.relations = relations or found
             self.basis = sorted(self._basic.order.columns)
         else:
@@ -61,6 +62,10 @@ class NormalEquations:
     def minimum_norm(self, vectors: Sequence[Scaled]) -> list[Scaled]:
         """For each z, the shortest x with Ax = Az."""
         return solutions(self._shortest(Given()), vectors, self.arithmetic)
+
+    def exact_minimum_norm(self, vectors: Sequence[Scaled]) -> list[Scaled] | None:
+        """The same with no rounding, unless that is out of reach."""
+        return self._shortest(Given()).exactly(vectors)
 
     def image(self, M: Columns) -> Solver:
         """The map from c to M times its basic solution."""

@@ -8,6 +8,7 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits
+from .least_squares import VERY_WIDE
 from .operand import Operand
 
 
@@ -20,7 +21,7 @@ def rank(A: Operand) -> int:
     tall = A.T if A.height < A.width else A  # it has the smaller Gram matrix
     if _is_full_at_a_glance(tall) or tall.equations.rank == tall.width:
         return tall.width
-    return A.equations.rank
+    return (tall if A.width > VERY_WIDE * A.height else A).equations.rank  # as `lstsq` finds it
 
 
 def _is_full_at_a_glance(A: Operand) -> bool:

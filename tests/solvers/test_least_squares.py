@@ -106,3 +106,23 @@ def test_ridge_on_a_wide_matrix_with_dependent_rows(ridge):
     want = oracle.lstsq(shifted, oracle.multiply([b], A)[0])
     assert lstsq(A, b, ridge=ridge, exact=True).x == want
     assert lstsq(A, b, ridge=ridge).x == floats(want)
+
+
+@pytest.mark.parametrize("rank", [1, 2, 4])
+def test_a_very_wide_matrix_of_deficient_rank(rank):
+    A, b = oracle.planted(random.Random(rank), 5, 24, rank), [1, -2, 4, 3, 0.1]
+    want = oracle.lstsq(A, b)
+    assert lstsq(A, b, exact=True).x == want
+    assert (lstsq(A, b).x, lstsq(A, b).rank) == (floats(want), rank)
+
+
+@pytest.mark.parametrize("spread", [0, 4])
+def test_many_centred_columns_lose_one_rank(spread):
+    rng = random.Random(spread)
+    columns = [[F(rng.randint(-99, 99)) for _ in range(6)] for _ in range(40)]
+    units = [F(10) ** rng.randint(-spread, spread) / 7 for _ in columns]
+    A = oracle.transpose([[u * (x - sum(c) / 6) for x in c] for c, u in zip(columns, units)])
+    b = [rng.gauss(0, 1) for _ in A]
+    found, want = lstsq(list(map(floats, A)), b), oracle.lstsq(A, b)
+    assert found.rank == Matrix(A, exact=False).rank() == 5
+    assert oracle.distance([found.x], [want]) < 1e-12 * oracle.largest([want])
