@@ -10,6 +10,7 @@ from ..arithmetic.vectors import others, pick
 from ..errors import InputError, quote
 from ..formula.linear import CONSTANT, Linear, equations
 from ..regression.fitting import fit
+from ..regression.model import listed
 from ..report.document import Block, Table
 from .claims import Claim, claimed_rows, one_solution
 from .data import Data, operands
@@ -40,8 +41,7 @@ class FitVerification(Verification):
         names = list(result.coef)
         claims = _claims(coef, names)
         # Under constraints the free coefficients are the unknowns, and the others follow from them.
-        constraints = fitted.keywords.get("constraints") or ()
-        solved = equations([constraints] if isinstance(constraints, str) else constraints, names)
+        solved = equations(listed(fitted.keywords.get("constraints")), names)
         free = others(solved, len(names))
         A, (b,) = operands(*_substituted(rows, y, solved, free))
         super().__init__(

@@ -162,3 +162,10 @@ def test_a_constrained_fit_is_judged_under_its_constraints():
 
     assert verdict("7/6", "-1/6").status == "exact" and verdict("1.17", "-0.17")
     assert not verdict("1.18", "-0.18") and verdict("1.17", "-0.18").wrong == ["coef[b]"]
+
+
+def test_a_table_with_robust_errors(write):
+    """For a mean of 1, 2 and 6, HC0 is √14/3 = 1.247, and the usual error is √(7/3) = 1.528."""
+    files = str(write("y\n1\n2\n6\n")), str(write("term,coef,se\nconst,3.0,1.247\n", "table.csv"))
+    assert main(["verify", "--fit", "y ~ 1", *files, "--robust", "HC0"]) == 0
+    assert main(["verify", "--fit", "y ~ 1", *files]) == 1
