@@ -23,7 +23,10 @@ _MOST_CURVES = 4  # of the search's, to follow down on all the rows
 
 
 class Choice:
-    """`best` is the answer, and `warnings` has what casts doubt on it."""
+    """`best` is the answer, and `warnings` has what casts doubt on it.
+
+    A start that is not the user's comes from a named model's rule.
+    """
 
     def __init__(
         self,
@@ -33,32 +36,33 @@ class Choice:
         is_users: bool = True,
     ) -> None:
         self._descent, self._start, self._progress = descent, start, progress
-        self._names = descent.model.names
+        self._names, self._is_users = descent.model.names, is_users
         self.notes: list[str] = []
         self.warnings: list[str] = []
         own = self._from_start()
-        if (
-            own
-            and (len(descent.model.linear) == len(self._names) or not self._is_doubtful(own))
-            and not own.unsettled
-        ):
+        if own and not self._is_doubtful(own):
             self.best = own
             return
         ends = self._searched(own)
         self.best = self._lowest(ends)
-        if own and (own.unsettled or own.has_full_rank < self.best.has_full_rank):
-            own = None
-        if own and self._is_level(own, self.best):
-            self.best = own
-        elif own and own.has_full_rank and is_users and self._is_near_start(own, 3):
-            self.warnings.append(
-                f"The start led to a local minimum. A lower one is at {self._shown(self.best)}."
-            )
+        if own and not own.unsettled and self._keeps(own):
             self.best = own
         elif start and is_users:
             self.notes.append("The start led to no good minimum, so this one is from the search.")
+        self.warnings += self._doubts(ends)
+
+    def _keeps(self, own: Minimum) -> bool:
+        """Does the start's minimum stand, beside the search's?"""
+        if own.has_full_rank and self._is_users and self._is_near_start(own, 3):
+            return True
+        return own.has_full_rank >= self.best.has_full_rank and not self._is_below(self.best, own)
+
+    def _doubts(self, ends: list[Minimum]) -> list[str]:
+        if self._is_below(lowest := self._lowest(ends), self.best):
+            return [f"The start led to a local minimum. A lower one is at {self._shown(lowest)}."]
         if rival := next(filter(self._is_rival, ends), None):
-            self.warnings.append(f"Another curve fits about as well: {self._shown(rival)}.")
+            return [f"Another curve fits about as well: {self._shown(rival)}."]
+        return []
 
     @cached_property
     def _survey(self) -> Survey:
@@ -83,6 +87,8 @@ class Choice:
     def _is_doubtful(self, end: Minimum) -> bool:
         """Was the start wild? Does the curve leave much of the variance, or some in a pattern?"""
         descent, sample = self._descent, self._descent.sample
+        if len(descent.model.linear) == len(self._names):  # there is only one valley
+            return bool(end.unsettled)
         if end.unsettled or not end.has_full_rank or not self._is_near_start(end, 100):
             return True
         share = (end.misfit / (spread(sample) or math.inf)) ** 2
@@ -115,7 +121,7 @@ class Choice:
         if not ends:
             raise ConvergenceError(
                 "the model has no value at any point tried: it overflows, or is undefined at some "
-                "row; give start=, or look in the data for a pole or the log of 0"
+                "row; give start=, or check the formula"
             )
         near = [end for end in ends if not end.unsettled and self._is_level(end, ends[0])]
         if near:
@@ -133,7 +139,10 @@ class Choice:
         return end.misfit / math.sqrt(max(len(self._descent.sample.y) - len(self._names), 1))
 
     def _rounding(self) -> float:
-        return float(self._descent.problem.size * 1e-15)
+        return float(self._descent.problem.size * 1e-14)
+
+    def _is_below(self, end: Minimum, other: Minimum) -> bool:
+        return end.misfit * (1 + 1e-6) + self._rounding() < other.misfit
 
     def _is_level(self, end: Minimum, lowest: Minimum) -> bool:
         """Is its rss within 4σ² of the lowest, so that the data hardly prefer either?"""
@@ -141,13 +150,9 @@ class Choice:
 
     def _is_rival(self, end: Minimum) -> bool:
         """Within one minimum's valley, curves that are level differ by less than 2σ."""
-        if (
-            end.unsettled
-            or not self._is_level(end, self.best)
-            or not self._is_level(self.best, end)
-        ):
+        if end.unsettled or not self._is_level(end, self.best):
             return False
-        return self._gap(end, self.best) > 3 * self._sigma(self.best) + 1e6 * self._rounding()
+        return self._gap(end, self.best) > 3 * self._sigma(self.best) + 1e5 * self._rounding()
 
     def _is_near_start(self, end: Minimum, factor: float) -> bool:
         sizes = [abs(end.p[j] / value) for j, value in self._start.items() if value]

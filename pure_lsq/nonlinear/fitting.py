@@ -113,30 +113,22 @@ def _fitted(
         raise InputError(
             f"{table.sums.n} row{'s' * (table.sums.n > 1)} cannot determine {unknowns} parameters"
         )
-    descent = Descent(
-        model_of(equation, names, table.columns, function), table.data, ends, table.arithmetic
-    )
-    if kind and not given and not bounds:
-        choice = _by_rules(NAMED[kind], descent, table.progress)
-    else:
-        choice = Choice(descent, given, table.progress)
+    model = model_of(equation, names, table.columns, function)
+    descent = Descent(model, table.data, ends, table.arithmetic)
+    try:
+        if kind and not given and not bounds:
+            choice = _by_rules(NAMED[kind], descent, table.progress)
+        else:
+            choice = Choice(descent, given, table.progress)
+    except ConvergenceError as error:
+        if not error.x:
+            table.name_undefined_row(equation.expression)
+        raise
     solution = solution_at(choice.best, table.data, table.arithmetic)
-
-    dropped, dependent = describe.dropped_note(table.sums), _rank_note(solution, names)
-    doubts = [
-        (dropped, MissingDataWarning),
-        (dependent, RankWarning),
-        *((text, PureLsqWarning) for text in choice.warnings),
-    ]
-    for text, category in doubts:
-        warn(text, category)
-    held = [
-        f"{names[j]} is on a bound or at a corner, so it has no standard error."
-        for j in solution.held
-    ]
-    if table.data.sigma_x:
-        held.append("The fit allows for the errors in x as well as those in y.")
-    notes = [*(text for text, _ in doubts if text), *held, *choice.notes, *table.left_out]
+    notes = _warn_of_doubts(table, choice, _rank_note(solution, names))
+    for j in solution.held:
+        place = "at a corner of the model" if ends[j] == (None, None) else "on a bound"
+        notes.append(f"{names[j]} is {place}, so it has no standard error.")
     sums = table.sums
     record = Record(
         formula=equation.text,
@@ -156,9 +148,20 @@ def _fitted(
         dropped_rows=[row for _, row in sums.dropped],
         n_excluded=sums.n_excluded,
         reading=str(sums.account),
-        notes=notes,
+        notes=[*notes, *choice.notes, *table.notes],
     )
     return NonlinearFit(record, table, function)
+
+
+def _warn_of_doubts(table: Table, choice: Choice, rank_note: str | None) -> list[str]:
+    doubts: dict[str | None, type[Warning]] = {
+        describe.dropped_note(table.sums): MissingDataWarning,
+        rank_note: RankWarning,
+        **dict.fromkeys(choice.warnings, PureLsqWarning),
+    }
+    for text, category in doubts.items():
+        warn(text, category)
+    return list(filter(None, doubts))
 
 
 def _by_rules(named: Named, descent: Descent, progress: Callable[[int], Any] | None) -> Choice:

@@ -117,6 +117,8 @@ class Guesser:
             frequency, _ = self.rng.choice(self._waves)
             change = math.tau * frequency * abs(self._x[i] - self._x[k])
         here, there = self._at_rows(argument)
+        if self.rng.random() < 0.1:  # far from the origin, exp may overflow before it bends
+            there = 0.0
         with suppress(ArithmeticError):
             ratio = change / abs(here - there)
             if self._can_rescale(argument):

@@ -77,6 +77,8 @@ class Descent:
         is_corner = rough.problem.lower != self.problem.lower
         if rough.unsettled or is_corner or not isinstance(self.model, FormulaModel):
             return rough
+        if simpler := _without_vanished_terms(rough):
+            return simpler
         if _floats_suffice(rough) and not self.wants_more_digits:
             return rough
         for digits in (self.digits + _GUARD_DIGITS, 2 * (self.digits + _GUARD_DIGITS)):
@@ -91,18 +93,18 @@ class Descent:
         """With abs(x - c), the least rss may lie at a corner. Hold c there, as a bound would."""
         problem, p = stalled.problem, stalled.at.p
         corners = [j for j in stalled.unsettled if _is_corner(problem, stalled.at, j)]
+        if not corners:
+            return None
         lower, upper = (
             [p[j] if j in corners else v for j, v in enumerate(ends)]
             for ends in (problem.lower, problem.upper)
         )
-        held = (
-            _descend_in_floats(problem._replace(lower=lower, upper=upper), p) if corners else None
-        )
+        held = _descend_in_floats(problem._replace(lower=lower, upper=upper), p)
         return held if held and all(_is_corner(problem, held.at, j) for j in corners) else None
 
     def _polished(self, rough: Minimum, field: Arithmetic) -> Minimum:
         problem = problem_of(self.model, self.data.rounded(field), self.bounds)
-        if sum(x.denominator > 1 for x in self.data.x) and len(self.data.x) > 1:
+        if len(self.data.x) > 1 and any(x.denominator > 1 for x in self.data.x):
             # One predictor may repeat others, but for the rounding of the data.
             problem = problem._replace(accuracy=field.nearest(self.eps))
         steps = 120 + 40 * (self.digits - FLOAT_DIGITS)
@@ -142,6 +144,18 @@ def _is_corner(problem: Problem, at: Linearised, j: int) -> bool:
     except ArithmeticError:
         return False
     return bool(dist(left, right) > at.lengths[j] / 1000 and dot(left, r) > 0 > dot(right, r))
+
+
+def _without_vanished_terms(found: Minimum) -> Minimum | None:
+    """In a perfect fit, a term of the size of rounding is 0, and its shape is not determined."""
+    at, problem = found.at, found.problem
+    p = list(at.p)
+    for j in problem.linear:
+        p[j] = p[j] if abs(p[j]) * at.lengths[j] > 16 * at.noise else 0.0
+    if at.misfit > 4 * at.noise or p == at.p:
+        return None
+    simpler = _descend_in_floats(problem._replace(linear=[]), problem.clipped(p))
+    return simpler if simpler and len(simpler.at.free) < len(at.free) else None
 
 
 def _floats_suffice(found: Minimum) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from .. import limits
@@ -134,12 +134,13 @@ def starts_and_bounds(names: list[str], start: Any, bounds: Any) -> tuple[dict[i
 def _by_position(names: list[str], option: str, given: Any) -> dict[int, Any]:
     if given is None:
         return {}
-    if not isinstance(given, Mapping):
+    if not hasattr(given, "keys"):
         if not is_sequence(given) or len(given) != len(names):
             raise InputError(
                 f"{option} must be a dict by name, or list one for each of {', '.join(names)}"
             )
         return dict(enumerate(given))
+    given = dict(given)
     for name in given:
         if name not in names:
             hint = nearest(str(name), names) or "."

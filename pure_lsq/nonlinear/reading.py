@@ -12,7 +12,8 @@ from ..arithmetic import FLOAT, requested
 from ..arithmetic.scaled import Scaled, concatenated
 from ..arithmetic.vectors import dot
 from ..errors import InputError, choose
-from ..formula.expressions import Node, apply, inputs
+from ..formula.evaluation import Evaluator
+from ..formula.expressions import Node, apply, inputs, operands, subtrees
 from ..formula.terms import Expression, Formula, Part, Term
 from ..regression import describe
 from ..regression.fitting import check_hooks, read_parts, refuse_foreign, row_weights
@@ -134,13 +135,14 @@ class Table:
         self.weighting = model.weights and (
             "sigma_x" if sigma_x else "sigma" if model.absolute else "weights"
         )
+        self._predictors, self._origin = predictors, source.batches[0].origin
         self.sums, self.lines = Sums(), list[int]()
         pieces = [self._read(model, batch, sigma_x) for batch in source.batches]
         self.sums.require_rows(model.where.text if model.where else None)
-        self.arithmetic, self.left_out = (
-            self.sums.arithmetic,
-            describe.left_out_notes(self.sums, model),
-        )
+        self.arithmetic = self.sums.arithmetic
+        self.notes = describe.left_out_notes(self.sums, model)
+        if sigma_x:
+            self.notes.append("The fit allows for the errors in x as well as those in y.")
         joined = map(concatenated, zip(*filter(None, pieces)))
         x = [next(joined) for _ in predictors]
         self.data = Data(x, next(joined), next(joined) if sigma_x else None, next(joined, None))
@@ -162,6 +164,16 @@ class Table:
             place = seen.evaluate.place(seen.values[-1].ints.index(least), inputs(sigma_x.node))
             raise InputError(f"{place}: sigma_x must not be negative")
         return [*seen.values, *filter(None, [seen.weights])]
+
+    def name_undefined_row(self, expression: Node) -> None:
+        """Raise if a part of the model that has no parameter fails at some row, as log(0) does."""
+        known = dict(zip(self._predictors, self.data.x))
+        evaluate = Evaluator(
+            known.items(), len(self.lines), FLOAT, lambda i, _: f"{self._origin} {self.lines[i]}"
+        )
+        for node in subtrees(expression):
+            if operands(node) and all(leaf.name in self.columns for leaf in inputs(node)):
+                evaluate(node)
 
     def total_sum_of_squares(self) -> Fraction:
         """About the weighted mean."""

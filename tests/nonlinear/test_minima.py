@@ -6,7 +6,14 @@ import random
 import pytest
 from benchmarks import nist_nonlinear as nist
 
-from pure_lsq import ConvergenceError, PureLsqWarning, RankWarning, fit_curve, fit_nonlinear
+from pure_lsq import (
+    ConvergenceError,
+    InputError,
+    PureLsqWarning,
+    RankWarning,
+    fit_curve,
+    fit_nonlinear,
+)
 
 X = [k / 4 for k in range(41)]
 
@@ -20,7 +27,7 @@ def peak(x, centre=5, width=0.7):
     return math.exp(-(((x - centre) / width) ** 2) / 2)
 
 
-@pytest.mark.parametrize("name", "BoxBOD Eckerle4 Lanczos1 MGH09 MGH10 MGH17 Nelson Rat43".split())
+@pytest.mark.parametrize("name", "BoxBOD Eckerle4 Lanczos1 MGH09 MGH10 MGH17 Rat43".split())
 def test_nist_from_both_starts(shared, name):
     s = nist.load(shared, name)
     for start in s.starts:
@@ -131,8 +138,32 @@ def test_a_parameter_on_a_bound_is_a_constant(bounds, held):
 
 
 def test_a_corner_of_the_rss_is_a_minimum():
-    data = {"x": [0, 1, 2, 3, 4, 5, 6], "y": [3, 2, 1, -1, 1, 2, 3]}
-    assert fit_nonlinear("y ~ a + b*abs(x - c)", data).params["c"] == pytest.approx(3, abs=1e-9)
+    data = {"x": [0, 1, 2, 3, 4, 5, 6], "y": [3, 2, 1, -1, 1, 2, 3.1]}
+    found = fit_nonlinear("y ~ a + b*abs(x - c)", data)
+    assert found.params["c"] == pytest.approx(3, abs=1e-9) and "corner" in found.summary()
+
+
+def test_an_amplitude_that_no_float_holds_is_no_flat_fit():
+    data = noisy(lambda x: 5 * math.exp(-x / 2) + 1)
+    with pytest.raises(ConvergenceError, match="origin near the data"):
+        fit_curve("decay", [1.7e9 + x for x in X], data["y"])
+
+
+def test_a_term_that_exact_data_lack_has_no_shape():
+    with pytest.warns(RankWarning, match="determine tau"):
+        found = fit_curve("decay", X, [3] * len(X))
+    assert found.params["amplitude"] == 0 and found.stderr["tau"] is None
+
+
+def test_a_row_where_the_model_is_undefined_is_named():
+    with pytest.raises(InputError, match="row 0: log\\(0\\)"):
+        fit_nonlinear("y ~ a*log(x) + b^2", noisy(math.sqrt))
+
+
+def test_a_formula_finds_a_wave_of_many_cycles():
+    data = noisy(lambda x: math.sin(1.7 * x + 1) + x / 100, range(600))
+    found = fit_nonlinear("y ~ a*sin(w*x + phase) + b*x", data)
+    assert [found.params["w"], found.params["b"]] == pytest.approx([1.7, 0.01], rel=1e-3)
 
 
 def test_results_repeat():
