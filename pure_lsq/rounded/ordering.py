@@ -24,7 +24,7 @@ def minimum_degree(pattern: Sequence[Collection[int]]) -> tuple[list[int], int]:
     queue = [(len(neighbours), k) for k, neighbours in graph.items()]
     heapify(queue)
     order = []
-    while len(graph) > _FEW and queue[0][0] <= _DENSE * len(graph):
+    while len(graph) > _FEW and _is_sparse(queue[0][0], len(graph), n):
         degree, k = heappop(queue)
         if k in graph and degree == len(graph[k]):  # else the entry is out of date
             order.append(k)
@@ -34,3 +34,8 @@ def minimum_degree(pattern: Sequence[Collection[int]]) -> tuple[list[int], int]:
                 graph[i] -= {i, k}
                 heappush(queue, (len(graph[i]), i))
     return order + list(graph), len(order)
+
+
+def _is_sparse(degree: int, remaining: int, n: int) -> bool:
+    """A rest that is tiny beside n is cheap either way, but slows each column of the inverse."""
+    return degree <= _DENSE * remaining or (remaining**2 < n and degree < remaining - 1)

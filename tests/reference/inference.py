@@ -153,7 +153,8 @@ def lines(cases):
     return "[\n" + ",\n".join(map(json.dumps, cases)) + "\n]"
 
 
-Path(__file__).with_suffix(".json").write_text(
-    f'{{"statsmodels": "{statsmodels.__version__}",\n'
-    f'"fits": {lines(fits())},\n"type_two": {lines(type_two())}}}\n'
-)
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".json").write_text(
+        f'{{"statsmodels": "{statsmodels.__version__}",\n'
+        f'"fits": {lines(fits())},\n"type_two": {lines(type_two())}}}\n'
+    )
