@@ -89,24 +89,36 @@ def lstsq(
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
     choose("method", method, METHODS)
-    system, ridge = System(A, b, exact, digits), 0 if ridge == 0 else at_least_zero("ridge", ridge)
+    system = System(A, b, exact, digits)
     is_constrained = nonnegative or equal is not None or bounds is not None
+    if method == "auto" and rtol is None and ridge == 0 and not is_constrained:
+        return Solution(
+            system, *least_squares.solve(admitted(system.A, None, system.rhs), system.rhs)
+        )
+    constraints = (equal, bounds, nonnegative) if is_constrained else None
+    return Solution(system, *_with_options(system, method, rtol, ridge, constraints))
+
+
+def _with_options(
+    system: System, method: str, rtol: Any, ridge: Any, constraints: tuple[Any, Any, bool] | None
+) -> tuple[Rows, int | None]:
+    """The solutions, and the rank if it came with them."""
+    ridge = at_least_zero("ridge", ridge)
     if cutoff := cutoff_of(rtol):
-        if ridge or is_constrained or method not in ("auto", "svd"):
+        if ridge or constraints or method not in ("auto", "svd"):
             raise InputError(
                 "rtol= cuts off singular values, and goes with no other method or option"
             )
-        return Solution(system, *solve_truncated(system.A, system.rhs, cutoff))
-    if (method != "gd" or rtol is not None) and not ridge:
+        return solve_truncated(system.A, system.rhs, cutoff)
+    if not ridge and (method != "gd" or rtol is not None):  # that check would factor A
         system.A = admitted(system.A, rtol, system.rhs)
-    if is_constrained:
+    if constraints:
         from .constraints import solve_within
 
-        x = solve_within(system, method, ridge, equal, bounds, nonnegative)
-        return Solution(system, x, None)
+        return solve_within(system, method, ridge, *constraints), None
     if ridge:
-        return Solution(system, _with_ridge(system.A, system.rhs, method, ridge), None)
-    return Solution(system, *_by_method(system.A, system.rhs, method))
+        return _with_ridge(system.A, system.rhs, method, ridge), None
+    return _by_method(system.A, system.rhs, method)
 
 
 def _by_method(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int | None]:
