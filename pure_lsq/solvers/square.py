@@ -19,6 +19,7 @@ from ..errors import RangeError, SingularError
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU
+from .columns import SparseRows
 from .operand import Operand
 from .refinement import Factored, solutions
 
@@ -33,7 +34,7 @@ def solve(A: Operand, rhs: Rows) -> Rows:
     try:
         if arithmetic.exact or not A.width:
             found = _solve_exactly(A, sides)
-        elif A.sparse_rows and sum(len(row) ** 2 for row in A.sparse_rows) < _SPARSE * A.width**2:
+        elif A.sparse_rows and _has_sparse_gram(A.sparse_rows):
             found = _solve_sparse(A, sides)
         else:
             lu, field, lost = next(_factorizations(A))
@@ -61,7 +62,7 @@ class _Eliminated(Factored):
         self._A, self._lu, self._field = A, lu, field
         self._sure_bits = int(good_bits(field.bits, lost, A.width))
         self.good_bits = max(self._sure_bits, _LEAST_GAIN)
-        with field.active():
+        with field.active():  # U's columns are about as long as those of A
             lengths = scaled(list(map(field.norm, zip(*lu.U))))
         self.sizes = list(map(int.bit_length, lengths.ints))
 
@@ -78,6 +79,7 @@ class _Eliminated(Factored):
 
     def measure(self, r: list[int], step: list[int], step_bits: int) -> tuple[list[int], int]:
         residual = [v - dot(row.ints, step) for v, row in zip(r, self._A.scaled_rows)]
+        # What a step gets wrong lies below its sure bits. That is an estimate, and no proof.
         return residual, step_bits - self._sure_bits + 2
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled]:
@@ -93,6 +95,11 @@ def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
     rows = [row.ints for row in A.scaled_rows]
     found = dispatch.solve(rows, [_like_rows(A, b).ints for b in rhs])
     return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
+
+
+def _has_sparse_gram(rows: SparseRows) -> bool:
+    """A row of k entries gives AᵀA at most k²."""
+    return sum(len(row) ** 2 for row in rows) < _SPARSE * len(rows) ** 2
 
 
 def _solve_sparse(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
