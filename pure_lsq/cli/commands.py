@@ -66,6 +66,9 @@ def parse(argv: list[str]) -> tuple[Command, Namespace]:
     parser._negative_number_matcher = re.compile(r"-\.?\d|-inf")
     for options in command.options:
         options.add_to(parser)
+    parser.usage = (
+        f"%(prog)s [options] {' '.join(filter(None, (o.usage for o in command.options)))}"
+    )
     # Intermixed, so that options may stand between the files and the formula.
     return command, parser.parse_intermixed_args(argv[1:], Namespace(command=name))
 

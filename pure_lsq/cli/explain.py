@@ -9,7 +9,7 @@ from .. import explain
 from ..errors import InputError
 from .commands import Command, Outcome
 from .inputs import data_and_formula, exact_matrix, files_and_formula, read_system
-from .options import MODEL, OUTPUT, READING, Option, Options
+from .options import MODEL, OUTPUT, READING, Option, Options, refuse
 from .solve import DESCENT
 
 _FILES = {
@@ -54,11 +54,14 @@ def run(args: Namespace) -> Outcome:
     for name, topics in _TAKERS.items():
         if name in keywords and args.topic not in topics:
             raise InputError(f"--{name} goes with explain {', '.join(topics)}")
+    if args.topic != "descent":
+        refuse(args, [DESCENT], "goes with explain descent")
     files, formula = files_and_formula(args.files)
     if args.topic == "fit" or (args.topic == "lstsq" and formula and "~" in formula):
         data, formula = data_and_formula(files, formula, args)
         steps = explain.fit(formula, data, **keywords, **MODEL.given(args), **READING.given(args))
     else:
+        refuse(args, [MODEL], "goes with explain fit")
         if args.topic == "descent":
             keywords.update(DESCENT.given(args))
         steps = getattr(explain, args.topic.replace("-", "_"))(*_operands(args), **keywords)

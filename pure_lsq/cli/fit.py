@@ -24,7 +24,7 @@ from .options import (
     READING,
     Option,
     Options,
-    assignment,
+    assignments,
     interval,
     refuse,
 )
@@ -58,10 +58,10 @@ _PARAMETERS = Options(
     "their parameters",
     Option(
         "--start",
-        "NAME=VALUE",
+        "A=1,B=2",
         "where to begin (default: search)",
-        type=assignment,
-        action="append",
+        type=assignments,
+        action="extend",
     ),
     Option(
         "--bounds", "NAME=LOW:HIGH", "either end may be left out", type=interval, action="append"
@@ -76,9 +76,9 @@ _FILES = Options(
 )
 _CAPTIONS = Options(
     "the words of --plot",
-    Option("--title", "TEXT", "its title (default: the formula)"),
-    Option("--xlabel", "TEXT", "the name of its x axis"),
-    Option("--ylabel", "TEXT", "the name of its y axis"),
+    Option("--title", "TEXT", "its title (default: the formula)", type=str),
+    Option("--xlabel", "TEXT", "the name of its x axis", type=str),
+    Option("--ylabel", "TEXT", "the name of its y axis", type=str),
 )
 _KEYWORDS = [MODEL, INFERENCE, _METHOD, NUMBERS, READING]  # these go to the library as they are
 _NEED_ROWS = "method robust cluster lags compare curve diagnostics residuals plot".split()
@@ -90,8 +90,7 @@ def run(args: Namespace) -> Outcome:
     data, formula = data_and_formula(files, formula, args)
     keywords = {key: value for options in _KEYWORDS for key, value in options.given(args).items()}
     keywords["keep_rows"] = any(getattr(args, name) is not None for name in _NEED_ROWS)
-    is_searched = args.nonlinear or args.refine or args.curve not in (None, *CURVES)
-    unit = "starts" if is_searched else "rows"
+    unit = "starts" if _is_searched(args) else "rows"
     with workers(args.jobs, files) as executor, progress(unit) as advance:
         keywords.update(executor=executor, progress=advance)
         if args.by:
@@ -103,6 +102,10 @@ def run(args: Namespace) -> Outcome:
     )
     _write_files(result, args)  # last, once nothing else can fail
     return outcome
+
+
+def _is_searched(args: Namespace) -> bool:
+    return bool(args.nonlinear or args.refine or args.curve not in (None, *CURVES))
 
 
 def _check(args: Namespace, files: list[str]) -> None:
@@ -118,8 +121,12 @@ def _check(args: Namespace, files: list[str]) -> None:
         refuse(args, [sections.LINEAR, INFERENCE], 'is for linear models, such as "log(y) ~ x"')
     else:
         refuse(args, [_PARAMETERS], "goes with --nonlinear or --curve")
+    if args.curve and not _is_searched(args):
+        refuse(args, [sections.COVARIANCE], "of a straight-line curve needs --refine")
+    if _is_searched(args) and not args.refine:
+        refuse(args, [_METHOD], "is for linear models")
     if args.by:
-        for_one_fit = [_CURVES, sections.LINEAR, predict.QUESTIONS, _FILES]
+        for_one_fit = [_CURVES, sections.COVARIANCE, sections.LINEAR, predict.QUESTIONS, _FILES]
         refuse(args, for_one_fit, "is for one fit: choose a group with --where, not --by")
     if not args.plot:
         refuse(args, [_CAPTIONS], "goes with --plot")
@@ -187,16 +194,8 @@ COMMANDS = {
     "fit": Command(
         run,
         [
-            *(
-                _DATA,
-                MODEL,
-                INFERENCE,
-                _METHOD,
-                _CURVES,
-                _PARAMETERS,
-                sections.SUMMARY,
-                sections.LINEAR,
-            ),
+            *(_DATA, MODEL, INFERENCE, _METHOD, _CURVES, _PARAMETERS),
+            *(sections.SUMMARY, sections.COVARIANCE, sections.LINEAR),
             *(predict.QUESTIONS, predict.ANSWERS, predict.PRECISION),
             *(_FILES, _CAPTIONS, OUTPUT, NUMBERS, READING),
         ],

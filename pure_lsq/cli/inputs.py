@@ -41,6 +41,14 @@ def names_a_file(word: str) -> bool:
 
 
 def files_and_formula(words: Sequence[str]) -> tuple[list[str], str | None]:
+    """The formula stands last, or as in the library, first."""
+    if (
+        len(words) > 1
+        and "~" in words[0]
+        and not names_a_file(words[0])
+        and names_a_file(words[-1])
+    ):
+        return list(words[1:]), words[0]
     if len(words) > 1 and not names_a_file(words[-1]):
         return list(words[:-1]), words[-1]
     return list(words), None

@@ -13,8 +13,14 @@ from typing import Any
 
 from ..errors import InputError, quote
 
-# Either a user's text in quotes, or a keyword with perhaps its value.
-_MENTION = r"""(?<![\w=])'[^']*'|(?<![\w-])(\w+)=(?!=)(?:\[?("[^"]*"|'[^']*'|[\w.+-]*\w)\]?)?"""
+_MENTION = r"""(?xm)
+    (?<![\w=])'[^']*' | ^[ ].*    # the user's own text, in quotes or set off, which must stay
+  | (?<![\w-])(\w+)               # a keyword:
+    (?: =(?!=) (?:\[?("[^"]*"|'[^']*'|[\w.+-]*\w)\]?)?  # before =, and perhaps its value
+      | (?=[ ]must[ ])            # or as the subject of a rule
+    )
+  | \b([a-z]+_[a-z]+)\b           # or one that is no English word
+"""
 
 
 class Option:
@@ -23,7 +29,7 @@ class Option:
     def __init__(self, flag: str, value: str | None, meaning: str, **settings: Any) -> None:
         self.flag = flag
         self.keyword = settings.get("dest", flag.lstrip("-").replace("-", "_"))
-        form = {"metavar": value} if value else {"action": "store_true"}
+        form = {"metavar": value, "type": filled} if value else {"action": "store_true"}
         self.settings = {**form, "help": meaning, "default": None, **settings}
 
 
@@ -32,6 +38,12 @@ class Options:
 
     def __init__(self, title: str, *options: Option) -> None:
         self.title, self.options = title, options
+
+    @property
+    def usage(self) -> str:
+        """The words that are no options."""
+        words = [option.settings for option in self.options if not option.flag.startswith("-")]
+        return " ".join(word["metavar"] + "..." * ("nargs" in word) for word in words)
 
     def add_to(self, parser: ArgumentParser) -> None:
         group = parser.add_argument_group(self.title)
@@ -43,7 +55,7 @@ class Options:
         found = {}
         for option in self.options:
             if (value := getattr(args, option.keyword)) is not None:
-                is_mapping = option.settings.get("type") in (assignment, interval)
+                is_mapping = option.settings.get("type") in (assignment, assignments, interval)
                 found[option.keyword] = dict(value) if is_mapping else value
         return found
 
@@ -61,11 +73,23 @@ def refuse(args: Namespace, sections: Iterable[Options], reason: str) -> None:
             raise InputError(f"{option.flag} {reason}")
 
 
+def filled(text: str) -> str:
+    """An empty word is most often a shell variable that was never set."""
+    if not text:
+        raise ArgumentTypeError("must not be empty")
+    return text
+
+
 def assignment(text: str) -> tuple[str, str]:
     name, sign, value = text.partition("=")
     if not sign:
         raise ArgumentTypeError(f"takes NAME=VALUE, not {quote(text)}")
     return name.strip(" `"), value.strip()
+
+
+def assignments(text: str) -> list[tuple[str, str]]:
+    """a=1,b=2. A value may have a comma of its own."""
+    return list(map(assignment, re.split(r",(?=[^,]*=)", text)))
 
 
 def comma_list(text: str) -> list[str]:
@@ -84,7 +108,7 @@ def respelled(message: str, flags: Mapping[str, str]) -> str:
     """
 
     def as_option(mention: re.Match[str]) -> str:
-        flag, value = flags.get(mention[1], ""), mention[2]
+        flag, value = flags.get(mention[1] or mention[3], ""), mention[2]
         if not flag.startswith("--"):
             return mention[0]
         if value == "False" and not flag.startswith("--no-"):
@@ -117,7 +141,9 @@ READING = Options(
     Option("--comments", None, "whether # starts a comment line", action=BooleanOptionalAction),
     Option("--comment", "PREFIX", "what other comment lines start with"),
     Option("--quotes", None, 'whether " encloses a cell', action=BooleanOptionalAction),
-    Option("--na", "TEXT", "a marker of a missing value; may be repeated", action="append"),
+    Option(
+        "--na", "TEXT", "a marker of a missing value; may be repeated", type=str, action="append"
+    ),
     Option("--names", "A,B,...", "names for the first columns"),
     Option("--encoding", "NAME", "such as cp1252 or utf-16 (default: UTF-8)"),
     Option("--sheet", "NAME", "an xlsx sheet's name, or its position from 1"),

@@ -14,7 +14,7 @@ from ..tables.columns import Batch, Column, Wanted
 from ..tables.options import read_options
 from ..tables.sources import parts
 from .inputs import names_a_file, source
-from .options import assignment
+from .options import assignment, assignments
 
 _SEVERAL_NUMBERS = r"[-+.\deE]*\d\.?([,;\s]+[-+.\deE]*\d\.?)+"
 
@@ -40,9 +40,10 @@ def points(word: str, predictors: Sequence[str], keywords: Mapping[str, Any]) ->
     if "=" not in word and len(predictors) != 1:
         example = ",".join(f"{name}=..." for name in predictors)
         raise InputError(f"{quote(word)} does not name the predictors, as in {example}")
-    pairs = re.split(r",(?=[^,]*=)", word) if "=" in word else []
-    given = dict(map(assignment, pairs)) or {predictors[0]: word}
-    cells = {name: [_one_value(text, keywords)] for name, text in given.items()}
+    pairs = assignments(word) if "=" in word else [(predictors[0], word)]
+    cells = {name: [_one_value(text, keywords)] for name, text in pairs}
+    if len(cells) < len(pairs):
+        raise InputError(f"{quote(word)} names a column twice; give each point on its own")
     options = read_options({"decimal": keywords.get("decimal")})
     return Points([word], [part.load() for part in parts(cells, options, Wanted())])
 

@@ -13,7 +13,7 @@ from ..errors import InputError, quote
 from ..report.document import Heading, Paragraph, Table
 from ..report.estimates import Figure, estimate_table, to_uncertainty
 from .commands import Outcome
-from .options import READING, Option, Options, respelled
+from .options import READING, Option, Options, refuse, respelled
 from .points import Reading, points, readings, stated
 from .sections import section
 
@@ -57,6 +57,8 @@ def _precision(args: Namespace) -> dict[str, str]:
 def predictions(
     fit: Any, words: Sequence[str], keywords: Mapping[str, Any], args: Namespace
 ) -> Outcome:
+    if args.interval != "prediction" and not getattr(args, "invert", None):
+        refuse(args, [PRECISION], "goes with --interval prediction")
     records = []
     for names, data in (points(word, fit.predictors, keywords) for word in words):
         precision = {key: stated(text, data, keywords) for key, text in _precision(args).items()}

@@ -6,7 +6,6 @@ from argparse import Namespace
 
 from .. import load_fit
 from .commands import Command, Outcome
-from .inputs import source
 from .options import FORMATS, LEVEL, READING, Option, Options, output
 from .predict import INTERVAL, PRECISION, REPLICATES, calibrations, predictions
 
@@ -18,7 +17,7 @@ _BY = Option("--by", "COLUMN", "take the readings of each sample in this column 
 
 
 def run(args: Namespace) -> Outcome:
-    fit, keywords = load_fit(source(args.fit)), READING.given(args)
+    fit, keywords = load_fit(args.fit), READING.given(args)
     if args.command == "predict":
         return predictions(fit, args.points, keywords, args)
     return calibrations(fit, args.readings, args.by, keywords, args)

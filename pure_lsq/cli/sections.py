@@ -16,6 +16,7 @@ SUMMARY = Options(
     LEVEL,
     Option("--all-levels", None, "list every level of a large factor"),
 )
+COVARIANCE = Options("further sections", Option("--covariance", None, "the estimates' covariance"))
 LINEAR = Options(
     "further sections, for linear models",
     Option("--anova", None, "the sequential analysis of variance"),
@@ -23,7 +24,6 @@ LINEAR = Options(
     Option("--test", "EQUATIONS", 'such as "a = b; c = 0"; may be repeated', action="append"),
     Option("--estimate", "SUM", 'a contrast such as "a - 2*b"; may be repeated', action="append"),
     Option("--compare", "FORMULA", "the F test against a nested model"),
-    Option("--covariance", None, "the coefficients' covariance"),
     Option("--diagnostics", None, "variance inflation and Durbin-Watson"),
 )
 

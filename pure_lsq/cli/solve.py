@@ -50,12 +50,17 @@ DESCENT = Options(
     Option("--start", "X1,X2,...", "where descent starts (default: 0)", type=comma_list),
     Option("--max-iterations", "N", "give up after this many steps", type=int),
 )
+_ITERATION = Options(
+    "descent",
+    *DESCENT.options,
+    Option("--tolerance", "SHARE", "the relative error at which to stop"),
+)
 _PLOT = Options("picture", Option("--plot", "OUT.svg", "descent's loss by step (needs leather)"))
 
 
 def run(args: Namespace) -> Outcome:
     numbers = {"exact": False, **NUMBERS.given(args)}  # the files are read exactly in any case
-    is_descent = bool(args.method == "steepest" or args.plot or DESCENT.given(args))
+    is_descent = bool(args.method == "steepest" or args.plot or _ITERATION.given(args))
     _check(args, is_descent)
     A = exact_matrix(args.A, args) if args.method == "lu" else _rows(args)
     b = right_side(args.B, len(A), args)
@@ -82,7 +87,7 @@ def _rows(args: Namespace) -> Any:
 
 def _check(args: Namespace, is_descent: bool) -> None:
     if args.method not in ("gd", "steepest"):
-        refuse(args, [DESCENT, _PLOT], "goes with --method gd or steepest")
+        refuse(args, [_ITERATION, _PLOT], "goes with --method gd or steepest")
     if is_descent or args.method == "lu":
         refuse(args, [_LEAST_SQUARES], "goes with the least-squares methods")
     if args.plot:
@@ -95,7 +100,9 @@ def _descend(A: Any, b: Any, args: Namespace, numbers: dict[str, Any]) -> dict[s
     method = "steepest" if args.method == "steepest" else None
     with progress("steps") as advance:
         callback = (lambda _: advance(1)) if advance else None
-        found = gradient_descent(A, b, method, callback=callback, **DESCENT.given(args), **numbers)
+        found = gradient_descent(
+            A, b, method, callback=callback, **_ITERATION.given(args), **numbers
+        )
     if args.plot:
         found.plot(args.plot)
     return _figures(_solution(A, b, found.x, numbers)) | {"iterations": found.iterations}
@@ -113,7 +120,7 @@ def _figures(solution: Solution) -> dict[str, Any]:
 COMMANDS = {
     "solve": Command(
         run,
-        [_SYSTEM, _LEAST_SQUARES, DESCENT, _PLOT, OUTPUT, NUMBERS, READING],
+        [_SYSTEM, _LEAST_SQUARES, _ITERATION, _PLOT, OUTPUT, NUMBERS, READING],
         ["solve A.mtx b.mtx", "solve A.csv b.csv --method qr --digits 50"],
     )
 }

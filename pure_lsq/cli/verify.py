@@ -16,6 +16,7 @@ _FORMS = "A B X, or --pinv A X, or --factors KIND A FACTOR..., or --fit FORMULA 
 _CLAIM = Options(
     "the claim",
     Option("files", "FILE", _FORMS, nargs="+"),
+    Option("--exact", None, "judge in exact arithmetic, as is always done"),
     Option("--pinv", None, "X is a claimed pseudoinverse"),
     Option("--factors", "KIND", "lu, qr, cholesky, svd, eigh or inv"),
     Option("--fit", "FORMULA", "TABLE holds this fit's coefficients, and perhaps more figures"),

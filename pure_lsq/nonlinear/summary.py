@@ -9,6 +9,7 @@ from ..regression.model import Model
 from ..regression.summary import criteria, scatter, scatter_notes, weighting_notes
 from ..report.document import Block, Paragraph
 from ..report.estimates import Figure, estimate_table, figure_table
+from ..report.numbers import show
 
 
 def blocks(title: str, model: Model, figures: Mapping[str, Any], level: Any) -> list[Block]:
@@ -23,8 +24,9 @@ def blocks(title: str, model: Model, figures: Mapping[str, Any], level: Any) -> 
     remarks = [*figures["notes"], *scatter_notes(figures["chi2_p"]), *weighting_notes(model)]
     if not figures["df_resid"]:
         remarks.append("There are no more rows than parameters, so none is left to estimate σ.")
+    values = [f"{name} = {show(value, 10)}" for name, value in figures["params"].items()]
     return [
-        Paragraph(title),
+        Paragraph(f"{title}, with {', '.join(values)}"),
         estimate_table(estimates, level, ("parameter", "estimate")),
         figure_table(overall | scatter(model, figures) | criteria(model, figures)),
         *map(Paragraph, filter(None, [*remarks, figures["reading"]])),

@@ -95,7 +95,7 @@ def _figure(text: str) -> str:
 
 def _escape(text: str) -> str:
     # Long numbers get places at which a line may break.
-    is_long = re.search(r"\d{18}", text)
+    is_long = re.search(r"[\d/]{18}", text)
     pieces = re.split(r"(?<=\d{3})(?=\d{3})", printable(text)) if is_long else [printable(text)]
     escaped = (re.sub(f"{_SCRIPTS.pattern}|[^A-Za-z0-9 ]", _character, p) for p in pieces)
     return re.sub(r"(?<![\w}])-\{\}(?=\d)", "$-$", r"\allowbreak{}".join(escaped))

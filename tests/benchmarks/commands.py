@@ -1,12 +1,15 @@
-"""Each matrix command, from files to printed text, beside a script with mpmath or sympy."""
+"""Each command, from files to printed text, beside a script with mpmath, sympy or statsmodels."""
 
 import json
+import math
 import os
 import random
 import sys
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from pure_lsq import fit, lstsq
 
 from .processes import OURS, measure
 from .timing import Case, check, duration, flat, print_header, print_row, times_as
@@ -43,6 +46,10 @@ COMMANDS = [
     ("lu", "S", "U", FP + "show(*m.lu(A)[::-1])"),
     ("cholesky", "S", "L", FP + "L = m.cholesky(A); show(L, L.T)"),
     ("svd", "A", "s", FP + "U, s, Vt = m.svd_r(A); show(s, U, Vt)"),
+    ("svd --full", "A", "s", FP + "U, s, Vt = m.svd_r(A, True); show(s, U, Vt)"),
+    ("eigh", "S", "w", FP + "show(*m.eigsy(A))"),
+    ("trace", "A", "trace", FP + "print(sum(A[i, i] for i in range(A.rows)))"),
+    ("lu --no-pivoting", "S", "U", FP + "show(*m.lu(A)[::-1])"),
     ("qr", "A", "R", MP.replace("50", "15") + "show(*m.qr(A)[::-1])"),
     ("solve --digits 50", "Ab", "x", MP + "show(m.lu_solve(A, *b))"),
     ("solve --exact", "Zz", "x", SYMPY + "show(*A.solve_den(*b))"),
@@ -55,8 +62,46 @@ COMMANDS = [
         "null_space",
         SYMPY + "N = A.nullspace(); show(N, N[0, -1].element)",
     ),
-    ("verify", "Abb", None, None),
+    ("column-space --exact", "W", None, None),
+    ("solve --bounds 0 1", "Ab", None, None),
+    ("verify", "Abx", None, None),
     ("explain elimination --limit 15", "Zz", None, None),
+]
+
+ROWS = (2_000, 20_000)
+STATSMODELS = """
+import sys, pandas, statsmodels.formula.api as smf
+d = pandas.read_csv(sys.argv[1])
+"""
+LINE = "m = smf.ols('y ~ x', d).fit"
+CURVE_FIT = """
+import sys, numpy, scipy.optimize
+x, _, g, z = numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=1).T
+model = lambda x, a, tau: a * numpy.exp(-x / tau)
+print(*scipy.optimize.curve_fit(model, x, z, [5, 2])[0])
+"""
+# The command, the part of its result that the script prints, and that script. {0} is a table of
+# x, y, g and z, and {1} the saved fit of y on x. The peers of `predict` have to fit again.
+ON_TABLES = [
+    ("fit {0} y~x --robust HC3", "stderr", f"{LINE}(cov_type='HC3'); print(*m.bse)"),
+    (
+        "fit {0} y~x --cluster g",
+        "stderr",
+        f"{LINE}(cov_type='cluster', cov_kwds=dict(groups=d.g)); print(*m.bse)",
+    ),
+    ("fit {0} y~x --where x>1", "coef", f"d = d.query('x > 1'); {LINE}(); print(*m.params)"),
+    ("fit {0} y~x --by g", None, None),
+    ("fit {0} y~x+C(g) --anova2 --test x=2", None, None),
+    ("fit {0} y~x --plot {1}.svg", None, None),
+    ("fit {0} y~x --residuals {1}.csv", None, None),
+    ("fit {0} z~a*exp(-x/tau) --nonlinear --start a=5 --start tau=2", "params", CURVE_FIT),
+    ("fit {0} y~x --save {1}", None, None),
+    (
+        "predict {1} {0}",
+        "predictions",
+        f"{LINE}(); print(*m.get_prediction(d).summary_frame().mean_ci_lower)",
+    ),
+    ("invert {1} {0}", None, None),
 ]
 
 
@@ -77,6 +122,9 @@ def write_files(folder, n):
     ]
     grids = {"A": A, "b": grid(1, decimal), "S": S}
     grids |= {"Z": grid(n, whole), "z": grid(1, whole), "W": grid(n + 1, whole)}
+    grids["x"] = [
+        [repr(x)] for x in lstsq([list(map(str, r)) for r in A], [str(v) for (v,) in grids["b"]]).x
+    ]
     paths = {name: folder / f"{ord(name)}.txt" for name in grids}  # some systems ignore case
     for name, rows in grids.items():
         paths[name].write_text("\n".join(" ".join(map(str, row)) for row in rows))
@@ -96,7 +144,46 @@ def timed(folder, command, files, key, script, repeats):
     return f"{duration(mine[0])}, {times_as(theirs[0], mine[0])}"
 
 
+def write_table(path, rows):
+    lines = ["x,y,g,z"]
+    for _ in range(rows):
+        x = random.uniform(0, 10)
+        y, z = random.gauss(1 + 2 * x, 0.5), random.gauss(4 * math.exp(-x / 3), 0.1)
+        lines.append(f"{x:.4f},{y:.4f},{random.randrange(20)},{z:.4f}")
+    path.write_text("\n".join(lines))
+
+
+def timed_on_table(folder, rows, command, key, script):
+    table, saved = folder / f"{rows}.csv", folder / f"{rows}.json"
+    if not table.exists():
+        write_table(table, rows)
+        fit("y ~ x", table).save(saved)
+    ours = [*OURS, *(word.format(table, saved) for word in command.split()), "--format", "json"]
+    if not script:
+        return duration(measure([ours], folder, 2)[0][0])
+    script = script if script is CURVE_FIT else STATSMODELS + script
+    mine, theirs = measure([ours, [sys.executable, "-c", script, table]], folder, 2)
+    answer = json.loads(mine[2])[key]
+    numbers = [point["low"] for point in answer] if key == "predictions" else [*answer.values()]
+    check(Case(command, None, None, tolerance=1e-6), numbers, list(map(float, theirs[2].split())))
+    return f"{duration(mine[0])}, {times_as(theirs[0], mine[0])}"
+
+
+def on_tables(only):
+    print_header("command", *(f"{rows:,} rows" for rows in ROWS))
+    with TemporaryDirectory() as name:
+        for command, key, script in ON_TABLES:
+            if only in command:
+                cells = [timed_on_table(Path(name), rows, command, key, script) for rows in ROWS]
+                print_row(f"`{command.format('DATA', 'FIT')}`", *cells)
+
+
 def run(only):
+    on_matrices(only)
+    on_tables(only)
+
+
+def on_matrices(only):
     os.environ.update(SYMPY_GROUND_TYPES="python", MPMATH_NOGMPY="1")
     print_header("command", *(f"{n}×{n}" for n in SIZES))
     for command, names, key, script in COMMANDS:

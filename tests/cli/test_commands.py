@@ -189,6 +189,8 @@ def test_replicates_are_inverted_together(as_json):
 
 def test_messages_spell_keywords_as_options(run, write):
     assert "give --na " in run("fit", write("x,y\n1,2\n2,***\n3,5\n4,7\n"), "y ~ x", status=2)
+    assert "--lags must be" in run("fit", THERMOCOUPLE, "--lags", -1, status=2)
+    assert "level=3" in run("fit", THERMOCOUPLE, "--where", "level=3", status=2)
     data = write("x,y,s\n1,2,1\n2,3,2\n3,5,1\n")
     error = run("fit", data, "y ~ x", "--sigma", "s", "--invert", 2, status=2)
     assert "--new-sigma" in error and "sigma=" not in error
@@ -229,6 +231,18 @@ def test_inference_options_reach_the_fit_that_is_saved(as_json, tmp_path):
 )
 def test_an_option_that_would_be_ignored_is_refused(run, option):
     assert f"{option.split('=')[0]} goes with" in run("fit", THERMOCOUPLE, option, status=2)
+
+
+def test_an_empty_word_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["fit", THERMOCOUPLE, "--save", ""])
+    assert "--save: must not be empty" in capsys.readouterr().err
+
+
+def test_a_nonlinear_fit_takes_a_start_and_gives_its_covariance(as_json):
+    options = ["--nonlinear", "--start", "a=1,b=2", "--covariance"]
+    found = as_json("fit", "emf ~ a + b*T", THERMOCOUPLE, *options)
+    assert found["covariance"]["b"]["b"] == pytest.approx(0.0036799**2, rel=1e-4)
 
 
 def test_errors(run, tmp_path):
