@@ -195,7 +195,7 @@ def test_statistics_quiz(shared, as_floats):
     f = fit("X ~ " + " + ".join(f"X^{k}" for k in range(2, 10)), data)
     published = re.findall(r"\| (-?\d+/\d+) \|", (shared / "nasty.md").read_text())
     assert list(f.coef.values()) == [float(F(c)) for c in published] and f.sigma is None
-    with pytest.warns(RankWarning, match="singular.*BIG = .*100000000.*·LITTLE"):
+    with pytest.warns(RankWarning, match="singular.*LITTLE = .*1e-08·BIG"):
         assert fit("X ~ BIG + LITTLE", data).rank == 2
     zero = fit("ZERO ~ X", data)
     assert zero.tss == 0 and zero.r_squared is None and "no variance" in zero.summary()

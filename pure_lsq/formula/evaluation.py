@@ -23,7 +23,7 @@ from ..arithmetic.packing import bit_size
 from ..arithmetic.scaled import Scaled, common_scale, from_ratios, scaled
 from ..errors import InputError
 from ..report.numbers import show
-from .expressions import CONDITIONS, Constant, Input, Node, Operation, Power, inputs
+from .expressions import CONDITIONS, Constant, Input, Node, Operation, Power, constant, inputs
 
 GUARD_DIGITS = 15
 _ORDER = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
@@ -32,7 +32,8 @@ _ORDER = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 class Evaluator:
     """`known` pairs each input with its values.
 
-    `place(i, leaves)` says where row i of those inputs stands.
+    `place(i, leaves)` says where row i of those inputs stands, and `float_bits` how long an
+    input's floats are.
     """
 
     def __init__(
@@ -41,9 +42,10 @@ class Evaluator:
         size: int,
         arithmetic: Arithmetic,
         place: Callable[[int, list[Input]], str] = lambda i, leaves: "the value",
+        float_bits: Callable[[Input], int] = lambda leaf: 53,
     ) -> None:
         self.values, self.size, self.place = dict(known), size, place
-        self.arithmetic = arithmetic
+        self.arithmetic, self._float_bits = arithmetic, float_bits
         self.mp = multiprecision(arithmetic.digits + GUARD_DIGITS) if arithmetic.digits else None
         self.rounded: set[Node] = set()  # the nodes whose values were rounded
 
@@ -84,7 +86,8 @@ class Evaluator:
     def _holds(self, node: Operation) -> Iterable[bool]:
         columns = list(map(self, node.operands))
         if node.name in _ORDER:
-            return map(_ORDER[node.name], _differences(node, *columns), repeat(0))
+            bits = min(map(self._float_bits, inputs(node)), default=53)
+            return map(_ORDER[node.name], _differences(node, columns, bits), repeat(0))
         rows = zip(*(column.ints for column in columns))
         if node.name == "not":
             return (not value for (value,) in rows)
@@ -126,17 +129,22 @@ class Evaluator:
         return scaled(convert_each(apply, rows, lambda i: self.place(i, leaves)))
 
 
-def _differences(comparison: Operation, *sides: Scaled) -> list[int]:
-    """The left side less the right. A float that was typed as 0.1 counts as equal to 0.1."""
+def _differences(comparison: Operation, sides: list[Scaled], bits: int) -> list[int]:
+    """The left side less the right. The float that was typed as 0.1 counts as equal to 0.1."""
     (left, right), d = common_scale(sides)
     gaps = list(map(sub, left, right))
-    for node, ints, sign in zip(comparison.operands, (left, right), (1, -1)):
-        if ints and ints[0] and not inputs(node):
-            top, bottom = _to_53_bits(ints[0], d)
-            float_gap = sign * (ints[0] - Fraction(top * d, bottom))
-            if float_gap and float_gap.denominator == 1 and ints[0] % d:
-                gaps = [0 if gap == float_gap.numerator else gap for gap in gaps]
+    for side, sign in zip(comparison.operands, (1, -1)):
+        if (value := constant(side)) and (tie := sign * _rounding_error(value, bits) * d):
+            gaps = [0 if gap == tie else gap for gap in gaps] if tie.denominator == 1 else gaps
     return gaps
+
+
+def _rounding_error(value: Fraction, bits: int) -> Fraction:
+    """The value less the nearest float of this many bits; or 0, if it is too long to name one."""
+    if abs(value.numerator).bit_length() > bits or value.denominator == 1:
+        return Fraction(0)
+    unit = Fraction(2) ** (math.frexp(value)[1] - bits)
+    return value - round(value / unit) * unit
 
 
 def _times(u: Scaled, v: Scaled) -> Scaled:

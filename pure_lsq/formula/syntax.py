@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, NoReturn, TypeVar
 
 from .. import limits
 from ..arithmetic.numbers import parse
-from ..errors import FormulaError, quote
+from ..errors import FormulaError, InputError, quote
 from ..report.document import printable
 from ..tables.cells import is_date, label
 from .expressions import (
@@ -90,8 +90,9 @@ class ExpressionParser:
     def take(self, *symbols: str) -> str | None:
         if self.next.text not in symbols:
             return None
+        self.tokens[self.at] = token = self.next._replace(kind="symbol")  # so `and` is no name
         self.at += 1
-        return self.tokens[self.at - 1].text
+        return token.text
 
     def expect(self, symbol: str) -> None:
         if not self.take(symbol):
@@ -146,7 +147,9 @@ class ExpressionParser:
         return nodes[0] if len(nodes) == 1 else apply(word, *nodes)
 
     def negation(self) -> Node:
-        if self.take("!") or (self.next.text not in self.columns and self.take("not")):
+        after = self.tokens[min(self.at + 1, len(self.tokens) - 1)]
+        is_operator = after.kind in ("name", "number") or after.text == "("  # else a column's name
+        if self.take("!") or (is_operator and self.take("not")):
             with self.nested():
                 return apply("not", self.negation())
         return self.comparison()
@@ -183,14 +186,14 @@ class ExpressionParser:
         token, text = self.next, self.quoted()
         if not isinstance(left, Input) or left.kind != "column":
             self.fail("only a column can be compared with text", token)
-        if operator in ("==", "!="):
-            is_level = Input(left.name, "level", label(text))
-            return apply(operator, is_level, Constant(1))
-        if not is_date(text):
-            self.fail("text has no order, unless it is a date; use == or !=", token)
-        from ..tables.times import seconds
+        if is_date(text):
+            from ..tables.times import seconds
 
-        return apply(operator, Input(left.name, "seconds"), Constant(seconds(text, None)))
+            with suppress(InputError):  # unless it is in ISO form, it is text like any other
+                return apply(operator, Input(left.name, "seconds"), Constant(seconds(text, None)))
+        if operator not in ("==", "!="):
+            self.fail("text has no order, unless it is a date such as '2024-01-31'", token)
+        return apply(operator, Input(left.name, "level", label(text)), Constant(1))
 
     def sum(self) -> Node:
         addends = [self.product()]
@@ -243,6 +246,9 @@ class ExpressionParser:
         if token.text == "pi" and "pi" not in self.columns:
             self.at += 1
             return apply("acos", Constant(-1))
+        if token.text in ("True", "False") and self.tokens[self.at - 1].text in COMPARISONS:
+            self.at += 1
+            return Constant(int(token.text == "True"))
         return Input(self.column())
 
     def no_such_function(self, token: Token) -> NoReturn:
@@ -280,7 +286,7 @@ def in_days(seconds: Node) -> Node:
 
 
 def _spelled(token: Token) -> str:
-    if token.text in ("and", "or", "not", "in"):
+    if token.kind == "symbol" and token.text.isalpha():
         return f" {token.text} "
     return _unquoted(token) if token.kind == "name" else {"**": "^"}.get(token.text, token.text)
 

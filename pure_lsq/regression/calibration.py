@@ -82,13 +82,16 @@ def solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool
         raise InputError(
             "the fitted curve is not monotonic over the data, so a reading has no single x"
         )
-    direction, is_line = (1 if max(changes) > 0 else -1), len(set(slopes)) == 1
+    direction, is_line = (1 if max(changes) > 0 else -1), len(set(slopes)) == 1 and any(slopes)
     if is_line:
         x = curve.low + (y - curve.at(curve.low)) / curve.at(grid[1], slope=True)
-    if not is_line or (curve.at(x) != y and not curve.low <= x <= curve.high):
+    if not is_line or curve.at(x) != y:
         is_line = False
         x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
     variance, slope = curve.variance(x), curve.at(x, slope=True)
+    size = abs(y) + abs(slope * x) + abs(curve.at(curve.high) - curve.at(curve.low))
+    if abs(curve.at(x) - y) > size / 2**30:
+        raise InputError(f"the fitted curve jumps past {show(y, 7)}, so no x gives that reading")
     if not slope or variance is None:
         raise InputError(f"the data do not determine the x at which the fit is {show(y, 7)}")
     return x, slope, variance, is_line

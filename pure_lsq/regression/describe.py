@@ -51,7 +51,8 @@ def relations(estimate: Estimate) -> list[str]:
     """Each dependent term in terms of the others, such as "c2 = 2·cost"."""
     names, digits = _factor_names(estimate), None if estimate.arithmetic.exact else 12
     found = []
-    for j, v in estimate.relations.items():
+    for dependent, v in estimate.relations.items():
+        j = max(v) if len(estimate.relations) == 1 else dependent
         terms = [(show(Fraction(-v[k], v[j]), digits), names[k]) for k in sorted(v) if k != j]
         found.append(f"{names[j] or 'Intercept'} = {linear_sum(terms)}")
     return found

@@ -49,12 +49,13 @@ class Groups(Report, Mapping[str, Fit]):
 
     def blocks(self) -> list[Block]:
         terms = list(dict.fromkeys(term for own in self.values() for term in own.coef))
+        is_absolute = any(own.chi2 is not None for own in self.values())
         rows = [
             [
                 name,
                 str(own.n),
                 *(_estimate(own, term) for term in terms),
-                show(own.sigma, 4),
+                show(own.chi2 if is_absolute else own.sigma, 4),
                 show(own.r_squared, 4),
             ]
             for name, own in self.items()
@@ -62,7 +63,7 @@ class Groups(Report, Mapping[str, Fit]):
         left_out = {"with missing values": self.n_dropped, "that fail where=": self.n_excluded}
         return [
             Heading(f"{self.formula}, for each {self.by}"),
-            Table([self.by, "rows", *terms, "σ", "R²"], rows),
+            Table([self.by, "rows", *terms, "χ²" if is_absolute else "σ", "R²"], rows),
             Paragraph("Each estimate is ± its standard error."),
             *(Paragraph(f"Rows left out {why}: {n:,}.") for why, n in left_out.items() if n),
         ]

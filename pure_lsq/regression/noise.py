@@ -25,7 +25,7 @@ from .design import Design
 from .strata import Source, Stratum
 from .sums import Sums
 
-_SLACK = 4 ** (SLACK_BITS + 1)  # squared; a last place is up to twice 2⁻ᵇⁱᵗˢ of its number
+_SLACK = 4**SLACK_BITS  # squared
 
 
 def _log2(value: Fraction) -> int:

@@ -57,7 +57,10 @@ def evaluator(
     if len(kept) < len(rows):
         rows = pick(rows, kept)
         known = {leaf: Scaled(pick(ints, kept), d) for leaf, (ints, d) in numbers.items()}
-    return Evaluator(known.items(), len(rows), arithmetic, partial(_place, batch.origin, rows))
+    place = partial(_place, batch.origin, rows)
+    return Evaluator(
+        known.items(), len(rows), arithmetic, place, lambda leaf: batch.column(leaf.name).bits
+    )
 
 
 def _place(origin: str, rows: Sequence[int], i: int, leaves: list[Input]) -> str:

@@ -37,7 +37,7 @@ class Sums:
         self.orders: dict[Input, list[str]] = {}  # of the levels, where the data declare one
         self.first_cells: dict[tuple[Input, bool], str] = {}  # by input, and whether it is a level
         self.ranges: dict[Node, tuple[Fraction, Fraction]] = {}  # kept for a lone predictor
-        self.known: dict[Input, int] = {}  # the bits of the inputs that are not whole numbers
+        self.known: dict[Input, int] = {}  # the bits of all inputs but whole numbers and times
         self.log_density: Fraction | None = Fraction(0)  # Σ ½·log w + log|dresponse/dy|
         self.arithmetic: Arithmetic = FLOAT
         self.rounded_in: set[Arithmetic] = set()
@@ -133,7 +133,9 @@ def _describe_inputs(seen: Observations, sums: Sums) -> None:
         sums.first_cells[leaf, leaf in seen.labels] = cell
         if leaf in seen.labels:
             sums.orders.update({leaf: list(column.order)} if column.order else {})
-        elif bits := bits_known(seen.evaluate(leaf), column, seen.arithmetic):
+        elif leaf.kind == "column" and (
+            bits := bits_known(seen.evaluate(leaf), column, seen.arithmetic)
+        ):
             sums.known[leaf] = bits
     if axis and not seen.labels:
         ints, d = seen.evaluate(axis)

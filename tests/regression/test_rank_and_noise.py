@@ -98,6 +98,11 @@ def test_long_text_has_the_digits_that_it_shows():
     assert_like_exact("y ~ t", {"t": range(50), "y": [f"{n // 10**9}.{n % 10**9}" for n in clock]})
 
 
+def test_times_are_exact():
+    times = [f"2024-01-01T00:00:0{k}.00000{k * k % 3}" for k in range(9)]
+    assert_like_exact("seconds(t) ~ x", {"x": range(9), "t": times})
+
+
 def test_a_float_printed_at_length_is_still_a_float():
     x = [random.Random(k).random() for k in range(20)]
     data = {"x": [f"{v:.18e}" for v in x], "z": [f"{3 * v + 1:.18e}" for v in x], "y": range(20)}

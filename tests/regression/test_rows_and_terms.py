@@ -71,6 +71,8 @@ def test_groups_agree_with_r(shared, weights, options):
         ("g in ('b', 'c') & !(x > 4)", [2, 3, 4]),
         ("x not in [0, 2, 3] and not y > 4", [1, 4]),
         ("t >= '2024-01-07'", [6, 7]),
+        ("t != '2024-01-02T00:00' and x < 3", [0, 2]),
+        ("(x < 1) == True", [0, 1]),
         ("x < 1 or x > 6 or z == 1", [0, 1, 2, 3, 7]),
         ("1 < x < 7 and z == 2", [4, 5, 6]),
     ],
@@ -79,6 +81,22 @@ def test_a_condition_chooses_its_rows(where, rows):
     f = fit("y ~ 1", DATA, where=where)
     assert (f.rows, f.n_excluded, f.n_dropped) == (rows, 8 - len(rows), 0)
     assert f"Left out {8 - len(rows)} rows" in f.summary()
+
+
+def test_a_float32_equals_the_number_that_it_was_typed_as():
+    x = pytest.importorskip("numpy").array(DATA["x"], "float32")
+    assert fit("y ~ 1", DATA | {"x": x}, where="x <= 0.1").rows == [0, 1]
+
+
+def test_the_words_of_conditions_may_still_name_columns():
+    f = fit("y ~ in + I(not + 1)", {"y": DATA["y"], "in": DATA["x"], "not": [1, 3, 2, 7] * 2})
+    assert list(f.coef) == ["Intercept", "in", "I(not+1)"]
+
+
+def test_a_reading_within_a_jump_has_no_x():
+    f = fit("y ~ x + I(x > 3.5)", DATA | {"y": [y + 20 * (y > 3) * (y != 5) for y in DATA["y"]]})
+    with pytest.raises(InputError, match="jumps"):
+        f.invert(15)
 
 
 def test_a_condition_on_a_missing_value_drops_the_row_and_says_so():
