@@ -29,8 +29,11 @@ def formula(data):
 
 def condition(data):
     text, options = data.decode("utf-8", "replace"), [{}, {"exact": True}][len(data) % 2]
-    for keyword in ("where", "weights", "sigma"):
-        report("y ~ z", DATA, **{keyword: text}, **options)
+    keyword = ("where", "where", "weights", "sigma", "where")[len(data) % 5]
+    with warnings.catch_warnings(), suppress(PureLsqError):
+        warnings.simplefilter("ignore")
+        f = fit("y ~ z", DATA, **{keyword: text}, **options)
+        f.residuals, f.predict(1, interval="prediction")
 
 
 READING = [

@@ -10,14 +10,18 @@ overflow, and the size of a sum is that of its largest part.
 
 from __future__ import annotations
 
+from functools import reduce
 from math import inf, log2
 from operator import add
+from typing import Optional
 
 from ..errors import InputError
 from .evaluation import Evaluator
-from .expressions import CONDITIONS, Input, Node, Power, operands, operator_of, slope
+from .expressions import CONDITIONS, Input, Node, Power, inputs, operands, operator_of, slope
 
 Sizes = list[float]  # log₂|value| for each row
+Source = Optional[Input]  # None stands for all our own roundings
+Moves = dict[Source, Sizes]
 
 
 class Margins:
@@ -26,24 +30,30 @@ class Margins:
     def __init__(self, evaluate: Evaluator) -> None:
         self._evaluate = evaluate
         self._sizes: dict[Node, Sizes] = {}
+        self._moves: dict[Node, Moves] = {}
 
-    def of(self, node: Node) -> dict[Input | None, Sizes]:
-        """The source None stands for all our own roundings."""
+    def of(self, node: Node) -> Moves:
+        if node not in self._moves:
+            self._moves[node] = self._carried(node)
+        return self._moves[node]
+
+    def _carried(self, node: Node) -> Moves:
         if isinstance(node, Input):
             return {node: self.size(node)}
-        moves: dict[Input | None, Sizes] = {}
+        moves: Moves = {}
         if node in self._evaluate.rounded:
             moves[None] = self.size(node)
         for k, operand in enumerate(() if operator_of(node) in CONDITIONS else operands(node)):
             for source, sizes in self.of(operand).items():
-                move = list(map(add, sizes, self._slope(node, k)))
+                is_sum = operator_of(node) in ("+", "-")
+                move = sizes if is_sum else _times(sizes, self._slope(node, k))
                 moves[source] = list(map(max, move, moves[source])) if source in moves else move
         return moves
 
     def _slope(self, node: Node, k: int) -> Sizes:
         if operator_of(node) == "pow" and not k:  # v·uᵛ/u, since uᵛ⁻¹ may not exist at 0
             u, v = operands(node)
-            return _over(list(map(add, self.size(v), self.size(node))), self.size(u))
+            return _over(_times(self.size(v), self.size(node)), self.size(u))
         try:
             return self.size(slope(node, k))
         except InputError:  # 0ᵛ and (-1)ᵛ have no slope in v
@@ -61,10 +71,14 @@ class Margins:
         if operator_of(node) == "/":
             return _over(*map(self.size, operands(node)))
         if operator_of(node) in ("*", "-") and operands(node):
-            return list(map(sum, zip(*map(self.size, operands(node)))))
+            return reduce(_times, map(self.size, operands(node)))
         ints, d = self._evaluate(node)
-        unit = log2(d)
-        return [log2(abs(n)) - unit if n else -inf for n in ints]
+        unit, copies = log2(d), 1 if inputs(node) else len(ints)
+        return [log2(abs(n)) - unit if n else -inf for n in ints[:: copies or 1]] * copies
+
+
+def _times(u: Sizes, v: Sizes) -> Sizes:
+    return list(map(add, u, v))
 
 
 def _over(top: Sizes, bottom: Sizes) -> Sizes:

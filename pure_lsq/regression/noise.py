@@ -19,10 +19,11 @@ from functools import cached_property
 
 from ..arithmetic import Arithmetic
 from ..formula.expressions import Node
+from ..formula.margins import Source
 from ..solvers.gram import Combination, Gram
 from ..solvers.noise import SLACK_BITS
 from .design import Design
-from .strata import Source, Stratum
+from .strata import Stratum
 from .sums import Sums
 
 _SLACK = 4**SLACK_BITS  # squared

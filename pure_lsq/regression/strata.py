@@ -14,20 +14,19 @@ from fractions import Fraction
 from itertools import repeat
 from math import ceil, inf
 from operator import add
-from typing import Optional
 
 from ..arithmetic import FLOAT, Arithmetic
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import pick
 from ..formula.expressions import Constant, Input, Node, monomial
-from ..formula.margins import Margins, Sizes
+from ..formula.margins import Margins, Sizes, Source
 from ..solvers.noise import known_bits
 from ..tables.columns import Column
 from .observations import Observations, numeric_part
 from .products import Products, products_of
 
 Size = tuple[int, ...]  # names a stratum
-Source = Optional[Input]  # of an error; None is our own rounding
+
 
 _WIDTH, _ORDINARY = 32, 14  # sizes of one class are within 2³², and class 0 starts at 2⁻¹⁴
 _SAMPLE = 8  # values of a batch in which to look for long text

@@ -20,7 +20,7 @@ from .noise import SLACK_BITS, Noise
 Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
 
 # A weight is suspected of fitting only noise if its share is below the misfit times 2 to this.
-_SUSPECT_BITS = (24, 12)
+_SUSPECT_BITS = (36, 24, 12)
 _HEADROOM = 14  # bits, with which one step of refinement is usually enough
 
 

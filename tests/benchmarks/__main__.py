@@ -9,6 +9,7 @@ SUITES = {
     "headline": linear_algebra.headline,
     "width": linear_algebra.width,
     "regression": regression.cases,
+    "regression-growth": regression.growth,
     "verifying": verifying.cases,
 }
 WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run, "sparse": sparse.run}

@@ -3,12 +3,13 @@
 import random
 import statistics
 import warnings
+from operator import mul
 
 import pandas as pd
 import statsmodels.formula.api as smf
 from scipy.optimize import curve_fit
 
-from pure_lsq import fit, fit_curve, polyfit
+from pure_lsq import fit, fit_curve, fit_groups, lstsq, polyfit
 
 from .timing import Case
 
@@ -64,8 +65,8 @@ def cases():
             "intervals",
             rows,
             5,
-            lambda f, d: [p.low for p in f.predict(d, interval="confidence")],
-            lambda m, d: m.get_prediction(d).conf_int()[:, 0],
+            lambda f, d: [p.low for p in f.predict(d, interval="prediction")],
+            lambda m, d: m.get_prediction(d).conf_int(obs=True)[:, 0],
         )
         yield case(
             "Cook's distance",
@@ -92,6 +93,77 @@ def cases():
     )
     for rows in (20, 2000):
         yield from _curves(rows)
+
+
+def growth():
+    """Each case at a usual size and at ten times that, so that a cliff shows."""
+    for times in (1, 10):
+        yield from _many_levels(times)
+        yield from _choices(10_000 * times)
+        yield _deficient(300 * times)
+        yield _exact_quotients(2000 * times)
+        yield Case(
+            f"polyfit of degree {10 * times}: 1,000 rows",
+            table(1000, 1),
+            lambda d, degree=10 * times: polyfit([w - 1.5 for w in d["w"]], d["y"], degree).rank,
+        )
+
+
+def _many_levels(times):
+    rows, levels = 5000 * times, 1000 * times
+    yield Case(
+        f"summary: {rows:,} rows, {levels:,} levels",
+        table(rows, 1, levels),
+        lambda d: fit("y ~ g + x0", d).summary(),
+    )
+
+    def panel():
+        (data,) = table(4 * rows, 1, 2 * levels)()
+        return [data | {"h": [f"h{random.randrange(20)}" for _ in data["y"]]}]
+
+    yield Case(
+        f"clustered errors: {4 * rows:,} rows, {2 * levels:,} and 20 levels",
+        panel,
+        lambda d: fit("y ~ g + h + x0", d, cluster="g").summary(),
+    )
+
+
+def _choices(rows):
+    runs = {
+        "where": lambda d: fit("y ~ x0", d, where="x0 > 0 and g != 'g001'").stderr,
+        "weights 1/w^2": lambda d: fit("y ~ x0", d, weights="1/w^2").stderr,
+        "spline of 5 knots": lambda d: fit("y ~ spline(x0, -2, -1, 0, 1, 2)", d).stderr,
+        "logarithm": lambda d: fit("y ~ log(w)", d).stderr,
+        "50 groups": lambda d: fit_groups("y ~ x0", d, "g").text(),
+    }
+    for name, run in runs.items():
+        yield Case(f"{name}: {rows:,} rows", table(rows, 1, 50), run)
+
+
+def _deficient(rows):
+    def make():
+        mixes = [[random.randint(-9, 9) for _ in range(50)] for _ in range(100)]
+        hidden = [[random.gauss(0, 1) for _ in range(50)] for _ in range(rows)]
+        A = [[sum(map(mul, row, mix)) for mix in mixes] for row in hidden]
+        y = [random.gauss(0, 1) for _ in A]
+        return [A, {**{f"x{j}": column for j, column in enumerate(zip(*A))}, "y": y}]
+
+    return Case(
+        f"rank 50 of 100: {rows:,} rows",
+        make,
+        lambda _, data: list(fit("y ~ 0 + .", data).coef.values()),
+        "our `lstsq`",
+        lambda A, data: lstsq(A, data["y"]).x,
+    )
+
+
+def _exact_quotients(rows):
+    def make():
+        (data,) = table(rows, 1)()
+        return [data | {"w": [f"{w:.4f}" for w in data["w"]]}]
+
+    title = f"exact, with σ of 5 digits: {rows:,} rows"
+    return Case(title, make, lambda data: fit("y ~ x0", data, sigma="w", exact=True).rank)
 
 
 def _curves(rows):
