@@ -24,7 +24,7 @@ from ..regression.shapes import CURVES
 from ..report.document import Block
 from ..tables.columns import Wanted
 from ..tables.options import ReadOptions
-from ..tables.sources import parts
+from ..tables.sources import batches, parts
 from . import summary
 from .fitted_curve import FittedCurve
 from .models import FormulaModel
@@ -173,8 +173,9 @@ class NonlinearFit(Uncertainty, Predictor):
 
     def _points(self, data: Any, options: ReadOptions, with_variance: bool) -> Iterator[Located]:
         model = self._model._replace(weights=None, arithmetic=self._arithmetic)
-        for part in parts(data, options, Wanted([x.name for x in model.predictors], False)):
-            seen = Observations(model, part.load(), model.formula.terms)
+        wanted = Wanted([x.name for x in model.predictors], False)
+        for batch in batches(parts(data, options, wanted)):
+            seen = Observations(model, batch, model.formula.terms)
             x, place = seen.values, lambda i, seen=seen: f"{seen.origin} {seen.rows[i]}"
             values = self._fitted.values(x, place).fractions()
             # A point that the data do not determine must be refused, even without an interval.

@@ -20,11 +20,10 @@ from ..arithmetic.vectors import dot, pick
 from ..errors import InputError, quote
 from ..matrix.entries import is_sequence, require_same_index
 from ..solvers.gram import Combination
-from ..tables.account import Account
 from ..tables.columns import Batch, Wanted, folded
 from ..tables.files import is_path
 from ..tables.options import ReadOptions
-from ..tables.sources import as_cells, is_columns, parts
+from ..tables.sources import as_cells, batches, is_columns, parts
 from . import wald
 from .describe import relations
 from .estimate import Estimate
@@ -187,10 +186,7 @@ def points_at(
     names = [leaf.name for leaf in model.predictors]
     if not names and isinstance(data, Mapping) and not data:
         data = {"": [0]}
-    account = Account()
-    for part in parts(data, options, Wanted(names, everything=not names)):
-        batch = part.load()
-        account += batch.account  # which checks that the blocks agree
+    for batch in batches(parts(data, options, Wanted(names, everything=not names))):
         seen = Observations(model, batch, model.terms[:-1], estimate.design.levels)
         _require_known_levels(estimate, seen)
         points = Points.of(estimate, seen)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import filterfalse, takewhile, zip_longest
+from math import inf
 
 from ..errors import InputError
 from .cells import is_missing, is_nearly_a_number, is_number
@@ -35,7 +36,7 @@ class Sample:
         below = [row.cells for row in rows if row.line >= (first_line or 0)]
         tail = below[max(len(below) // 2, len(below) - 30) :]
         self.numeric = sorted(_numeric(tail) | _numeric(below[:30] if first_line else []))
-        self.rows, self.width = rows, usual_width(row[: filled_width(row)] for row in tail)
+        self.rows, self.width = rows, usual_width(row[: filled_width(row)] for row in tail[-9:])
         self.start = first_line or next(filter(self._is_data, rows), rows[-1]).line
 
     def _figures(self, row: Record) -> list[str]:
@@ -57,15 +58,18 @@ class Sample:
         return self._is_wordy(row) and 2 * (len(self._figures(row)) + unnamed) > len(self.numeric)
 
     def named_row(self, candidates: list[Record], names: Sequence[str]) -> Record | None:
-        """A title may use the names too, so the row that fits best and stands closest wins."""
+        """A title may use the names too, so the row that fits best and stands closest wins.
 
-        def merit(row: Record) -> tuple[bool, bool, bool, int]:
-            fits, distance = filled_width(row.cells) == self.width, row.line - self.start
-            return self._could_be_header(row), fits, distance <= 0, -abs(distance)
-
-        keys = set(map(folded, names))
-        near = (row for row in candidates if keys and row.line < self.start + 100)
-        return max((r for r in near if keys <= set(map(folded, r.cells))), key=merit, default=None)
+        Two of them will do in a row of the table's width, as the rest may be parameters.
+        """
+        keys, ranked = set(map(folded, names)), []
+        for row in (row for row in candidates if keys and row.line < self.start + 100):
+            found, distance = keys.intersection(map(folded, row.cells)), row.line - self.start
+            fits = filled_width(row.cells) == self.width
+            if found == keys or (len(found) > 1 and fits):
+                merit = found == keys, self._could_be_header(row), fits, distance <= 0
+                ranked.append((*merit, -abs(distance), row))
+        return max(ranked)[-1] if ranked else None
 
     def likely_header(self, candidates: list[Record]) -> Record | None:
         if not self.numeric:
@@ -86,9 +90,10 @@ class Sample:
         rows = [row for row in rows if filled_width(row.cells) <= width] or rows
         return Sample(rows, options.first_line or rows[0].line) if rows else self
 
-    def refuse_data_above(self, header: Record) -> None:
+    def refuse_data_above(self, header: Record, table: Sample) -> None:
         for row in [row for row in self.rows if row.line < header.line][-1:]:
-            if len(row.cells) == len(header.cells) > 1 and all(map(is_number, row.cells)):
+            is_as_wide = len(row.cells) == len(header.cells)
+            if is_as_wide and len(table.numeric) > 1 and table._is_data(row):
                 raise InputError(
                     f"line {header.line} looks like the header, but line {row.line} looks like "
                     f"data; give header={header.line} to leave out all above it"
@@ -129,10 +134,10 @@ def find_header(
     sample: Sample, rows: list[Record], dialect: Dialect, options: ReadOptions, names: Sequence[str]
 ) -> Record | None:
     """Among the sample's rows, or among the comments that `rows` has too."""
-    plain = [row for row in sample.rows if not options.first_line or row.line < sample.start]
+    plain = [row for row in sample.rows if row.line < (options.first_line or inf)]
     if dialect.delimiter == " ":  # a lead would pass for the first name, and shift the others
         plain = [row for row in plain if not _lead(row) or _lead(row) != row.cells[0]]
-    led = [row for row in rows if _lead(row) and row.line < sample.start]
+    led = [row for row in rows if _lead(row) and row.line < (options.first_line or inf)]
     comments = [_without_lead(row, dialect, sample.width) for row in led]
     proved = [row for row in led + comments if _are_names(row, dialect, sample.width, names)]
     header = sample.named_row(plain + proved, names)
@@ -141,10 +146,11 @@ def find_header(
             f"line {comment.line} is a comment, so its words are not known to be the columns' "
             f"names; give header={comment.line} if they are, or else names="
         )
-    last_comment = [row for row in comments[-1:] if row in proved and sample.numeric]
-    header = header or sample.likely_header(plain) or sample.likely_header(last_comment)
+    last_comment = [row for row in comments if row.line < sample.start and sample.numeric][-1:]
+    header = header or sample.likely_header(plain)
+    header = header or sample.likely_header([row for row in last_comment if row in proved])
     if header and not options.first_line:
-        sample.refuse_data_above(header)
+        sample.refuse_data_above(header, sample.below(header, options))
     if not header and not options.first_line:
         sample.refuse_years()
     return header

@@ -13,12 +13,11 @@ from ..arithmetic.vectors import transpose
 from ..errors import InputError, quote
 from ..matrix.matrix import Matrix
 from . import matrix_market
-from .account import Account
 from .columns import Batch, Wanted
 from .delimited import text_blocks
 from .files import opened
 from .options import read_options
-from .sources import parts
+from .sources import batches, parts
 
 
 def read_table(source: Any, **options: Any) -> dict[str, list[str]]:
@@ -73,9 +72,7 @@ def _read_grid(source: Any, convert: Callable[[Batch], Rows], options: Any) -> t
         if re.match(matrix_market.BANNER, text := "".join(stretches)):
             return matrix_market.read(io.StringIO(text.lstrip(), newline=""))
         blocks = text_blocks(file._replace(text=iter(stretches)), Wanted())
-        batches = [block.load() for block in blocks]
-        sum((batch.account for batch in batches), Account())  # which checks that they agree
-        rows = list(chain.from_iterable(map(convert, batches)))
+        rows = list(chain.from_iterable(map(convert, batches(blocks))))
         if not rows:
             raise InputError("there are no rows of numbers in it")
         return rows, len(rows[0])

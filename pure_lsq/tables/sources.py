@@ -8,6 +8,7 @@ from typing import Any, Union
 
 from ..errors import InputError, ShapeError, quote
 from ..matrix.entries import is_sequence, require_same_index
+from .account import Account
 from .cells import POINT_IF_ALONE, label
 from .columns import Batch, Declared, Wanted, declared_like
 from .delimited import TextBlock, text_blocks
@@ -48,6 +49,15 @@ def parts(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[Part]:
             yield from _from_records(chain(head, items), options, wanted)
     else:
         raise InputError(f"data must be a path, a file, columns or records, not {quote(data)}")
+
+
+def batches(stream: Iterable[Part]) -> Iterator[Batch]:
+    """The parts loaded in turn. Adding up their accounts checks that they agree."""
+    account = Account()
+    for part in stream:
+        batch = part.load()
+        account += batch.account
+        yield batch
 
 
 def as_cells(values: Any, name: str) -> Sequence[Any]:

@@ -9,7 +9,7 @@ from fractions import Fraction as F
 import pytest
 from conftest import ROOT
 
-from pure_lsq import InputError, MissingDataWarning, fit, read_table
+from pure_lsq import InputError, MissingDataWarning, fit, fit_nonlinear, read_table
 from pure_lsq.tables import records
 
 CLEAN = (ROOT / "docs/examples/thermocouple.csv").read_text()
@@ -310,6 +310,11 @@ SETTLED = {  # the text, what the refusal says, and the options that it names
         "footer=10",
         {"footer": 10},
     ),
+    "labelled data above the header": (
+        "a,7,7\nk,x,y\nb,1,2.1\nc,2,3.9\nd,3,6.2\n",
+        "header=2",
+        {"header": 2},
+    ),
     "data above the header": ("7,7\n8,9\n" + THREE, "header=3", {"header": 3}),
 }
 
@@ -387,6 +392,7 @@ def test_a_spooled_upload_is_read():
 def test_nist_files_need_no_line_numbers(shared):
     assert fit("y ~ x", shared / "nist/Norris.dat").n == 36
     assert fit("y ~ x", shared / "nist-nonlinear/Misra1a.dat").n == 14
+    assert fit("y ~ x", shared / "nist-nonlinear/BoxBOD.dat").n == 6
     assert fit("y ~ x1", shared / "nist/Longley.dat", header=60).n == 16
     assert len(read_table(shared / "nist/Norris.dat", header=60)["x"]) == 36
 
@@ -400,3 +406,8 @@ def test_the_report_says_what_was_read(write, block_size):
     )
     assert "41 rows on lines 3-44" in " ".join(f.summary().split())
     assert fit("y ~ x", {"x": [1, 2], "y": [1, 3]}).reading == ""
+
+
+def test_a_model_s_parameters_do_not_hide_the_header(write):
+    f = fit_nonlinear("y ~ a + b*x", write("gain,2\n" * 35 + THREE))
+    assert f.n == 3 and "header on line 36" in f.reading
