@@ -10,12 +10,14 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from math import inf
+from operator import truediv
 
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
 from ..arithmetic.decimals import decimals
 from ..arithmetic.numbers import rational
+from ..arithmetic.precision import in_range
 from ..arithmetic.vectors import block, pick, scatter, transpose
-from ..errors import RangeError, SingularError
+from ..errors import SingularError
 from ..rounded.cholesky import cholesky
 from ..rounded.triangular import back_substitute, forward_substitute
 from .active_set import Box, search
@@ -27,17 +29,18 @@ _RIDGE_DIGITS = 10  # by which the loss outweighs the length of x
 
 def guess(problem: Quadratic) -> Vector:
     """A point of the box, in fractions."""
-    box = problem.box
-    if any(-inf < bound < inf for bound in box.low + box.high):
+    box, units = problem.box, [1 << row[j].bit_length() // 2 for j, row in enumerate(problem.G)]
+    bounds = [b * unit for side in box for b, unit in zip(side, units) if -inf < b < inf]
+    if bounds:
         # Floats have too few digits to hold a penalty and a ridge at once.
-        field = decimals(_PENALTY_DIGITS + _RIDGE_DIGITS + 10) if problem.C else FLOAT
-        with field.active(), suppress(RangeError, SingularError):
-            return box.nearest(_guess_in(field, problem))
+        floats_do = not problem.C and in_range([[*bounds, *map(truediv, problem.c, units)]])
+        field = FLOAT if floats_do else decimals(_PENALTY_DIGITS + _RIDGE_DIGITS + 10)
+        with field.active(), suppress(SingularError):
+            return box.nearest(_guess_in(field, problem, units))
     return box.nearest([Fraction(0)] * len(problem.c))
 
 
-def _guess_in(field: Arithmetic, problem: Quadratic) -> Vector:
-    units = [1 << row[j].bit_length() // 2 for j, row in enumerate(problem.G)]
+def _guess_in(field: Arithmetic, problem: Quadratic, units: list[int]) -> Vector:
     low, high = (
         [field.nearest(b * unit) if -inf < b < inf else b for b, unit in zip(side, units)]
         for side in problem.box

@@ -124,3 +124,14 @@ def test_the_command(write, capsys):
     options = ["--equal", C, d, "--bounds", "-1", "1,none,none", "--format", "json"]
     assert main(["solve", A, b, *options]) == 0
     assert json.loads(capsys.readouterr().out)["x"] == [1, -1, 1]
+
+
+def test_bounds_near_the_end_of_the_range_of_floats():
+    A = [
+        [3.822680135743146e-298, -1.9113229793043398e-298],
+        [1.911331637511738e-298, -9.556204770908099e-299],
+    ]
+    b = [4.0, 8.0]
+    x = lstsq(A, b, nonnegative=True, exact=True).x
+    pull = times(oracle.transpose(A), [F(v) - w for v, w in zip(b, times(A, x))])
+    assert all(v >= 0 >= g and not v * g for v, g in zip(x, pull))
