@@ -379,10 +379,11 @@ def exact_pinv(m, n, rank):
 
 def conditioned(condition, n=100):
     """A system whose singular values fall evenly, from 1 to 1 / condition."""
+    U, V = (Matrix(rows).qr().Q for rows in draw(gauss, (n, n), (n, n))())
+    A = (U @ Matrix.diagonal([condition ** (-k / (n - 1)) for k in range(n)]) @ V).tolist()
 
     def make():
-        U, V = (np.linalg.qr(draw(gauss, (n, n))()[0])[0] for _ in range(2))
-        return [(U * np.geomspace(1, 1 / condition, n) @ V).tolist(), *draw(gauss, n)()]
+        return [random.sample(A, n), *draw(gauss, n)()]
 
     name = f"float solve {n}×{n}, condition 1e{math.log10(condition):.0f}"
     return Case(name, make, lambda A, b: Matrix(A).solve(b))
