@@ -12,9 +12,11 @@ from importlib import import_module
 from io import StringIO
 from math import lcm
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 PACKAGE = sys.argv[1] if sys.argv[1:] else "pure_lsq"
 THERMOCOUPLE = Path(__file__).resolve().parent.parent / "docs" / "examples" / "thermocouple.csv"
+SAMPLES = THERMOCOUPLE.parents[2] / "tests" / "saved"
 lsq = import_module(PACKAGE)
 
 
@@ -70,6 +72,22 @@ def factor():
     return result.to_dict()
 
 
+def saved():
+    """A weighted fit with robust errors, through a file; and files that another platform wrote."""
+    data = {
+        "x": list(range(1, 31)),
+        "y": [(900 * i + i * noise(i) // 9) / 100 for i in range(1, 31)],
+    }
+    result = lsq.fit("y ~ x", data, weights="1/x^2", robust="HC3")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "fit.json")
+        result.save(path)
+        loaded, content = lsq.load_fit(path), json.loads(path.read_text())
+    assert loaded.to_dict() == result.to_dict()
+    kept = [lsq.load_fit(SAMPLES / f"{name}.json") for name in ("clusters", "curve", "nonlinear")]
+    return [content["sha256"], loaded.invert(100), *(f.to_dict() for f in kept)]
+
+
 def command_line():
     main = import_module(f"{PACKAGE}.cli").main
     with redirect_stdout(StringIO()) as printed:
@@ -80,5 +98,13 @@ def command_line():
 
 
 if __name__ == "__main__":
-    for case in (thermocouple, ill_conditioned, rank_deficient, timestamps, factor, command_line):
+    for case in (
+        thermocouple,
+        ill_conditioned,
+        rank_deficient,
+        timestamps,
+        factor,
+        saved,
+        command_line,
+    ):
         show(case.__name__, case())

@@ -1,10 +1,14 @@
 """Fuzz targets for the parsers. Nothing but our own errors may come out of them."""
 
 import io
+import json
 import warnings
 from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pure_lsq import PureLsqError, fit, read_matrix, read_table
+from pure_lsq import PureLsqError, fit, load_fit, read_matrix, read_table
 
 DATA = {
     "y": [1, 2.5, 3, 7, 4],
@@ -61,7 +65,44 @@ def matrix_market(data):
         read_matrix(io.BytesIO(b"%%MatrixMarket matrix " + data))
 
 
+PARABOLAS = [fit("y ~ z + z^2", DATA, robust=kind) for kind in (None, "HC1")]
+
+
+def equation(data):
+    text, f = data.decode("utf-8", "replace"), PARABOLAS[len(data) % 2]
+    for question in (f.test, f.estimate, lambda text: fit(f.formula, DATA, constraints=text)):
+        with suppress(PureLsqError):
+            question(text).to_dict()
+
+
+def saved_fit(data):
+    """As it stands, and with its checksum mended, so that the checks behind that are reached.
+
+    Only a file with its own checksum is sure to hold figures that go together.
+    """
+    contents = [data]
+    with suppress(ValueError, RecursionError, AttributeError, TypeError):
+        fields = json.loads(data)
+        fields.pop("sha256", None)
+        canonical = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+        contents.append(
+            json.dumps(fields | {"sha256": sha256(canonical.encode()).hexdigest()}).encode()
+        )
+    with TemporaryDirectory() as folder:
+        for content in contents:
+            (path := Path(folder, "fit.json")).write_bytes(content)
+            with suppress(PureLsqError):
+                f = load_fit(path)
+                if content is data:
+                    f.predict(2)
+
+
+SAVED = Path(__file__).parent / "saved"
 SEEDS = {
+    equation: ["z = 2*z^2; Intercept = 1", "(z - `z^2`)/3 + 1e-3", "z = z**2 = -0.5"],
+    saved_fit: [
+        (SAVED / f"{name}.json").read_text() for name in ("weighted", "curve", "nonlinear")
+    ],
     formula: [
         "log(y) ~ x*g + poly(z, 2) - 1",
         'y ~ 0 + C(z):x + I((x - 1)^2/3) + days(t, "%Y") + seconds(t)',

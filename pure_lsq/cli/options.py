@@ -161,5 +161,5 @@ INFERENCE = Options(
     Option("--robust", "KIND", "for unequal variances: HC0, HC1, HC2 or HC3"),
     Option("--cluster", "COLUMN", "for errors that are related within its groups"),
     Option("--lags", "N", "for errors that are related in time (Newey-West)", type=int),
-    Option("--constraint", "EQUATION", 'as in "a + b = 1"', dest="constraints", action="append"),
+    Option("--constraints", "EQUATION", 'as in "a + b = 1"', action="append"),
 )

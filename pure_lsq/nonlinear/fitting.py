@@ -26,7 +26,8 @@ from .parameters import (
     symbols,
 )
 from .reading import Source, Table
-from .result import NonlinearFit, Record, model_of
+from .record import Record
+from .result import NonlinearFit, model_of
 from .solution import Solution, solution_at
 
 

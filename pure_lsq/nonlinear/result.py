@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
 from operator import sub
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import FLOAT, Arithmetic, Number, Vector, requested
 from ..arithmetic.decimals import decimals
@@ -31,7 +31,7 @@ from .models import FormulaModel
 from .models import Model as NonlinearModel
 from .parameters import Equation, parse_equation, predictors_of, symbols
 from .reading import Table, formula_of
-from .solution import Solution
+from .record import Record
 
 if TYPE_CHECKING:
     from ..regression.curves import CurveFit
@@ -41,29 +41,6 @@ if TYPE_CHECKING:
 FIGURES = """formula kind n rank df_resid params stderr t p covariance rss sigma r_squared chi2
 chi2_p log_likelihood aic bic minimized refined n_dropped dropped_rows n_excluded likelihood_of
 reading notes""".split()
-
-
-class Record(NamedTuple):
-    """All of a fit but its rows, as plain data."""
-
-    formula: str
-    columns: list[str]
-    parameters: list[str]
-    kind: str | None  # the name of a named model
-    solution: Solution
-    digits: int | None
-    working_digits: int | None  # of the decimals that the fit needed
-    weights: str | None  # the expression for the weights, or for σ
-    weighting: str | None  # "weights", "sigma" or "sigma_x"
-    n: int
-    tss: Fraction
-    log_density: Fraction | None
-    ends: list[Fraction]  # of a lone predictor's data
-    n_dropped: int
-    dropped_rows: list[int]
-    n_excluded: int
-    reading: str
-    notes: list[str]
 
 
 def model_of(
@@ -187,6 +164,16 @@ class NonlinearFit(Uncertainty, Predictor):
 
     def _curve(self) -> Curve:
         return _Curve(self._fitted, self.record.ends, self._arithmetic)
+
+    def _saved(self) -> tuple[str, dict[str, Any]]:
+        from .saved import fields_of
+
+        if self.function:
+            raise InputError(
+                "a fit of a Python function cannot be saved, since a saved fit holds no code; "
+                "write the model as a formula for fit_nonlinear"
+            )
+        return "nonlinear", fields_of(self.record)
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         return {**{name: getattr(self, name) for name in FIGURES}, "conf_int": self.conf_int(level)}

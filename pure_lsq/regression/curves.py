@@ -55,7 +55,17 @@ class CurveFit(Likelihood, LinearPredictor):
 
     refined = False
 
-    def __init__(self, kind: str, x: str, y: str, linear: Fit) -> None:
+    def __init__(
+        self,
+        kind: str,
+        x: str,
+        y: str,
+        linear: Fit,
+        sums_of_squares: tuple[Fraction, Fraction] | None = None,
+    ) -> None:
+        """A fit without its rows must be given its `sums_of_squares`."""
+        if sums_of_squares:
+            self.sums_of_squares = sums_of_squares
         if linear.rank < 2:
             raise SingularError(
                 f"a curve needs two different values of {linear._model.formula.terms[0].label}"
@@ -173,6 +183,10 @@ class CurveFit(Likelihood, LinearPredictor):
     @cached_property
     def _log_likelihood(self) -> Fraction | None:
         return self.linear._log_likelihood
+
+    def _saved(self) -> tuple[str, dict[str, Any]]:
+        own = {"curve": self.kind, **self._names, "squares": self.sums_of_squares}
+        return "curve", own | self.linear._saved()[1]
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         own = "kind n params stderr minimized refined rss r_squared log_likelihood aic bic".split()

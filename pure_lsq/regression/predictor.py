@@ -251,6 +251,16 @@ class Predictor(Report):
         """y and the ends of its confidence interval."""
         return self._y(eta), *self._band(eta, self._variance(eta, spread, 0, Question()), level)
 
+    def _saved(self) -> tuple[str, dict[str, Any]]:
+        """The kind of saved file, and its fields."""
+        raise NotImplementedError
+
+    def save(self, path: Any) -> None:
+        """Write the fit as JSON, without its rows, for `load_fit`."""
+        from .saved_file import write
+
+        write(path, *self._saved(), self._inputs)
+
     def _picture(self, level: Any) -> Picture:
         raise NotImplementedError
 

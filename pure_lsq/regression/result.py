@@ -51,7 +51,7 @@ class Fit(Inference, PlainPredictor):
         """`estimates` are those that a textbook `method` gave, where there are no rows for it."""
         super().__init__(estimate)
         self._model, self._replay, self.method = estimate.model, replay, method
-        self._inputs = replay.paths if replay else []
+        self._inputs = replay.paths if replay else [f.name for f in estimate.sums.account.files]
         self.n_dropped = estimate.sums.n_dropped
         self.n_excluded, self.reading = estimate.sums.n_excluded, str(estimate.sums.account)
         self.dropped_rows = [row for _, row in estimate.sums.dropped]
@@ -139,16 +139,10 @@ class Fit(Inference, PlainPredictor):
 
         return Contrast(self, expression, level)
 
-    def save(self, path: Any) -> None:
-        """Write the fit as JSON, without its rows, for `load_fit`."""
-        from .saved_file import write
-
-        write(path, "linear", self._saved_fields(), self._inputs)
-
-    def _saved_fields(self) -> dict[str, Any]:
+    def _saved(self) -> tuple[str, dict[str, Any]]:
         from .saved_fit import fields_of
 
-        return fields_of(self._estimate, self.method, list(self.coef.values()))
+        return "linear", fields_of(self._estimate, self.method, list(self.coef.values()))
 
     def design_matrix(self) -> tuple[Rows, Vector, Vector | None]:
         """The rows of X, the response, and the weights if there are any, as fractions."""

@@ -54,7 +54,9 @@ def read(path: Any) -> Fields:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
-        raise Damage("it is not complete JSON") from None
+        if FORMAT.encode() in content:
+            raise Damage("it is not complete JSON") from None
+        document = None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{path} is not a saved fit; write one with save(), or with fit --save")
     if (version := matched(document.get("version"), int, "version")) > VERSION:
@@ -71,7 +73,7 @@ def matched(value: Any, shape: Any, name: str) -> Any:
     """The value, with its exact numbers read, if it has this shape.
 
     A shape is a type, a list of one shape for all items, a tuple of one shape for each item, or a
-    dict of shapes. `hex` stands for a long integer.
+    dict of shapes. `int` stands for a count or a position, and `hex` for a long integer.
     """
     if isinstance(shape, Maybe):
         return None if value is None else matched(value, shape.shape, name)
@@ -83,7 +85,7 @@ def matched(value: Any, shape: Any, name: str) -> Any:
         return tuple(matched(item, inner, name) for item, inner in zip(value, shape))
     if shape in (hex, Fraction) and isinstance(value, str):
         return _number(value, shape is hex, name)
-    if type(value) is not shape:
+    if type(value) is not shape or (shape is int and value < 0):
         raise Damage(f"its field {quote(name)} holds {quote(value)}")
     return value
 

@@ -13,6 +13,7 @@ from ..arithmetic.scaled import scaled
 from ..formula.expressions import Input
 from ..rounded.fixed_point import Sparse
 from ..solvers.gram import Gram
+from ..solvers.rank import factor_basis
 from ..tables.account import Account
 from .constraints import ConstrainedEstimate
 from .estimate import Decision, Estimate
@@ -23,7 +24,7 @@ from .sums import Sums
 
 _SPARSE = [(int, hex)]
 _COUNTS = {"used": int, "dropped": int, "weightless": int, "excluded": int}
-REQUEST = {
+_REQUEST = {
     "formula": str,
     "columns": [str],
     "weights": Maybe(str),
@@ -34,7 +35,7 @@ REQUEST = {
     "exact": bool,
     "digits": Maybe(int),
 }
-ROWS = {
+_ROWS = {
     "rows": _COUNTS,
     "dropped": [(str, int)],
     "reading": str,
@@ -42,8 +43,8 @@ ROWS = {
     "log_density": Maybe(Fraction),
 }
 SHAPE = {
-    **REQUEST,
-    **ROWS,
+    **_REQUEST,
+    **_ROWS,
     **{"robust": Maybe(str), "cluster": Maybe(str), "lags": Maybe(int), "constraints": [str]},
     "factors": [{"column": str, "declared": bool, "levels": [str]}],
     "terms": [str],
@@ -56,6 +57,7 @@ SHAPE = {
         {"scale": Fraction, "factored": bool, "clusters": Maybe(int), "columns": [_SPARSE]}
     ),
 }
+CURVE_SHAPE = {"curve": str, "x": str, "y": str, "squares": (Fraction, Fraction)}
 
 
 class _Told(Account):
@@ -69,7 +71,7 @@ class _Told(Account):
         return self._text
 
 
-def request_fields(model: Model, arithmetic: Arithmetic) -> Fields:
+def _request_fields(model: Model, arithmetic: Arithmetic) -> Fields:
     weights = model.weights and model.weights.text
     return {
         "formula": model.formula.text,
@@ -84,7 +86,7 @@ def request_fields(model: Model, arithmetic: Arithmetic) -> Fields:
     }
 
 
-def request_from(fields: Fields) -> Request:
+def _request_from(fields: Fields) -> Request:
     absolute = fields["sigma"] is not None
     return Request(
         formula=fields["formula"],
@@ -97,7 +99,7 @@ def request_from(fields: Fields) -> Request:
     )
 
 
-def row_fields(sums: Sums) -> Fields:
+def _row_fields(sums: Sums) -> Fields:
     return {
         "rows": dict(zip(_COUNTS, (sums.n, sums.n_dropped, sums.n_weightless, sums.n_excluded))),
         "dropped": sums.dropped,
@@ -107,7 +109,7 @@ def row_fields(sums: Sums) -> Fields:
     }
 
 
-def sums_from(fields: Fields, model: Model) -> Sums:
+def _sums_from(fields: Fields, model: Model) -> Sums:
     sums = Sums()
     sums.n, sums.n_dropped, sums.n_weightless, sums.n_excluded = fields["rows"].values()
     sums.dropped, sums.account = fields["dropped"], _Told(fields["reading"])
@@ -121,10 +123,10 @@ def fields_of(estimate: Estimate, method: str, coef: Vector) -> Fields:
     model, meat, G = estimate.model, estimate.meat, estimate.G
     _, relations, is_perfect, spans_constant, is_constant = estimate.decision
     return {
-        **request_fields(model, estimate.arithmetic),
+        **_request_fields(model, estimate.arithmetic),
         **{"robust": model.errors.robust, "cluster": model.errors.cluster},
         **{"lags": model.errors.lags, "constraints": model.constraints},
-        **row_fields(estimate.sums),
+        **_row_fields(estimate.sums),
         "factors": [
             {"column": leaf.name, "declared": leaf.kind == "factor", "levels": levels}
             for leaf, levels in estimate.design.levels.items()
@@ -150,16 +152,16 @@ def fields_of(estimate: Estimate, method: str, coef: Vector) -> Fields:
 
 def estimate_from(fields: Fields) -> Estimate:
     errors = Errors(fields["robust"], fields["cluster"], fields["lags"])
-    request = request_from(fields)._replace(errors=errors)
+    request = _request_from(fields)._replace(errors=errors)
     model = request.model(fields["columns"])._replace(constraints=tuple(fields["constraints"]))
-    sums, arithmetic = sums_from(fields, model), request.arithmetic
+    sums, arithmetic = _sums_from(fields, model), request.arithmetic
     assert arithmetic
     sums.rounded_in = {arithmetic} if fields["rounded"] else set()
     for factor in fields["factors"]:
         leaf = Input(factor["column"], "factor" if factor["declared"] else "column")
         sums.levels[leaf], sums.orders[leaf] = set(factor["levels"]), factor["levels"]
     decision = Decision(
-        _gram(fields["gram"], len(fields["terms"]) + 2),
+        _gram(fields["gram"], len(fields["terms"]) + 2, arithmetic),
         {j: dict(v) for j, v in fields["relations"]},
         *(fields[name] for name in ("perfect", "spans_constant", "constant_response")),
     )
@@ -177,11 +179,13 @@ def _listed(vector: Sparse) -> list[tuple[int, str]]:
     return [(j, hex(value)) for j, value in sorted(vector.items())]
 
 
-def _gram(fields: Fields, size: int) -> Gram:
+def _gram(fields: Fields, size: int, arithmetic: Arithmetic) -> Gram:
+    """Checked, since solving with any other matrix might never end."""
     rows: list[Sparse] = list(map(dict, fields["rows"]))
-    is_square = len(rows) == size and all(0 <= j < size for row in rows for j in row)
-    if not is_square or any(
-        rows[j].get(i, 0) != g for i, row in enumerate(rows) for j, g in row.items()
-    ):
+    entries = ((i, j, g) for i, row in enumerate(rows) for j, g in row.items() if g)
+    is_sound = all(rows[j].get(i) == g and rows[i].get(i, 0) > 0 for i, j, g in entries)
+    if len(rows) != size or not is_sound or fields["denominator"] <= 0:
         raise Damage("its Gram matrix does not go with its terms")
-    return Gram(rows, fields["denominator"])
+    G = Gram(rows, fields["denominator"])
+    factor_basis(G, arithmetic.bits)  # which refuses one that is not positive semidefinite
+    return G

@@ -13,6 +13,7 @@ from fractions import Fraction
 from math import isqrt
 
 from ..arithmetic.vectors import dot, others, pick
+from ..errors import SingularError
 from .gram import Combination, Gram
 from .gram_factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
 from .noise import SLACK_BITS, Noise
@@ -52,6 +53,8 @@ def _decide_the_rest(
         if v := fit.exact_relation() or (noise and fit.relation_within(noise)):
             relations[candidate.column] = v
             continue
+        if candidate.pivot < -fit.error:
+            raise SingularError("a Gram matrix cannot give a negative squared length")
         if candidate.pivot <= fit.error:
             return None
         factor = factor.with_column(candidate, fit.weights)

@@ -3,13 +3,14 @@
 import argparse
 import platform
 
-from . import commands, linear_algebra, processes, regression, sparse, timing, verifying
+from . import commands, inference, linear_algebra, processes, regression, sparse, timing, verifying
 
 SUITES = {
     "headline": linear_algebra.headline,
     "width": linear_algebra.width,
     "regression": regression.cases,
     "regression-growth": regression.growth,
+    "inference": inference.cases,
     "verifying": verifying.cases,
 }
 WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run, "sparse": sparse.run}

@@ -222,7 +222,7 @@ def test_inference_options_reach_the_fit_that_is_saved(as_json, tmp_path):
     command = ["fit", data, "crop ~ N + P", "--save", saved]
     for name, value in {"robust": "HC3", "cluster": "soil", "lags": 0}.items():
         f = fit("crop ~ N + P", data, constraints=["P = 2*N"], **{name: value})
-        found = as_json(*command, f"--{name}", value, "--constraint", "P = 2*N")
+        found = as_json(*command, f"--{name}", value, "--constraints", "P = 2*N")
         assert found["stderr"] == f.stderr == load_fit(saved).stderr
 
 

@@ -1,6 +1,8 @@
 """Coverage-guided fuzzing of a parser. It needs atheris, and passes options on to libFuzzer.
 
-python -m tests.long.fuzz formula|table|matrix_market -max_total_time=300
+python -m tests.long.fuzz TARGET -max_total_time=300
+
+The targets are the keys of SEEDS in tests/fuzzing.py.
 """
 
 import sys
@@ -13,8 +15,11 @@ with atheris.instrument_imports(include=["pure_lsq"]):
     from tests import fuzzing
 
 target = getattr(fuzzing, sys.argv[1])
+longest = max(200, 2 * max(map(len, fuzzing.SEEDS[target])))
 with TemporaryDirectory() as corpus:
     for number, seed in enumerate(fuzzing.SEEDS[target]):
         Path(corpus, str(number)).write_text(seed)
-    atheris.Setup([sys.argv[0], corpus, "-timeout=10", "-max_len=200", *sys.argv[2:]], target)
+    atheris.Setup(
+        [sys.argv[0], corpus, "-timeout=10", f"-max_len={longest}", *sys.argv[2:]], target
+    )
     atheris.Fuzz()
