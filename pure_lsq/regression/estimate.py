@@ -79,7 +79,8 @@ class Estimate:
         from copy import copy
 
         twin = copy(self)
-        twin.meat, twin.sandwich = meat, Sandwich(self.inverse, meat, self.rss / self.df)
+        twin.meat = meat
+        twin.sandwich = Sandwich(self.inverse, meat, self.rss / self.df, self.least)
         return twin
 
     @property

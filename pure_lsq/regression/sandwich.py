@@ -34,10 +34,13 @@ class Meat(NamedTuple):
 class Sandwich:
     """V/σ², which stands in for B wherever a variance is wanted."""
 
-    def __init__(self, inverse: Inverse, meat: Meat, mean_square: Fraction) -> None:
-        self._denominator = inverse.denominator
-        self._scale = mean_square and meat.scale / mean_square / inverse.denominator**2
-        self._U, self._R = inverse.factors()
+    def __init__(
+        self, inverse: Inverse, meat: Meat, mean_square: Fraction, least: Fraction
+    ) -> None:
+        """A variance of at most `least` times the usual one is only rounding, and counts as 0."""
+        self._U, self._R, scale = inverse.factors()
+        self._scale = mean_square and meat.scale * scale**2 / mean_square
+        self._floor = self._scale and least * scale / self._scale
         self._right = [sparse_combination(meat.columns, row) for row in self._R]
         self._left = self._right if meat.is_factored else self._R
         self._known: list[Sparse] = [{} for _ in self._R]
@@ -52,8 +55,8 @@ class Sandwich:
         by_place = [dict(zip(places, half)) for half in halves]
         return [[sparse_dot(u, half) for half in by_place] for u in images], self._scale
 
-    def variance(self, v: Sparse, least: Fraction) -> Fraction:
-        """vᵀVv/σ², or 0 if that is at most `least` times the usual vᵀBv."""
+    def variance(self, v: Sparse) -> Fraction:
+        """vᵀVv/σ²"""
         image = sorted(sparse_combination(self._U, v).items())
         places, weights = [a for a, _ in image], [weight for _, weight in image]
         total = usual = 0
@@ -61,8 +64,8 @@ class Sandwich:
             *beside, diagonal = self._middle(a, places[: k + 1])
             total += weight * (2 * dot(beside, weights[:k]) + diagonal * weight)
             usual += weight * sparse_dot(self._R[a], v)
-        variance = self._scale * total
-        return variance if variance * self._denominator > least * usual else Fraction(0)
+        is_trace = total * self._floor.denominator <= usual * self._floor.numerator
+        return Fraction(0) if is_trace else self._scale * total
 
     def _middle(self, a: int, places: list[int]) -> list[int]:
         """Some entries in row a of RMRᵀ. Each is worked out when first asked for."""

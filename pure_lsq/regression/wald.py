@@ -30,7 +30,7 @@ def miss(estimate: Estimate, row: Combination, side: int = 0) -> Fraction:
 def variance(estimate: Estimate, row: Combination) -> Fraction:
     """Of row·b, in units of σ²."""
     if estimate.sandwich:
-        return estimate.sandwich.variance(row, estimate.least)
+        return estimate.sandwich.variance(row)
     return _usual_variance(estimate, row)
 
 

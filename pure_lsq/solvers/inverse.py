@@ -7,8 +7,9 @@ found only when asked for, and are sparse where G is.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import repeat
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ..arithmetic.scaled import Scaled, common_scale
 from ..arithmetic.vectors import dot, identity, scatter, sparse_dot
@@ -16,6 +17,14 @@ from ..exact import dispatch
 from ..rounded.fixed_point import Sparse, back_substitute, inverse_column, partial_inverse_column
 from .gram import Gram
 from .gram_factor import GramFactor
+
+
+class Factors(NamedTuple):
+    """G⁻¹ = scale·UᵀR, where U and R are about as sparse as G."""
+
+    U: list[Sparse]  # by columns
+    R: list[Sparse]  # by rows
+    scale: Fraction
 
 
 class Inverse(Protocol):
@@ -27,8 +36,7 @@ class Inverse(Protocol):
     def times(self, c: Sequence[int]) -> Scaled:
         """G⁻¹c"""
 
-    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
-        """The columns of U and the rows of R, where UᵀR holds the numerators of G⁻¹."""
+    def factors(self) -> Factors: ...
 
 
 class FixedPointInverse:
@@ -59,7 +67,7 @@ class FixedPointInverse:
     def times(self, c: Sequence[int]) -> Scaled:
         return self._factor.approximate(self._factor.whole(Scaled(list(c), 1)).ints)
 
-    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
+    def factors(self) -> Factors:
         """Substitute through L's sparse columns only, and keep whole rows of G⁻¹ for the rest."""
         factor = self._factor
         L, P, (columns, sparse_count) = factor.L, factor.P, factor.order
@@ -70,12 +78,12 @@ class FixedPointInverse:
             for i, value in partial_inverse_column(L, k, P, sparse_count).items():
                 U[j][i] = value << shift
                 if i < sparse_count:
-                    R[i][j] = value * factor.G.denominator << shift
+                    R[i][j] = value << shift
         for k in range(sparse_count, len(columns)):
             y = list(map(inverse_column(L, k, P).get, range(len(L)), repeat(0)))
             row = zip(columns, back_substitute(L, y, range(len(L)), P), shifts)
-            R[k] = {j: value * factor.G.denominator << shift for j, value, shift in row}
-        return U, R
+            R[k] = {j: value << shift for j, value, shift in row}
+        return Factors(U, R, Fraction(factor.G.denominator, self.denominator))
 
 
 class ExactInverse:
@@ -92,5 +100,6 @@ class ExactInverse:
     def times(self, c: Sequence[int]) -> Scaled:
         return Scaled([dot(row, c) for row in self._rows], self.denominator)
 
-    def factors(self) -> tuple[list[Sparse], list[Sparse]]:
-        return [{j: 1} for j in range(len(self._rows))], Gram.from_dense(self._rows).rows
+    def factors(self) -> Factors:
+        units = [{j: 1} for j in range(len(self._rows))]
+        return Factors(units, Gram.from_dense(self._rows).rows, Fraction(1, self.denominator))

@@ -17,7 +17,7 @@ from ..arithmetic.scaled import Scaled, common_scale
 from ..arithmetic.vectors import others, pick, sparse_combination, sparse_transpose
 from .columns import Columns, sparse_columns
 from .gram import Combination, Gram
-from .inverse import Inverse
+from .inverse import Factors, Inverse
 from .noise import Noise, column_moves
 from .normal_equations import NormalEquations
 from .rank import Relations
@@ -129,11 +129,12 @@ class _SubstitutedInverse:
         z, denominator = self._inner.times(self._N.moments(Scaled(list(c), 1)).ints)
         return self._N.times(z).divided_by(denominator)
 
-    def factors(self) -> tuple[list[Combination], list[Combination]]:
-        U, R = self._inner.factors()
-        return (
+    def factors(self) -> Factors:
+        U, R, scale = self._inner.factors()
+        return Factors(
             [sparse_combination(U, row) for row in self._rows],
             [sparse_combination(self._columns, row) for row in R],
+            scale,
         )
 
 
