@@ -33,8 +33,9 @@ if TYPE_CHECKING:
     from .matrix.solving import gradient_descent, lstsq
     from .nonlinear.curves import fit_curve
     from .nonlinear.fitting import fit_nonlinear
-    from .regression.fitting import Moments, fit, polyfit
+    from .regression.fitting import fit, polyfit
     from .regression.groups import fit_groups
+    from .regression.moments import Moments
     from .tables.reading import read_matrix, read_table
     from .verification.factors import verify_factors
     from .verification.fits import verify_fit
@@ -83,7 +84,8 @@ _HOMES = {
     ".matrix.solving": ["gradient_descent", "lstsq"],
     ".nonlinear.curves": ["fit_curve"],
     ".nonlinear.fitting": ["fit_nonlinear"],
-    ".regression.fitting": ["Moments", "fit", "polyfit"],
+    ".regression.fitting": ["fit", "polyfit"],
+    ".regression.moments": ["Moments"],
     ".regression.groups": ["fit_groups"],
     ".tables.reading": ["read_matrix", "read_table"],
     ".verification.solutions": ["verify"],

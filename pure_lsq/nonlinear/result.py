@@ -16,7 +16,8 @@ from ..errors import InputError
 from ..formula.expressions import Input, inputs
 from ..formula.terms import parse_expression
 from ..regression.calibration import Curve
-from ..regression.inference import Uncertainty, gaussian_log_likelihood
+from ..regression.inference import Uncertainty
+from ..regression.likelihood import gaussian_log_likelihood
 from ..regression.model import Model
 from ..regression.observations import Observations
 from ..regression.predictor import Located, Predictor

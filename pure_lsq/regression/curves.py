@@ -31,9 +31,11 @@ from ..report.numbers import show
 from ..tables.columns import quoted_name
 from . import summary
 from .fitting import fit
-from .inference import Inference, Interval, Likelihood
+from .inference import Inference, Interval
+from .likelihood import Likelihood
+from .linear_predictor import LinearPredictor
 from .points import Points
-from .predictor import LinearPredictor, Question
+from .predictor import Question
 from .result import Fit
 from .shapes import CURVES, ETA
 

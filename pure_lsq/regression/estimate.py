@@ -197,7 +197,7 @@ class Estimate:
         shares = enumerate(self._fit(one, True)[0].fractions())
         return {j for j, share in shares if share * share * self.product(j, j) > least}
 
-    @property
+    @cached_property
     def least(self) -> Fraction:
         """The share of a square below which a rounded solution cannot tell it from 0."""
         bits = self.arithmetic.bits + _SPARE_BITS - 2
@@ -205,8 +205,7 @@ class Estimate:
 
     def trace(self, square: Exact) -> int:
         """Beside this square, one below the result is only a rounded solution's way of saying 0."""
-        bits = self.arithmetic.bits + _SPARE_BITS - 2
-        return 0 if self.arithmetic.exact else int(square) >> 2 * bits
+        return int(square) * self.least.numerator // self.least.denominator
 
 
 def _is_fine(G: Gram, bound: Fraction, x: Enclosure, arithmetic: Arithmetic) -> bool:

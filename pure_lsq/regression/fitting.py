@@ -1,15 +1,15 @@
-"""`fit`, `polyfit` and `Moments`."""
+"""`fit` and `polyfit`: from the user's keywords to a model, its sums and its estimate."""
 
 from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
-from ..arithmetic import requested
+from ..arithmetic import Arithmetic, requested
 from ..errors import (
     InputError,
     MissingDataWarning,
@@ -45,129 +45,58 @@ _OUR_KEYWORDS = {
 }
 
 
-class Moments:
-    """The exact sums that a fit needs, gathered from any number of pieces of data.
+def request_of(
+    formula: str,
+    weights: str | None,
+    sigma: str | None,
+    where: str | None,
+    missing: str,
+    arithmetic: Arithmetic | None,
+) -> Request:
+    choose("missing", missing, ("drop", "error"))
+    if weights is not None and sigma is not None:
+        raise InputError("give weights= or sigma=, not both")
+    text, absolute = (weights, False) if sigma is None else (sigma, True)
+    return Request(formula, text, absolute, False, missing == "error", arithmetic, where)
 
-    They add with `+` and they pickle, and any order or split of the rows gives the same bits.
 
-    >>> first = Moments("y ~ x").add({"x": [0, 1], "y": [1, 3]})
-    >>> (first + Moments("y ~ x").add([{"x": 2, "y": 8}])).fit().coef
-    {'Intercept': 0.5, 'x': 3.5}
-    """
+def summed(
+    model_of: Callable[[Sequence[str]], Model],
+    stream: Iterator[Part],
+    executor: Any,
+    progress: Callable[[int], Any] | None = None,
+) -> tuple[Model | None, Sums]:
+    """The model for the data's columns, unless there are no data, and its sums."""
+    if (first := next(stream, None)) is None:
+        return None, Sums()
+    model = model_of(first.names)
+    return model, accumulate(model, chain([first], stream), executor, progress)
 
-    def __init__(
-        self,
-        formula: str,
-        *,
-        weights: str | None = None,
-        sigma: str | None = None,
-        where: str | None = None,
-        missing: str = "drop",
-        exact: bool | None = None,
-        digits: int | None = None,
-    ) -> None:
-        choose("missing", missing, ("drop", "error"))
-        if weights is not None and sigma is not None:
-            raise InputError("give weights= or sigma=, not both")
-        column = weights if sigma is None else sigma
-        if not isinstance(column, (str, type(None))):
-            raise InputError(
-                f"Moments take weights or sigma as a name or an expression, not {quote(column)}"
-            )
-        arithmetic, refuse = requested(exact, digits), missing == "error"
-        self._request = Request(
-            formula, column, sigma is not None, False, refuse, arithmetic, where
+
+def estimate_of(
+    model: Model | None,
+    sums: Sums,
+    baseline: Mapping[str, Any] | None,
+    constraints: Any,
+    arithmetic: Arithmetic | None = None,
+) -> Estimate:
+    """Solve, and warn of whatever needs attention."""
+    if not isinstance(baseline or {}, Mapping):
+        raise InputError(f"baseline must map a factor to a level, but is {quote(baseline)}")
+    sums.require_rows(model.where.text if model and model.where else None)
+    assert model  # since there are rows
+    arithmetic = arithmetic or sums.arithmetic
+    if sums.rounded_in - {arithmetic}:
+        raise InputError(
+            "some terms were rounded in another arithmetic as their rows were added; "
+            "give exact= or digits= from the start"
         )
-        self._request.wanted()  # a formula that cannot be read is refused now
-        self._model: Model | None = None
-        self._sums = Sums()
-
-    @property
-    def n(self) -> int:
-        return self._sums.n
-
-    def add(self, data: Any, *, executor: Any = None, **options: Any) -> Moments:
-        """Take in more rows, and return these same moments. After an error they are unchanged."""
-        check_hooks(executor)
-        self._take(parts(data, read_options(options), self._request.wanted()), executor)
-        return self
-
-    def _take(
-        self, stream: Iterator[Part], executor: Any, progress: Callable[[int], Any] | None = None
-    ) -> None:
-        if (first := next(stream, None)) is None:
-            return
-        model = self._model or self._request.model(first.names)
-        total = accumulate(model, chain([first], stream), executor, progress)
-        self._sums, self._model = _joined(self._sums, total) if self._model else total, model
-
-    def __add__(self, other: Moments) -> Moments:
-        if not isinstance(other, Moments):
-            return NotImplemented
-        known = self._model or other._model
-        names = (
-            [*known.formula.positions, *(known.weights.positions if known.weights else ())]
-            if known
-            else []
-        )
-        mine, theirs = (m._model or m._request.model(names) for m in (self, other))
-        with_terms = bool(self._model and other._model) or not mine.formula.has_dot
-        if _signature(mine, with_terms) != _signature(theirs, with_terms):
-            listed = " and ".join(quote([t.label for t in m.terms]) for m in (mine, theirs))
-            raise InputError(
-                "moments add only if their weights, where= and arithmetic agree, and so do their "
-                f"terms, in order; these have {listed}"
-            )
-        total = (self if self._model else other)._copy()
-        total._sums = _joined(self._sums, other._sums)
-        return total
-
-    def __radd__(self, other: int) -> Moments:
-        return self._copy() if other == 0 else NotImplemented  # `sum` starts from 0
-
-    def _copy(self) -> Moments:
-        twin = object.__new__(Moments)
-        vars(twin).update(vars(self))  # the sums are replaced, never changed, so they can be shared
-        return twin
-
-    def __repr__(self) -> str:
-        return f"Moments({self._request.formula!r}) of {self.n} rows"
-
-    def fit(
-        self,
-        *,
-        baseline: Mapping[str, Any] | None = None,
-        constraints: Any = None,
-        exact: bool | None = None,
-        digits: int | None = None,
-    ) -> Fit:
-        """The fit of all rows so far. It has every figure but those of single rows."""
-        return Fit(self._estimate(baseline, constraints, exact, digits))
-
-    def _estimate(
-        self,
-        baseline: Mapping[str, Any] | None,
-        constraints: Any,
-        exact: bool | None = None,
-        digits: int | None = None,
-    ) -> Estimate:
-        sums = self._sums
-        if not isinstance(baseline or {}, Mapping):
-            raise InputError(f"baseline must map a factor to a level, but is {quote(baseline)}")
-        sums.require_rows(self._request.where)
-        assert self._model  # since there are rows
-        arithmetic = requested(exact, digits) or sums.arithmetic
-        if sums.rounded_in - {arithmetic}:
-            raise InputError(
-                "some terms were rounded in another arithmetic as their rows were added; "
-                "give exact= or digits= from the start"
-            )
-        model = self._model._replace(constraints=listed(constraints))
-        estimate = _estimator(model)(model, sums, arithmetic, baseline or {})
-        warn(describe.dropped_note(sums), MissingDataWarning)
-        warn(describe.rank_note(estimate), RankWarning)
-        warn(describe.lookalike_note(estimate), PureLsqWarning)
-        return estimate
+    model = model._replace(constraints=listed(constraints))
+    estimate = _estimator(model)(model, sums, arithmetic, baseline or {})
+    warn(describe.dropped_note(sums), MissingDataWarning)
+    warn(describe.rank_note(estimate), RankWarning)
+    warn(describe.lookalike_note(estimate), PureLsqWarning)
+    return estimate
 
 
 def _estimator(model: Model) -> type[Estimate]:
@@ -176,19 +105,6 @@ def _estimator(model: Model) -> type[Estimate]:
     from .constraints import ConstrainedEstimate
 
     return ConstrainedEstimate
-
-
-def _signature(model: Model, with_terms: bool) -> object:
-    terms = [term.node for term in model.terms[0 if with_terms else -1 :]]
-    where = model.where and model.where.node
-    return terms, model.formula.intercept, model.weight, where, model.arithmetic
-
-
-def _joined(*both: Sums) -> Sums:
-    total = Sums()
-    for sums in both:
-        total.absorb(sums)
-    return total
 
 
 def warn(message: str | None, category: type[Warning]) -> None:
@@ -246,15 +162,17 @@ def fit(
         for k, v in given.items()
         if not isinstance(v, (str, type(None)))
     }
-    names = {k: f"{k}=" if f"{k}=" in sequences else v for k, v in given.items()}
-    moments = Moments(formula, where=where, missing=missing, exact=exact, digits=digits, **names)
-    moments._request = moments._request._replace(sigma_of_y=_sigma_of_y, errors=errors)
-    wanted = moments._request.wanted()
+    weights, sigma = (f"{k}=" if f"{k}=" in sequences else v for k, v in given.items())
+    request = request_of(formula, weights, sigma, where, missing, requested(exact, digits))
+    request = request._replace(sigma_of_y=_sigma_of_y, errors=errors)
+    wanted = request.wanted()
     wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
     read = partial(read_parts, read_options(options), wanted, sequences)
     replay = Replay(data, read) if keep_rows or errors.are_robust else None
-    moments._take(replay.record(read(data)) if replay else read(data), executor, progress)
-    estimate = moments._estimate(baseline, constraints)
+    stream = replay.record(read(data)) if replay else read(data)
+    estimate = estimate_of(
+        *summed(request.model, stream, executor, progress), baseline, constraints
+    )
     if errors.are_robust:
         from .robust import meat_of
 

@@ -8,23 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
 from ..arithmetic.numbers import Exact, convert_each, rational
-from ..arithmetic.vectors import pick, scatter
+from ..arithmetic.vectors import scatter
 from ..errors import InputError, ShapeError, choose, quote
 from ..formula.expressions import Constant, inputs
 from ..matrix.entries import is_sequence
 from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
-from .bands import Prediction, predictions
-from .estimate import Estimate
+from .bands import Prediction
 from .inference import Interval, Uncertainty
 from .model import Model
 from .observations import Observations
-from .points import new_data, points_at
+from .points import new_data
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -112,7 +111,7 @@ class Predictor(Report):
             list(self._points(data, options, bool(question.interval))),
             self._arithmetic.nearest,
         )
-        points = chain.from_iterable(_in_place(*batch) for batch in batches)
+        points = chain.from_iterable(in_place(*batch) for batch in batches)
         readings = self._new_readings(question, [seen for _, seen in batches])
         for point, of_reading in zip(points, readings):
             if point is None:  # a predictor is missing
@@ -137,7 +136,7 @@ class Predictor(Report):
             return repeat(0)
         rule, is_open = self._model.weights, question.weights is None and question.sigma is None
         if rule and is_open and set(inputs(rule.node)) <= set(self._model.predictors):
-            found = (_in_place(seen.evaluate(rule.node).fractions(), seen, 1) for seen in batches)
+            found = (in_place(seen.evaluate(rule.node).fractions(), seen, 1) for seen in batches)
             values = list(chain.from_iterable(found))
             question = (
                 question._replace(sigma=values)
@@ -278,42 +277,6 @@ class Predictor(Report):
         return self._picture(level).labelled(title, xlabel, ylabel).saved(path, self._inputs)
 
 
-class LinearPredictor(Predictor):
-    """Where η is linear in the coefficients."""
-
-    _estimate: Estimate
-
-    def _points(self, data: Any, options: ReadOptions, with_variance: bool) -> Iterator[Located]:
-        for points, seen in points_at(self._estimate, data, options):
-            yield points.fractions(with_variance), seen
-
-    def _curve(self) -> Curve:
-        from .calibration import LinearCurve
-
-        return LinearCurve(self._estimate)
-
-
-class PlainPredictor(LinearPredictor):
-    """Where η is also the response itself, which is several times as quick."""
-
-    def _predict(self, data: Any, options: ReadOptions, question: Question) -> Iterator[Any]:
-        unit, arithmetic = self._line._error_variance, self._arithmetic
-        if unit is None:
-            yield from super()._predict(data, options, question)
-            return
-        batches = list(points_at(self._estimate, data, options))
-        readings = self._new_readings(question, [seen for _, seen in batches])
-        for points, seen in batches:
-            if not question.interval:
-                yield from _in_place(arithmetic.vector(points.fitted()), seen)
-                continue
-            own = pick(list(islice(readings, len(seen.batch.rows))), seen.kept)
-            t = self._line._margin(Fraction(1), question.level)
-            yield from _in_place(
-                predictions(points.fitted(), points.spreads(), unit, own, t, arithmetic), seen
-            )
-
-
-def _in_place(values: Iterable[Any], seen: Observations, gap: Any = None) -> list[Any]:
+def in_place(values: Iterable[Any], seen: Observations, gap: Any = None) -> list[Any]:
     """With a gap for each row that misses a value."""
     return scatter(values, seen.kept, len(seen.batch.rows), gap)

@@ -16,8 +16,8 @@ from ..tables.replay import Replay
 from . import describe
 from .estimate import Estimate
 from .inference import Inference
+from .linear_predictor import PlainPredictor
 from .model import listed
-from .predictor import PlainPredictor
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
