@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, product, repeat, takewhile
+from itertools import accumulate, chain, combinations_with_replacement, product, repeat, takewhile
 from math import lcm
-from operator import itemgetter, mul
+from operator import itemgetter, mul, sub
 from typing import Any, NamedTuple
 
 from ..arithmetic.packing import gram
@@ -104,22 +104,33 @@ def _totals(rows: _Rows, polynomial: list[int]) -> Iterator[Total]:
 def _factor_totals(
     plain: list[Sequence[int]], weighted: list[Sequence[int]], levels: list[Sequence[Levels]]
 ) -> Iterator[Total]:
-    groups: dict[tuple[int, int], dict[tuple[Levels, Levels], list[int]]] = {}
+    groupings: dict[tuple[int, int], _Grouping] = {}
     for i, j in combinations_with_replacement(range(len(plain)), 2):
-        left, right = levels[i], levels[j]
-        if left or right:
-            pattern = (i if left else 0, j if right else 0)  # numeric terms all group alike
-            if pattern not in groups:
-                groups[pattern] = _rows_by_levels(left, right)
-            u, v = weighted[i].__getitem__, plain[j].__getitem__
-            for (first, second), own in groups[pattern].items():
-                yield (i, first), (j, second), dot(map(u, own), map(v, own))
+        if levels[i] or levels[j]:
+            pattern = (
+                i if levels[i] else 0,
+                j if levels[j] else 0,
+            )  # numeric terms group alike
+            if pattern not in groupings:
+                groupings[pattern] = _Grouping(levels[i], levels[j])
+            groups = groupings[pattern]
+            totals = groups.sums(list(map(mul, weighted[i], plain[j])))
+            yield from zip(zip(repeat(i), groups.left), zip(repeat(j), groups.right), totals)
 
 
-def _rows_by_levels(
-    left: Sequence[Levels], right: Sequence[Levels]
-) -> dict[tuple[Levels, Levels], list[int]]:
-    rows = defaultdict(list)
-    for row, pair in enumerate(zip(left or repeat(()), right or repeat(()))):
-        rows[pair].append(row)
-    return rows
+class _Grouping:
+    """The rows, in runs that share their levels. `left` and `right` have those of each run."""
+
+    def __init__(self, left: Sequence[Levels], right: Sequence[Levels]) -> None:
+        runs = defaultdict(list)
+        for row, pair in enumerate(zip(left or repeat(()), right or repeat(()))):
+            runs[pair].append(row)
+        self.left, self.right = zip(*runs)
+        self._order = list(chain.from_iterable(runs.values()))
+        self._ends = list(accumulate(map(len, runs.values()), initial=0))
+
+    def sums(self, values: list[int]) -> Iterator[int]:
+        """Over each run: the difference of the running totals at its ends."""
+        running = list(accumulate(map(values.__getitem__, self._order), initial=0))
+        at_ends = pick(running, self._ends)
+        return map(sub, at_ends[1:], at_ends)

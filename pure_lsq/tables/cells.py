@@ -128,7 +128,8 @@ def label(cell: Any, mark: str | None = ".") -> str:
     if isinstance(cell, float) and cell.is_integer():  # a column of codes with a gap turns float
         return str(int(cell))
     text = tidy(str(cell))
-    if text.isascii() and text.isdigit() and text[0] != "0":  # as codes by the thousand are
+    is_code = text.isascii() and text.isdigit() and text[0] != "0"
+    if is_code or text[:1].isalpha():  # most levels, and there may be thousands
         return text
     plain = spelled_plainly(text, mark[0] if mark and isinstance(cell, str) else ".")
     plain = plain or spelled_plainly(text, ",")
