@@ -43,7 +43,9 @@ def parameters_of(
     equation: Equation, columns: Sequence[str], started: Collection[str]
 ) -> list[str]:
     """The names that are no column, in the order of their first use."""
-    names = [leaf.name for leaf in inputs(equation.expression) if leaf == Input(leaf.name)]
+    leaves = inputs(equation.expression)
+    # A name that is read as a time or compared with a label can only mean a column.
+    names = list({leaf.name for leaf in leaves} - {u.name for u in leaves if u.kind != "column"})
     names = sorted(
         (name for name in names if name not in columns), key=equation.positions.__getitem__
     )
@@ -54,7 +56,7 @@ def parameters_of(
                 "parameter, give it a value in start="
             )
             raise pointing(equation.text, equation.positions[name], message)
-    if all(leaf.name in names for leaf in inputs(equation.expression)):
+    if all(leaf.name in names for leaf in leaves):
         raise InputError(f"the model uses no column of the data, which has {quote(list(columns))}")
     if not names:
         raise InputError("the formula has no parameter: every name in it is a column")
