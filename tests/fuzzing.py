@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pure_lsq import PureLsqError, fit, load_fit, read_matrix, read_table
+from pure_lsq import PureLsqError, fit, fit_nonlinear, load_fit, read_matrix, read_table
 
 DATA = {
     "y": [1, 2.5, 3, 7, 4],
@@ -29,6 +29,14 @@ def report(formula, data, **options):
 def formula(data):
     options = [{}, {"exact": True}, {"digits": 20}][len(data) % 3]
     report(data.decode("utf-8", "replace"), DATA, **options)
+
+
+def nonlinear(data):
+    options = [{}, {"digits": 20}, {"bounds": {"a": (0, 1)}}][len(data) % 3]
+    with warnings.catch_warnings(), suppress(PureLsqError):
+        warnings.simplefilter("ignore")
+        f = fit_nonlinear(data.decode("utf-8", "replace"), DATA, **options)
+        f.summary(), f.residuals, f.predict(1, interval="confidence"), f.invert(y=2)
 
 
 def condition(data):
@@ -99,6 +107,11 @@ def saved_fit(data):
 
 SAVED = Path(__file__).parent / "saved"
 SEEDS = {
+    nonlinear: [
+        "y ~ a*exp(-x/tau) + b",
+        "log(y) ~ a*z^c - (x > 1)*log1p(z)",
+        'y ~ a*sqrt(abs(z - c)) + b*(g == "a")',
+    ],
     equation: ["z = 2*z^2; Intercept = 1", "(z - `z^2`)/3 + 1e-3", "z = z**2 = -0.5"],
     saved_fit: [
         (SAVED / f"{name}.json").read_text() for name in ("weighted", "curve", "nonlinear")

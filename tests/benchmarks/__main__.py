@@ -3,7 +3,17 @@
 import argparse
 import platform
 
-from . import commands, inference, linear_algebra, processes, regression, sparse, timing, verifying
+from . import (
+    commands,
+    inference,
+    linear_algebra,
+    nonlinear,
+    processes,
+    regression,
+    sparse,
+    timing,
+    verifying,
+)
 
 SUITES = {
     "headline": linear_algebra.headline,
@@ -13,7 +23,13 @@ SUITES = {
     "inference": inference.cases,
     "verifying": verifying.cases,
 }
-WHOLE_PROCESSES = {"processes": processes.run, "commands": commands.run, "sparse": sparse.run}
+WHOLE_PROCESSES = {
+    "processes": processes.run,
+    "commands": commands.run,
+    "sparse": sparse.run,
+    "nonlinear": nonlinear.run,
+    "nist": nonlinear.run_nist,
+}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 names = [*SUITES, *WHOLE_PROCESSES]

@@ -7,9 +7,8 @@ from operator import mul
 
 import pandas as pd
 import statsmodels.formula.api as smf
-from scipy.optimize import curve_fit
 
-from pure_lsq import fit, fit_curve, fit_groups, lstsq, polyfit
+from pure_lsq import fit, fit_groups, lstsq, polyfit
 
 from .timing import Case
 
@@ -171,14 +170,8 @@ def _curves(rows):
         x = [random.uniform(1, 5) for _ in range(rows)]
         return [x, [2 * 1.5**v + random.gauss(0, 0.2) for v in x]]
 
-    def by_scipy(x, y):
-        return curve_fit(lambda t, a, b: a * 2.718281828459045 ** (b * t), x, y, p0=(2, 0.4))[0]
-
     def line(x, y):
         return list(polyfit(x, y, 1).coef.values())
-
-    def refined(x, y):
-        return list(fit_curve("exp", x, y, refine=True).params.values())
 
     name = "`statistics.linear_regression`"
     yield Case(
@@ -188,7 +181,6 @@ def _curves(rows):
         name,
         lambda x, y: statistics.linear_regression(x, y)[::-1],
     )
-    yield Case(f"refined curve: {rows:,} rows", make, refined, "scipy `curve_fit`", by_scipy, 1e-5)
     yield Case(
         f"calibration on a parabola: {rows:,} rows", make, lambda x, y: polyfit(x, y, 2).invert(8)
     )
