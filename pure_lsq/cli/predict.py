@@ -7,15 +7,18 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from ..errors import InputError, quote
-from ..report.document import Heading, Paragraph, Table
+from ..report.document import Block, Heading, Paragraph, Table
 from ..report.estimates import Figure, estimate_table, to_uncertainty
 from .commands import Outcome
 from .options import READING, Option, Options, refuse, respelled
 from .points import Reading, points, readings, stated
-from .sections import section
+
+Record = dict[str, Any]  # one answer, as JSON and CSV have it
 
 QUESTIONS = Options(
     "questions to the fit, which may be repeated",
@@ -67,26 +70,35 @@ def predictions(
         except InputError as error:
             raise InputError(respelled(str(error), _AS_KEYWORDS)) from None
         records += [{"at": at, **_fields(one, _PREDICTED)} for at, one in zip(names, found)]
+    if fit.measured and fit.response != fit.measured:
+        records = [record | _in_own_units(fit, record) for record in records]
+    return Outcome(
+        partial(_prediction_blocks, fit, records, args), lambda: {"predictions": records}
+    )
+
+
+def _in_own_units(fit: Any, record: Record) -> Record:
+    """y and its interval, from those of the transformed response."""
+    y, *ends = (fit.back_transform(record[key]) for key in ("fit", "low", "high"))
+    is_whole = None not in (y, *ends) and min(ends) <= y <= max(ends)  # with no pole inside
+    low, high = sorted(ends) if is_whole else (None, None)
+    return {"y": y, "y_low": low, "y_high": high}
+
+
+def _prediction_blocks(fit: Any, records: list[Record], args: Namespace) -> list[Block]:
     figures = [Figure(r["at"], r["fit"], r["stderr"], r["low"], r["high"]) for r in records]
-    is_transformed = fit.response != fit.measured
-    table = estimate_table(figures, args.level, ("at", fit.response if is_transformed else "fit"))
-    if is_transformed and fit.measured:
-        table = _in_own_units(fit, table, records)
-    heading = Heading(f"Predictions, with {args.interval} intervals")
-    return section([heading, table], predictions=records)
+    name = "fit" if fit.response == fit.measured else fit.response
+    header, rows = estimate_table(figures, args.level, ("at", name))
+    if records and "y" in records[0]:
+        header = [*header, fit.measured, "low", "high"]
+        rows = [[*row, *_own_cells(record)] for row, record in zip(rows, records)]
+    return [Heading(f"Predictions, with {args.interval} intervals"), Table(header, rows)]
 
 
-def _in_own_units(fit: Any, table: Table, records: list[dict[str, Any]]) -> Table:
-    """The table with y and its interval beside the transformed response. The records gain them."""
-    rows = []
-    for row, record in zip(table.rows, records):
-        y, *ends = (fit.back_transform(record[key]) for key in ("fit", "low", "high"))
-        is_whole = None not in (y, *ends) and min(ends) <= y <= max(ends)  # with no pole inside
-        low, high = sorted(ends) if is_whole else (None, None)
-        record.update(y=y, y_low=low, y_high=high)
-        nearer = min(y - low, high - y) / 2 if is_whole else None  # about one standard error
-        rows.append([*row, *(to_uncertainty(value, nearer) for value in (y, low, high))])
-    return Table([*table.header, fit.measured, "low", "high"], rows)
+def _own_cells(record: Record) -> list[str]:
+    y, low, high = record["y"], record["y_low"], record["y_high"]
+    error = None if low is None else min(y - low, high - y) / 2  # about one standard error
+    return [to_uncertainty(value, error) for value in (y, low, high)]
 
 
 def calibrations(
@@ -94,23 +106,27 @@ def calibrations(
 ) -> Outcome:
     if fit.measured is None:
         raise InputError("invert needs a response that is a function of one column")
-    given = [
-        r for word in words for r in readings(word, fit.measured, by, _precision(args), keywords)
-    ]
+    given = (readings(word, fit.measured, by, _precision(args), keywords) for word in words)
     samples: dict[str | int, list[Reading]] = {}
-    for i, reading in enumerate(given):
+    for i, reading in enumerate(chain.from_iterable(given)):
         samples.setdefault(reading.sample if by or args.replicates else i, []).append(reading)
-    records, figures, remarks = [], [], []
+    records = []
     for sample in samples.values():
         texts = " ".join(reading.text for reading in sample)
-        name = sample[0].sample or texts
-        found = _fields(_inverted(fit, name, sample, args.level), _CALIBRATED)
-        records.append({**({"sample": name} if by else {}), "reading": texts, **found})
-        figures.append(Figure(name, *(found[key] for key in _CALIBRATED[:4])))
-        if found["extrapolated"]:
-            remarks.append(Paragraph(f"The x for {name} lies outside the data."))
-    table = estimate_table(figures, args.level, (by or "reading", "x"))
-    return section([Heading("Calibration"), table, *remarks], calibrations=records)
+        found = _fields(_inverted(fit, sample[0].sample or texts, sample, args.level), _CALIBRATED)
+        records.append({**({"sample": sample[0].sample} if by else {}), "reading": texts, **found})
+    blocks = partial(_calibration_blocks, records, by or "reading", args.level)
+    return Outcome(blocks, lambda: {"calibrations": records})
+
+
+def _calibration_blocks(records: list[Record], head: str, level: float) -> list[Block]:
+    figures = [
+        Figure(r.get("sample") or r["reading"], r["x"], r["stderr"], r["low"], r["high"])
+        for r in records
+    ]
+    outside = [figure.name for figure, r in zip(figures, records) if r["extrapolated"]]
+    remarks = [Paragraph(f"The x for {name} lies outside the data.") for name in outside]
+    return [Heading("Calibration"), estimate_table(figures, level, (head, "x")), *remarks]
 
 
 def _inverted(fit: Any, name: str, sample: Sequence[Reading], level: float) -> Any:

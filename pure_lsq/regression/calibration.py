@@ -9,6 +9,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
 from ..arithmetic import Arithmetic
 from ..arithmetic.scaled import Scaled, common_scale, scaled
@@ -20,6 +22,12 @@ from .estimate import Estimate
 from .points import Points
 
 _GRID = 256  # intervals of the data's range, on which the slope must keep its sign
+
+
+class Trend(NamedTuple):
+    direction: int  # 1 if the curve rises, and -1 if it falls
+    slope: Fraction  # if it is straight; otherwise 0
+    heights: list[Fraction]  # on the grid
 
 
 class Curve(ABC):
@@ -41,8 +49,24 @@ class Curve(ABC):
     def at(self, x: Fraction, slope: bool = False) -> Fraction:
         return self.values([x], slope).fractions()[0]
 
-    def grid(self, intervals: int = _GRID) -> list[Fraction]:
-        return [self.low + (self.high - self.low) * i / intervals for i in range(intervals + 1)]
+    @cached_property
+    def grid(self) -> list[Fraction]:
+        return [self.low + (self.high - self.low) * i / _GRID for i in range(_GRID + 1)]
+
+    @cached_property
+    def trend(self) -> Trend:
+        """Found once, since it takes far longer than inverting a reading does."""
+        try:
+            slopes, heights = self.values(self.grid[1:-1], slope=True), self.values(self.grid)
+        except InputError:
+            raise InputError("the fitted curve has a gap within the range of the data") from None
+        changes = slopes.ints + [b - a for a, b in zip(heights.ints, heights.ints[1:])]
+        if not any(changes) or min(changes) < 0 < max(changes):
+            raise InputError(
+                "the fitted curve is not monotonic over the data, so a reading has no single x"
+            )
+        slope = Fraction(slopes.ints[0] * (len(set(slopes.ints)) == 1), slopes.denominator)
+        return Trend(1 if max(changes) > 0 else -1, slope, heights.fractions())
 
 
 class LinearCurve(Curve):
@@ -71,26 +95,16 @@ class LinearCurve(Curve):
 
 def solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
     """The x at which the fit is y, the slope and the variance over σ² there, and if x is exact."""
-    grid = curve.grid()
-    try:
-        slopes = curve.values(grid[1:-1], slope=True).ints
-        heights = curve.values(grid).ints
-    except InputError:
-        raise InputError("the fitted curve has a gap within the range of the data") from None
-    changes = slopes + [b - a for a, b in zip(heights, heights[1:])]
-    if not any(changes) or min(changes) < 0 < max(changes):
-        raise InputError(
-            "the fitted curve is not monotonic over the data, so a reading has no single x"
-        )
-    direction, is_line = (1 if max(changes) > 0 else -1), len(set(slopes)) == 1 and any(slopes)
+    direction, line_slope, heights = curve.trend
+    is_line = bool(line_slope)
     if is_line:
-        x = curve.low + (y - curve.at(curve.low)) / curve.at(grid[1], slope=True)
+        x = curve.low + (y - heights[0]) / line_slope
     if not is_line or curve.at(x) != y:
         is_line = False
         x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
     variance, slope = curve.variance(x), curve.at(x, slope=True)
-    size = abs(y) + abs(slope * x) + abs(curve.at(curve.high) - curve.at(curve.low))
-    if abs(curve.at(x) - y) > size / 2**30:
+    size = abs(y) + abs(slope * x) + abs(heights[-1] - heights[0])
+    if not is_line and abs(curve.at(x) - y) > size / 2**30:
         raise InputError(f"the fitted curve jumps past {show(y, 7)}, so no x gives that reading")
     if not slope or variance is None:
         raise InputError(f"the data do not determine the x at which the fit is {show(y, 7)}")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -82,6 +83,10 @@ class Predictor(Report):
     def _reads_in_y(self, question: Question) -> bool:
         """A curve overrides this: whether a reading's variance is that of y, and not of η."""
         return False
+
+    @cached_property
+    def _calibration_curve(self) -> Curve:
+        return self._curve()
 
     def predict(
         self,
@@ -189,7 +194,7 @@ class Predictor(Report):
         from .readings import Readings
 
         readings = Readings(self._model, self._arithmetic, reading, named)
-        line, curve, eta = self._line, self._curve(), readings.mean_response
+        line, curve, eta = self._line, self._calibration_curve, readings.mean_response
         x, slope, spread, is_exact = solve(curve, eta)
         question = Question("prediction", level, *readings.precision(weights, sigma, x))
         (of_one,) = self._reading_variances(question, 1)
@@ -215,7 +220,7 @@ class Predictor(Report):
 
     def _bands(self, xs: Sequence[Any], level: Any) -> list[tuple[Number, Number, Number] | None]:
         """For a plot: the fit and its interval at each x, or None where it has no value."""
-        curve, bands = self._curve(), list[Any]()
+        curve, bands = self._calibration_curve, list[Any]()
         for x in map(Fraction, map(rational, xs)):
             try:
                 eta, spread = curve.at(x), curve.variance(x)

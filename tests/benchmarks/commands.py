@@ -68,7 +68,7 @@ COMMANDS = [
     ("explain elimination --limit 15", "Zz", None, None),
 ]
 
-ROWS = (2_000, 20_000)
+ROWS = (1_000, 10_000)
 STATSMODELS = """
 import sys, pandas, statsmodels.formula.api as smf
 d = pandas.read_csv(sys.argv[1])

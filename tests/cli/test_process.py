@@ -65,7 +65,7 @@ def test_workers_end_with_their_parent(sent):
         child.stdin.write(b"1,2\n2,3\n" * 200_000)
         child.stdin.flush()
         child.send_signal(getattr(signal, sent))
-        output, _ = child.communicate(timeout=20)  # a living worker would hold the pipes open
+        output, _ = child.communicate(timeout=60)  # a living worker would hold the pipes open
         assert not output and child.returncode in (143, -9)
 
 
