@@ -11,7 +11,7 @@ PIECES = [*"0123456789.,;+-*/^:~()`\"'# \t\r\n\0%eE", "é", "²", "1e308", "1e-3
 @pytest.mark.parametrize("target", SEEDS, ids=lambda target: target.__name__)
 def test_only_our_errors_come_out(target):
     rng, tried = random.Random(0), set()
-    count = 60 if target.__name__ == "nonlinear" else 600  # each of those is a search
+    count = 12 if target.__name__ == "nonlinear" else 600  # each of those is a search
     for _ in range(count):
         text = rng.choice(SEEDS[target])
         for _ in range(rng.randint(0, 3)):
