@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Number, Vector
@@ -192,12 +192,12 @@ class CurveFit(Likelihood, LinearPredictor):
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         own = "kind n params stderr minimized refined rss r_squared log_likelihood aic bic".split()
-        dropped = {name: getattr(self.linear, name) for name in ("n_dropped", "dropped_rows")}
-        return (
-            {name: getattr(self, name) for name in own}
-            | dropped
-            | {"conf_int": self.conf_int(level)}
-        )
+        of_line = "df_resid chi2 chi2_p likelihood_of n_dropped dropped_rows n_excluded".split()
+        return {
+            **{name: getattr(self, name) for name in own},
+            **{name: getattr(self.linear, name) for name in of_line},
+            "conf_int": self.conf_int(level),
+        }
 
     def residual_table(self) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         lines = (line for batch in self.linear._batches() for line in batch.rows)
@@ -205,7 +205,9 @@ class CurveFit(Likelihood, LinearPredictor):
         return ["line", *self._names.values(), "fitted", "residuals"], rows
 
     def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
-        return summary.of_curve(self, level)
+        line, equation = self.linear, partial(self._shape.equation.format, **self._names)
+        figures = self.to_dict(level) | {"undefined": line.undefined, "reading": line.reading}
+        return summary.of_curve(line._estimate, equation, self._names["y"], figures, level)
 
     def _picture(self, level: Any) -> Picture:
         from ..report.fit_plots import Captions, Row, with_curves

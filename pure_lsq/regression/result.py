@@ -179,11 +179,10 @@ class Fit(Inference, PlainPredictor):
 
         def figure(j: int) -> Figure:
             b, variance = exact[j], self._covariance(j, j)
-            ends, tests = (
-                self._interval(b, variance, level),
-                (self._t(b, variance), self._p(b, variance)),
+            t, p = self._t(b, variance), self._p(b, variance)
+            return Figure(
+                *named[j], self._root(variance), *self._interval(b, variance, level), t, p
             )
-            return Figure(*named[j], self._root(variance), *ends, *tests)
 
         return figure
 

@@ -84,35 +84,32 @@ def criteria(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def of_curve(curve: Any, level: Any) -> list[Block]:
-    y, needed = curve._names["y"], describe.digits_needed(curve._line._estimate)
-    shown = {k: brief(v, max(7, digits)) for (k, v), digits in zip(curve.params.items(), needed)}
-    figures = {"rows": curve.n, f"rss in {y}": curve.rss, f"R² in {y}": curve.r_squared}
-    if curve._model.absolute:
-        figures.update({f"χ² on {curve.n - 2} df": curve._line.chi2, "p of χ²": curve._line.chi2_p})
-    minimized = f"Least squares minimised the error in {curve.minimized}"
-    if curve.minimized != y:
+def of_curve(
+    line: Estimate, equation: Callable[..., str], y: str, figures: Mapping[str, Any], level: Any
+) -> list[Block]:
+    """For a curve in y, fitted as a straight `line`. `equation(a=, b=)` writes it out."""
+    params, needed = figures["params"], describe.digits_needed(line)
+    a, b = (brief(value, max(7, digits)) for value, digits in zip(params.values(), needed))
+    estimates = [
+        Figure(name, value, figures["stderr"][name], *figures["conf_int"][name])
+        for name, value in params.items()
+    ]
+    overall = {
+        "rows": figures["n"],
+        f"rss in {y}": figures["rss"],
+        f"R² in {y}": figures["r_squared"],
+        **(scatter(line.model, figures) if line.model.absolute else {}),
+        **criteria(line.model, figures),
+    }
+    minimized = f"Least squares minimised the error in {figures['minimized']}"
+    if figures["minimized"] != y:
         minimized += f", not in {y} itself; refine=True (--refine) does that"
+    remarks = [f"{minimized}.", *notes(line, figures["undefined"], figures["chi2_p"])]
     return [
-        Paragraph(curve._shape.equation.format(**shown, **curve._names).replace("+ -", "- ")),
-        estimate_table(
-            [
-                Figure(k, v, curve.stderr[k], *curve.conf_int(level)[k])
-                for k, v in curve.params.items()
-            ],
-            level,
-        ),
-        figure_table(
-            {**figures, "log-likelihood": curve.log_likelihood, "AIC": curve.aic, "BIC": curve.bic}
-        ),
-        *map(
-            Paragraph,
-            [
-                f"{minimized}.",
-                *notes(curve.linear._estimate, curve.linear.undefined, curve.linear.chi2_p),
-                *filter(None, [curve.linear.reading]),
-            ],
-        ),
+        Paragraph(equation(a=a, b=b).replace("+ -", "- ")),
+        estimate_table(estimates, level),
+        figure_table(overall),
+        *map(Paragraph, filter(None, [*remarks, figures["reading"]])),
     ]
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from pure_lsq import explain, fit
+from pure_lsq import explain, fit, fit_curve
 from pure_lsq.report.document import Table, render
 from pure_lsq.report.estimates import p_value, plus_minus
 
@@ -33,6 +33,23 @@ def test_digits_follow_the_uncertainty(value, stderr, text):
 
 def test_no_p_is_printed_as_zero():
     assert list(map(p_value, [0.0, 2.346e-200, 0.04567])) == ["<1e-300", "2.35e-200", "0.0457"]
+
+
+def test_no_report_has_a_p_of_zero():
+    x = range(1, 400)
+    data = {"x": x, "y": [k + k % 3 / 1000 for k in x]}
+    f = fit("y ~ x", data)
+    for report in (f, f.anova(), f.test("x = 0"), fit_curve("exp", "x", "y", data, sigma=0.001)):
+        assert "<1e-300" in str(report)
+
+
+def test_a_large_factor_takes_one_line_unless_asked_for():
+    rows = range(600)
+    f = fit(
+        "y ~ x + C(g)", {"x": rows, "g": [k % 200 for k in rows], "y": [k * k % 7 for k in rows]}
+    )
+    assert "C(g) has 199 coefficients" in str(f) and "C(g)[17]" not in str(f)
+    assert "\nC(g)[17] " in f.summary(all_levels=True) and len(f.to_dict()["stderr"]) == 201
 
 
 def test_a_wide_table_stays_in_one_piece():
