@@ -1,7 +1,7 @@
 """The least-squares solution of a regression, and its rank.
 
 One test, that of `noise`, decides which terms depend on the others, whether they span a constant,
-and whether the fit is perfect. This is the only module of regression that calls the solvers.
+and whether the fit is perfect.
 """
 
 from __future__ import annotations
@@ -110,11 +110,10 @@ class Estimate:
         if is_perfect:
             return x, Fraction(0)
         bound = Fraction(square)
-        while misfit * 4**_SPARE_BITS < bound and not self.arithmetic.exact:  # x may hide a smaller
+        # x is accurate beside the bound, so a far smaller misfit needs a finer x.
+        while 0 < misfit * 4**_SPARE_BITS < bound and not self.arithmetic.exact:
             bound = misfit
             x, v, misfit = self._solve(j, bound)
-            if not misfit:
-                break
         return x, misfit / self.G.denominator
 
     def _solve(self, j: int, bound: Fraction) -> tuple[Scaled, Combination, Fraction]:
@@ -132,6 +131,7 @@ class Estimate:
             G.square({columns[k]: w for k, w in move.items()}) >> 2 * max(0, known - SLACK_BITS)
             for known, move in moves
         )
+        # Mostly the misfit is far beyond both the error of v and the reach of the noise.
         unresolved = self.trace(G.rows[j].get(j, 0)) + (not self.arithmetic.exact)
         if misfit > unresolved and (not moves or misfit * v[j] ** 2 > 4 * len(moves) * (reach + 1)):
             return False

@@ -11,7 +11,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import repeat
+from itertools import islice, repeat
 from math import ceil, inf
 from operator import add
 
@@ -20,13 +20,13 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import pick
 from ..formula.expressions import Constant, Input, Node, monomial
 from ..formula.margins import Margins, Sizes, Source
+from ..formula.terms import Term
 from ..solvers.noise import known_bits
 from ..tables.columns import Column
 from .observations import Observations, numeric_part
 from .products import Products, products_of
 
 Size = tuple[int, ...]  # names a stratum
-
 
 _WIDTH, _ORDINARY = 32, 14  # sizes of one class are within 2³², and class 0 starts at 2⁻¹⁴
 _SAMPLE = 8  # values of a batch in which to look for long text
@@ -48,15 +48,7 @@ class Stratum:
 
 
 def strata_of(seen: Observations) -> dict[Size, Stratum]:
-    *predictors, response = (
-        [
-            atom
-            for atom in monomial(numeric_part(term, seen.labels))
-            if not isinstance(atom, Constant)
-        ]
-        for term in seen.terms
-    )
-    atoms = list(dict.fromkeys(atom for term in predictors for atom in term))
+    atoms, response = _atoms(seen.terms[:-1], seen), _atoms(seen.terms[-1:], seen)
     sides = [list(map(seen.evaluate, side)) for side in (atoms, response)]
     rows = _rows_by_size([*sides, [seen.weights] if seen.weights else []], len(seen.rows))
     strata = {size: Stratum(len(own), products_of(seen, own)) for size, own in rows.items()}
@@ -68,6 +60,11 @@ def strata_of(seen: Observations) -> dict[Size, Stratum]:
             for source, move in moves.items():
                 strata[size].moves[atom, source] = _sum_of_squares(move, weights, own)
     return strata
+
+
+def _atoms(terms: Sequence[Term], seen: Observations) -> list[Node]:
+    found = (atom for term in terms for atom in monomial(numeric_part(term, seen.labels)))
+    return [atom for atom in dict.fromkeys(found) if not isinstance(atom, Constant)]
 
 
 def _sum_of_squares(sizes: Sizes, weights: Sizes | None, rows: Sequence[int]) -> Fraction:
@@ -139,6 +136,9 @@ def bits_known(values: Scaled, column: Column, arithmetic: Arithmetic) -> int | 
 
 
 def _long_values(values: Scaled) -> Iterator[Fraction]:
+    """A few that may outdo floats: some from all over, and some that reach the last place."""
     ints, d = values
-    sample = [*ints[:: len(ints) // _SAMPLE + 1], ints[-1]]
-    return map(Fraction, [n for n in sample if abs(n) >= 10**17], repeat(d))
+    sample = [n for n in ints[:: len(ints) // _SAMPLE + 1] if abs(n) >= 10**17]
+    if sample:
+        sample += islice(filter((10).__rmod__, ints), _SAMPLE)
+    return map(Fraction, sample, repeat(d))

@@ -98,6 +98,11 @@ def test_long_text_has_the_digits_that_it_shows():
     assert_like_exact("y ~ t", {"t": range(50), "y": [f"{n // 10**9}.{n % 10**9}" for n in clock]})
 
 
+def test_one_long_value_shows_what_is_known_of_its_column():
+    y = [f"{1760000000 + t}.5" + "00000731" * (t == 37) for t in range(100)]
+    assert_like_exact("y ~ t", {"t": range(100), "y": y})
+
+
 def test_times_are_exact():
     times = [f"2024-01-01T00:00:0{k}.00000{k * k % 3}" for k in range(9)]
     assert_like_exact("seconds(t) ~ x", {"x": range(9), "t": times})
