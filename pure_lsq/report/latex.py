@@ -37,6 +37,7 @@ _SCRIPTS = re.compile("([ᵀ⁺⁻¹²³]+)|([₀-₉ᵢⱼₖₙ]+)")
 _ACCENTED = re.compile("[À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿŁłŒœŠšŽžČč]")  # what pdfLaTeX's default font can set
 _LONGEST_FIGURE = 24  # a longer one is broken over lines
 _MOST_COLUMNS = 8  # a table of more is shrunk to the page's width
+_PAGE_ROWS = 36
 
 
 def render(blocks: Sequence[Block]) -> str:
@@ -62,9 +63,11 @@ def _block(block: Block) -> str:
         return _escape(block.text)
     if isinstance(block, Equation):
         return rf"\[\fitted{{{mathematics(block)}}}\]"
-    if len(block.header) > _MOST_COLUMNS:
-        return rf"\fitted{{\mbox{{{_table(block, 'tabular')}}}}}"
-    return _table(block, "longtable")
+    if len(block.header) <= _MOST_COLUMNS:
+        return _table(block, "longtable")
+    starts = range(0, len(block.rows), _PAGE_ROWS)  # a shrunk table cannot cross a page's end
+    pages = (block._replace(rows=block.rows[i : i + _PAGE_ROWS]) for i in starts)
+    return "\n\n".join(rf"\fitted{{\mbox{{{_table(page, 'tabular')}}}}}" for page in pages)
 
 
 def _table(table: Table, environment: str) -> str:
