@@ -36,7 +36,7 @@ BY_ROW = (
 def second_pass(estimate: Estimate, replay: Iterable[Part] | None) -> Iterator[RowFigures]:
     if replay is None:
         raise InputError(
-            "this needs the rows, but only their sums were kept; use fit() with keep_rows"
+            "this needs the rows, but Moments, saved fits and keep_rows=False keep only their sums"
         )
     model = estimate.model._replace(arithmetic=estimate.arithmetic, refuse_missing=False)
     for part in replay:
@@ -153,7 +153,7 @@ def variance_inflation(estimate: Estimate) -> dict[str, Number]:
     design = estimate.design
     return {
         name: None
-        if j in estimate.unidentified
+        if j in estimate.unidentified or estimate.model.constraints
         else estimate.arithmetic.figure(_unshared(estimate, j) * estimate.inverse_entry(j, j))
         for j, name in enumerate(design.names)
         if design.columns[j].term or design.columns[j].levels

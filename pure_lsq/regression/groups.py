@@ -60,11 +60,13 @@ class Groups(Report, Mapping[str, Fit]):
             ]
             for name, own in self.items()
         ]
+        kinds = dict.fromkeys(own.errors for own in self.values() if own.errors)
+        robust = f", which is robust: {'; '.join(kinds)}" if kinds else ""
         left_out = {"with missing values": self.n_dropped, "that fail where=": self.n_excluded}
         return [
             Heading(f"{self.formula}, for each {self.by}"),
             Table([self.by, "rows", *terms, "χ²" if is_absolute else "σ", "R²"], rows),
-            Paragraph("Each estimate is ± its standard error."),
+            Paragraph(f"Each estimate is ± its standard error{robust}."),
             *(Paragraph(f"Rows left out {why}: {n:,}.") for why, n in left_out.items() if n),
         ]
 

@@ -53,8 +53,9 @@ class Contrast(Report):
     def __init__(self, fit: Inference, text: str, level: Any) -> None:
         estimate, self.expression, self.level = fit._estimate, text, level
         row, side, scale = _whole(estimate, contrast(text, estimate.design.names), text)
-        value, variance = wald.miss(estimate, row, side) / scale, fit._error_variance
-        variance = variance and variance * wald.variance(estimate, row) / scale**2
+        unscaled = wald.variance(estimate, row)
+        value = wald.miss(estimate, row, side, unscaled) / scale
+        variance = fit._error_variance and fit._error_variance * unscaled / scale**2
         self.value, self.stderr = fit._figure(value), fit._root(variance)
         self.low, self.high = fit._interval(value, variance, level)
         self.t, self.p = fit._t(value, variance), fit._p(value, variance)

@@ -183,7 +183,7 @@ class Inference(Uncertainty):
 
     @cached_property
     def _robust(self) -> list[list[Fraction]]:
-        return wald.robust_covariances(self._estimate)
+        return wald.whole_covariance(self._estimate)
 
     @property
     def centered(self) -> bool:

@@ -13,12 +13,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import filterfalse, repeat
+from itertools import combinations_with_replacement, filterfalse
 from typing import NamedTuple
 
-from ..arithmetic.scaled import IntRows
+from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import dot, sparse_combination, sparse_dot
 from ..rounded.fixed_point import Sparse
+from ..solvers.gram import Gram
 from ..solvers.inverse import Inverse
 
 
@@ -45,15 +46,21 @@ class Sandwich:
         self._left = self._right if meat.is_factored else self._R
         self._known: list[Sparse] = [{} for _ in self._R]
 
-    def block(self, vectors: Sequence[Sparse]) -> tuple[IntRows, Fraction]:
-        """uᵀVv/σ² for each two of these vectors, as integers times a scale."""
+    def block(self, vectors: Sequence[Sparse]) -> Gram:
+        """uᵀVv/σ² for each two of these vectors, less what counts as 0.
+
+        So a block that would be singular but for rounding is not positive definite.
+        """
         images = [sparse_combination(self._U, v) for v in vectors]
-        places = sorted({a for image in images for a in image})
-        lower = [self._middle(a, places[: k + 1]) for k, a in enumerate(places)]
-        middle = [row + [below[k] for below in lower[k + 1 :]] for k, row in enumerate(lower)]
-        halves = [[dot(row, map(v.get, places, repeat(0))) for row in middle] for v in images]
-        by_place = [dict(zip(places, half)) for half in halves]
-        return [[sparse_dot(u, half) for half in by_place] for u in images], self._scale
+        breads = [sparse_combination(self._R, image) for image in images]  # Bv
+        rights = [sparse_combination(self._right, image) for image in images]
+        lefts = rights if self._left is self._right else breads
+        (keep, lower), denominator = scaled([self._scale, self._scale * self._floor])
+        rows: list[Sparse] = [{} for _ in vectors]
+        for i, j in combinations_with_replacement(range(len(vectors)), 2):
+            robust, usual = sparse_dot(lefts[i], rights[j]), sparse_dot(breads[i], vectors[j])
+            rows[i][j] = rows[j][i] = keep * robust - lower * usual
+        return Gram(rows, denominator)
 
     def variance(self, v: Sparse) -> Fraction:
         """vᵀVv/σ²"""

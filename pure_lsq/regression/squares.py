@@ -17,7 +17,6 @@ from ..errors import InputError
 from ..formula.expressions import Node
 from ..solvers.normal_equations import NormalEquations
 from ..solvers.orthogonal import gram_schmidt
-from . import wald
 from .estimate import Estimate
 
 _MOST_DENSE = 150  # columns for Gram-Schmidt, which fills in the zeros of a large factor
@@ -68,7 +67,8 @@ def type_two(estimate: Estimate) -> Iterator[Gain]:
         rest = [j for other in effects if not parts <= other.parts for j in other.columns]
         is_last = estimate.rank == len(rest) + len(own) == estimate.design.width
         if is_last and len(own) == 1:  # its sum of squares is b²/(XᵀWX)⁻¹, with no new fit
-            total = wald.miss(estimate, {own[0]: 1}) ** 2 / estimate.inverse_entry(*own, *own)
+            b = Fraction(estimate.basic.ints[own[0]], estimate.basic.denominator)
+            total = b * b / estimate.inverse_entry(*own, *own)
             yield Gain(name, 1, without_trace(total, estimate), rest, own)
         else:
             before = _project(estimate, rest)

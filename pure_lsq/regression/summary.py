@@ -121,6 +121,8 @@ def notes(estimate: Estimate, undefined: Mapping[str, str], chi2_p: Number) -> l
         describe.lookalike_note(estimate),
     ]
     found += describe.left_out_notes(estimate.sums, estimate.model)
+    if errors := describe.errors(estimate):
+        found.append(f"The standard errors, intervals and tests are robust: {errors}.")
     by_reason: dict[str, list[str]] = {}
     for name, reason in undefined.items():
         if name in _SPOKEN and "dependent" not in reason:
@@ -153,8 +155,6 @@ def _conventions(estimate: Estimate, figures: Mapping[str, Any]) -> list[str]:
             "The model has no constant, so R² is uncentred: it compares with 0, not the mean."
         )
     found += weighting_notes(model)
-    if figures["errors"]:
-        found.append(f"The standard errors, intervals and tests are robust: {figures['errors']}.")
     if model.constraints:
         found.append(f"The coefficients are constrained: {'; '.join(model.constraints)}.")
     if model.jacobian and model.measured:

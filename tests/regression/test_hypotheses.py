@@ -46,6 +46,20 @@ def test_a_known_sigma_gives_chi_squared():
     assert "χ²" in test.markdown()
 
 
+@pytest.mark.parametrize("robust", [None, "HC3"])
+def test_powers_of_timestamps_are_tested_as_in_exact_arithmetic(robust):
+    data = {"t": [1_700_000_000 + 60 * a for a in DATA["a"]], "y": DATA["y"]}
+    f, exact = (fit("y ~ poly(t, 4)", data, robust=robust, exact=e) for e in (False, True))
+    assert f.test("t", "t^2", "t^3", "t^4").statistic == float(exact.f_statistic) == f.f_statistic
+
+
+def test_a_robust_covariance_that_is_singular_but_for_rounding_is_refused():
+    data = {"g": list("aabbbccc"), "x": [0, 0, 1, 2, 4, 1, 3, 8], "y": [1, 1, 2, 5, 3, 9, 4, 7]}
+    f = fit("y ~ g + x", data, robust="HC0")  # the rows of level a have no residuals
+    with pytest.raises(InputError, match="singular"):
+        f.test("Intercept + x/3 = 0", "x = 0")
+
+
 def test_hypotheses_that_follow_from_the_others_do_not_count():
     f = fit("y ~ a + b", DATA)
     assert f.test("a = 1", "b = 1", "a = b").to_dict()["df"] == (2, 7)
@@ -180,6 +194,14 @@ def test_tables_follow_robust_errors():
     for row in (f.anova()["g"], f.anova(kind=2)["g"], f.anova(fit("y ~ a", DATA))[0]):
         assert (row.f_statistic, row.p) == (expected.statistic, expected.p)
     assert f.anova(kind=2)["a"].p == f.p["a"]
+
+
+def test_a_robust_sequential_f_tests_what_its_sum_of_squares_stands_for():
+    """The first term's is that a's slope is 0 in a fit of the full model's mean to a alone."""
+    f = fit("y ~ a + b", DATA, robust="HC2", exact=True)
+    slope = fit("b ~ a", DATA, exact=True).coef["a"]
+    assert f.anova()["a"].f_statistic == f.test(f"a + {slope}*b").statistic
+    assert fit("y ~ a + b", DATA, robust="HC2").anova()["a"].p == f.anova()["a"].p
 
 
 def test_fits_that_lost_different_rows_are_told_the_remedy():

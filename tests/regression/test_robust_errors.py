@@ -7,7 +7,7 @@ from math import log10
 import pytest
 from conftest import ROOT
 
-from pure_lsq import InputError, Matrix, fit
+from pure_lsq import InputError, Matrix, fit, fit_curve, fit_groups
 
 REFERENCE = json.loads((ROOT / "tests" / "reference" / "inference.json").read_text())["fits"]
 KINDS = [{"robust": f"HC{k}"} for k in range(4)] + [{"cluster": "c"}, {"lags": 2}]
@@ -175,6 +175,9 @@ def test_memory_does_not_grow_with_the_rows(monkeypatch):
 def test_the_report_names_the_kind(kind, name):
     f = fit("y ~ x", list(rows(30)), **kind)
     assert name in " ".join(f.summary().split()) and name in f.to_dict()["errors"]
+    data = list(rows(90))
+    for other in (fit_curve("log", "x", "y", data, **kind), fit_groups("y ~ x", data, "g", **kind)):
+        assert name in " ".join(other.text().split())
 
 
 @pytest.mark.parametrize(
