@@ -11,7 +11,7 @@ None, and `undefined` gives the reason.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from math import inf, isqrt
@@ -244,12 +244,16 @@ class Inference(Uncertainty):
     @cached_property
     def undefined(self) -> dict[str, str]:
         """For each figure that is None, or has a None among its terms, the reason."""
+        return self._undefined_among(variance for _, variance in self._moments)
+
+    def _undefined_among(self, variances: Iterable[Any]) -> dict[str, str]:
+        """The same, if only the coefficients with these variances or standard errors count."""
         reasons: dict[str, str] = {}
-        for reason, names in self._causes():
+        for reason, names in self._causes(variances):
             reasons.update({name: reason for name in names.split() if name not in reasons})
         return reasons
 
-    def _causes(self) -> Iterator[tuple[str, str]]:
+    def _causes(self, variances: Iterable[Any]) -> Iterator[tuple[str, str]]:
         estimate, likelihood = self._estimate, "log_likelihood aic bic"
         tests = "f_statistic f_p" if self._absolute else f"f_statistic f_p t p {likelihood}"
         spread = "sigma adj_r_squared " + ("chi2_p" if self._absolute else "stderr")
@@ -266,14 +270,14 @@ class Inference(Uncertainty):
         if estimate.model.constraints:
             yield "a constant alone may break the constraints", "f_statistic f_p"
         if (estimate.meat or estimate.model.constraints) and estimate.rss:
-            yield from self._without_variance()
+            yield from self._without_variance(variances)
         if not self.df_model:
             yield "the model has no term but a constant", "f_statistic f_p"
         if estimate.sums.log_density is None:
             yield "the transform of the response is flat or vertical at some row", likelihood
 
-    def _without_variance(self) -> Iterator[tuple[str, str]]:
-        if any(variance == 0 for _, variance in self._moments):
+    def _without_variance(self, variances: Iterable[Any]) -> Iterator[tuple[str, str]]:
+        if 0 in variances:
             cause = "constraints" if self._estimate.model.constraints else "residuals"
             yield f"the {cause} leave some coefficient no variance", "t p"
         if self.df_model > wald.MOST_HYPOTHESES:

@@ -169,9 +169,10 @@ class Fit(Inference, PlainPredictor):
     def blocks(self, level: Any = 0.95, all_levels: bool = False) -> list[Block]:
         from .summary import of_fit
 
-        overall = {*FIGURES, "method", "reading"} - {"stderr", "t", "p", "relations"}
+        overall = {*FIGURES, "method", "reading"} - {"stderr", "t", "p", "relations", "undefined"}
         figures = {name: getattr(self, name) for name in overall}
-        return of_fit(self._estimate, figures, self._by_column(level), level, all_levels)
+        coefficient, undefined = self._by_column(level), self._undefined_among
+        return of_fit(self._estimate, figures, coefficient, undefined, level, all_levels)
 
     def _by_column(self, level: Any) -> Callable[[int], Figure]:
         """One coefficient's figures at a time, since a summary may leave out thousands."""

@@ -25,10 +25,14 @@ def of_fit(
     estimate: Estimate,
     figures: Mapping[str, Any],
     coefficient: Callable[[int], Figure],
+    undefined: Callable[[Iterable[Number]], Mapping[str, str]],
     level: Any,
     all_levels: bool,
 ) -> list[Block]:
-    """`figures` are those of the whole fit, and `coefficient(j)` has those of column j."""
+    """`figures` are those of the whole fit, and `coefficient(j)` has those of column j.
+
+    `undefined` is asked only about the standard errors shown, since the others may be costly.
+    """
     columns, coef = estimate.design.columns[: estimate.design.width], figures["coef"].values()
     sizes = Counter(column.term for column in columns)
     large = [term for term, size in sizes.items() if size > MOST_LEVELS and not all_levels]
@@ -36,7 +40,7 @@ def of_fit(
     table = estimate_table(listed, level, statistic="z" if estimate.model.absolute else "t")
     remarks = [
         *(_in_brief(estimate, term, coef) for term in large),
-        *notes(estimate, figures["undefined"], figures["chi2_p"]),
+        *notes(estimate, undefined(figure.stderr for figure in listed), figures["chi2_p"]),
         *_conventions(estimate, figures),
     ]
     return [
