@@ -19,6 +19,7 @@ READ = "import sys; A, *b = [[line.split() for line in open(name)] for name in s
 MPMATH = """
 from mpmath import {} as m
 m.dps = 50
+if not hasattr(m, "hypot"): from math import hypot; m.hypot = hypot  # which 1.3 lacks
 A, *b = [m.matrix([[m.mpf(x) for x in row] for row in rows]) for rows in [A, *b]]
 def pinv(U, s, Vt): return Vt.T * m.diag([1 / value for value in s]) * U.T
 def show(*results):
