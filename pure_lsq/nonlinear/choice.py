@@ -129,10 +129,19 @@ class Choice:
         names = ", ".join(pick(self._names, ends[0].unsettled))
         raise ConvergenceError(
             f"found no minimum: {names} did not settle. The best point was "
-            f"{self._shown(ends[0])}. The data may not show all that the model has: try a simpler "
-            "one, bounds= or another start=, or count x from an origin near the data",
+            f"{self._shown(ends[0])}. {self._origin_advice()}The data may not show all that the "
+            "model has: try a simpler one, bounds= or another start=",
             ends[0].p,
         )
+
+    def _origin_advice(self) -> str:
+        for x in self._descent.sample.x:
+            if abs(min(x)) > 10 * (max(x) - min(x)) > 0:
+                return (
+                    "A predictor lies far from 0, where a parameter can outgrow a float: count it "
+                    f"from an origin near the data, such as {min(x):.12g}. "
+                )
+        return ""
 
     def _sigma(self, end: Minimum) -> float:
         """Of one weighted residual."""
@@ -155,6 +164,8 @@ class Choice:
         return self._gap(end, self.best) > 3 * self._sigma(self.best) + 1e5 * self._rounding()
 
     def _is_near_start(self, end: Minimum, factor: float) -> bool:
+        if not self._is_users:  # a rule's start is never wild, though a phase moves by any factor
+            return True
         sizes = [abs(end.p[j] / value) for j, value in self._start.items() if value]
         return all(1 / factor < size < factor for size in sizes)
 

@@ -9,6 +9,7 @@ two precisions agree. They never do where the rss falls for ever as a parameter 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from math import dist
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from ..arithmetic.decimals import decimals
 from ..arithmetic.multiprecision import FLOAT_DIGITS
 from ..arithmetic.vectors import dot
 from ..solvers.nonlinear.levenberg_marquardt import minimise
-from ..solvers.nonlinear.projection import Linearised, Problem
+from ..solvers.nonlinear.projection import Linearised, Point, Problem
 from .decimal_functions import without_traps
 from .models import FormulaModel, Model
 from .problems import Bounds, Data, problem_of
@@ -70,6 +71,8 @@ class Descent:
             nearer = minimise(ordinary, start, 1e-3, _STEPS)
             start = nearer.p if nearer else start
         rough = _descend_in_floats(self.problem, start)
+        if rough and (moved := _with_jumps_placed(self.problem, rough.at)) != rough.at.p:
+            rough = _descend_in_floats(self.problem, moved)
         return (self._at_corner(rough) or rough) if rough and rough.unsettled else rough
 
     def confirmed(self, rough: Minimum) -> Minimum:
@@ -132,6 +135,21 @@ def _descend(
 
 def _descend_in_floats(problem: Problem, start: Vector) -> Minimum | None:
     return _descend(problem, start, max(1e-14, problem.accuracy), problem.accuracy**0.5, _STEPS)
+
+
+def _with_jumps_placed(problem: Problem, at: Linearised) -> Vector:
+    """No derivative leads the c of (x > c), so try ever smaller steps either way."""
+    p, misfit = at.p, at.misfit
+    for j in (j for j, size in at.lengths.items() if not size and j not in problem.linear):
+        step = abs(p[j]) or 1.0
+        for _ in range(FLOAT.bits):
+            step /= 2
+            for value in (p[j] - step, p[j] + step):
+                with suppress(ArithmeticError):
+                    trial = Point(problem, problem.clipped([*p[:j], value, *p[j + 1 :]]))
+                    if trial.misfit < misfit - at.noise:
+                        p, misfit = trial.p, trial.misfit
+    return p
 
 
 def _is_corner(problem: Problem, at: Linearised, j: int) -> bool:

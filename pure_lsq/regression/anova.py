@@ -140,6 +140,11 @@ def _require_same_rows(*both: Estimate) -> None:
     small, large = both
     if totals(small) == totals(large):
         return
+    if small.model.offset != large.model.offset:
+        raise InputError(
+            "the two fits must have the same offset; to test offset(z), make z a term and test "
+            'the equation "z = 1"'
+        )
     message = (
         "the two fits must have the same response, weights and rows, but do not "
         f"(they use {small.sums.n} and {large.sums.n} rows)"

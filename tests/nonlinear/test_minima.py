@@ -171,3 +171,27 @@ def test_results_repeat():
     state = random.getstate()
     first, second = (fit_curve("gaussian", data["x"], data["y"]).to_dict() for _ in "12")
     assert first == second and random.getstate() == state
+
+
+@pytest.mark.parametrize(
+    "times, frequency",
+    [
+        (lambda rng: [2459000 + rng.uniform(0, 100) for _ in range(60)], 1.75),
+        (lambda rng: [k for k in range(150) if rng.random() < 0.4], 0.43),
+        (lambda rng: [k + delay for k in range(30) for delay in (0, 0.002)], 0.31),
+    ],
+    ids=["at random", "with gaps", "in pairs"],
+)
+def test_a_wave_is_found_in_uneven_rows(times, frequency):
+    data = noisy(lambda x: math.sin(math.tau * frequency * x), times(random.Random(2)), 0.1)
+    found = fit_curve("sine", data["x"], data["y"])
+    assert found.params["frequency"] == pytest.approx(frequency, abs=0.003)
+
+
+@pytest.mark.parametrize("origin, count, last_low", [(0, 40, 14), (1.7e9, 600, 217)])
+def test_a_jump_is_placed_between_the_right_rows(origin, count, last_low):
+    xs = [origin + k for k in range(count)]
+    data = noisy(lambda x: 1 + 2 * (x > origin + last_low), xs, 0.2)
+    with pytest.warns(RankWarning, match="determine c"):
+        found = fit_nonlinear("y ~ a + b*(x > c)", data)
+    assert last_low <= found.params["c"] - origin < last_low + 1

@@ -179,3 +179,9 @@ def test_the_command_line_chooses_and_groups_rows(shared, capsys):
     main(words)
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[:2] for line in lines if line.count("±") == 2] == [["6", "7"], ["8", "14"]]
+
+
+def test_fits_with_different_offsets_are_refused_for_that_reason():
+    data = {"x": [1, 2, 3, 4, 5], "z": [2, 1, 4, 3, 7], "y": [3, 5, 8, 8, 14]}
+    with pytest.raises(InputError, match="same offset"):
+        fit("y ~ x + z", data).anova(fit("y ~ x + offset(z)", data))
