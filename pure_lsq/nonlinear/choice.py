@@ -53,14 +53,18 @@ class Choice:
 
     def _keeps(self, own: Minimum) -> bool:
         """Does the start's minimum stand, beside the search's?"""
-        if own.has_full_rank and self._is_users and self._is_near_start(own, 3):
+        if own.has_full_rank and self._is_described(own):
+            return True
+        if own.has_full_rank and not self._is_users and self._is_alias(own):
             return True
         return own.has_full_rank >= self.best.has_full_rank and not self._is_below(self.best, own)
 
     def _doubts(self, ends: list[Minimum]) -> list[str]:
-        if self._is_below(lowest := self._lowest(ends), self.best):
-            return [f"The start led to a local minimum. A lower one is at {self._shown(lowest)}."]
-        if rival := next(filter(self._is_rival, ends), None):
+        lowest = self._lowest(ends)
+        lower = lowest if self._is_below(lowest, self.best) else None
+        if lower and self._is_users:
+            return [f"The start led to a local minimum. A lower one is at {self._shown(lower)}."]
+        if rival := lower or next(filter(self._is_rival, ends), None):
             return [f"Another curve fits about as well: {self._shown(rival)}."]
         return []
 
@@ -94,7 +98,7 @@ class Choice:
         share = (end.misfit / (spread(sample) or math.inf)) ** 2
         if share < 0.01:
             return False
-        if share > 0.5 or (len(sample.y) < _FEW_ROWS and not self._is_near_start(end, 3)):
+        if share > 0.5 or (len(sample.y) < _FEW_ROWS and not self._is_described(end)):
             return True
         return has_pattern(pick(descent.problem.residuals(end.p), in_order(sample)))
 
@@ -163,9 +167,14 @@ class Choice:
             return False
         return self._gap(end, self.best) > 3 * self._sigma(self.best) + 1e5 * self._rounding()
 
+    def _is_alias(self, end: Minimum) -> bool:
+        """Is it the best curve, as far as the rows can tell?"""
+        return self._is_level(end, self.best) and not self._is_rival(end)
+
+    def _is_described(self, end: Minimum) -> bool:
+        return self._is_users and self._is_near_start(end, 3)
+
     def _is_near_start(self, end: Minimum, factor: float) -> bool:
-        if not self._is_users:  # a rule's start is never wild, though a phase moves by any factor
-            return True
         sizes = [abs(end.p[j] / value) for j, value in self._start.items() if value]
         return all(1 / factor < size < factor for size in sizes)
 

@@ -56,7 +56,14 @@ class Source:
         choose("missing", missing, ("drop", "error"))
         check_hooks(executor, progress)
         refuse_foreign(options)
-        for name in options.keys() & {"robust", "cluster", "lags", "constraints"}:
+        for name in options.keys() & {
+            "robust",
+            "cluster",
+            "lags",
+            "constraints",
+            "baseline",
+            "method",
+        }:
             raise InputError(f"{name}= is for linear fits, and this one is nonlinear")
         if exact:
             raise InputError("a nonlinear fit has no exact answer; digits= gives more digits")

@@ -90,7 +90,8 @@ def left_out_notes(sums: Sums, model: Model) -> list[str]:
         found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
     if model.where:
         count = sums.n_excluded
-        found.append(f"Left out {count:,} row{'s' * (count != 1)} that fail: {model.where.text}.")
+        rows = "row that fails" if count == 1 else "rows that fail"
+        found.append(f"Left out {count:,} {rows}: {model.where.text}.")
     return found
 
 

@@ -40,6 +40,7 @@ _OUR_KEYWORDS = {
     **dict.fromkeys(["w", "weight", "sample_weight"], "weights="),
     **dict.fromkeys(["yerr", "absolute_sigma"], "sigma=, which is absolute, or weights="),
     **dict.fromkeys(["intercept", "fit_intercept"], "y ~ 0 + x for a model without one"),
+    **dict.fromkeys(["p0", "x0", "guess"], "start=, in fit_nonlinear or fit_curve"),
     **{"offset": "offset(z) in the formula", "by": "fit_groups(formula, data, by=...)"},
     **{"na_values": "na=", "na_action": "missing=", "sep": "delimiter="},
 }
@@ -183,6 +184,8 @@ def fit(
 def refuse_foreign(options: Mapping[str, Any]) -> None:
     for name in _OUR_KEYWORDS.keys() & options.keys():
         raise InputError(f"there is no keyword {name}=; write {_OUR_KEYWORDS[name]}")
+    for name in options.keys() & {"start", "bounds", "sigma_x"}:
+        raise InputError(f"{name}= is for fit_nonlinear, which takes linear models too")
 
 
 def check_hooks(executor: Any, progress: Any = None) -> None:

@@ -67,8 +67,25 @@ class Groups(Report, Mapping[str, Fit]):
             Heading(f"{self.formula}, for each {self.by}"),
             Table([self.by, "rows", *terms, "χ²" if is_absolute else "σ", "R²"], rows),
             Paragraph(f"Each estimate is ± its standard error{robust}."),
+            *map(Paragraph, self._baseline_notes()),
             *(Paragraph(f"Rows left out {why}: {n:,}.") for why, n in left_out.items() if n),
         ]
+
+    def _baseline_notes(self) -> Iterator[str]:
+        """A group that lacks a factor's first level has another, which changes what terms mean."""
+        groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for name, own in self.items():
+            for factor, level in own.baselines.items():
+                groups[factor][level].append(name)
+        for factor, by_level in groups.items():
+            if len(by_level) == 1:
+                yield f"The baseline of {factor} is {next(iter(by_level))}."
+                continue
+            each = (f"{level} for {self.by} = {', '.join(own)}" for level, own in by_level.items())
+            yield (
+                f"The groups' estimates do not compare, as the baseline of {factor} differs: "
+                f"{'; '.join(each)}. With baseline=, choose a level that all groups have."
+            )
 
 
 def _estimate(own: Fit, term: str) -> str:
@@ -96,10 +113,8 @@ def fit_groups(
             f"and {split.n_dropped:,} had missing values"
         )
     if split.n_dropped:
-        warn(
-            f"Dropped {split.n_dropped:,} rows that miss a value for by= or where=.",
-            MissingDataWarning,
-        )
+        rows = f"{split.n_dropped:,} row{'s' * (split.n_dropped != 1)}"
+        warn(f"Dropped {rows} with no value for by= or where=.", MissingDataWarning)
     lists = _lists_by_row(options, data, split.n_read)
     fits = {}
     for level in in_order(split.batches, split.order):

@@ -193,8 +193,9 @@ class Predictor(Report):
         from .calibration import solve
         from .readings import Readings
 
+        line, curve = self._line, self._calibration_curve
         readings = Readings(self._model, self._arithmetic, reading, named)
-        line, curve, eta = self._line, self._calibration_curve, readings.mean_response
+        eta = readings.mean_response
         x, slope, spread, is_exact = solve(curve, eta)
         question = Question("prediction", level, *readings.precision(weights, sigma, x))
         (of_one,) = self._reading_variances(question, 1)

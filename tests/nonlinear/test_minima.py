@@ -182,6 +182,7 @@ def test_results_repeat():
     ],
     ids=["at random", "with gaps", "in pairs"],
 )
+@pytest.mark.filterwarnings("ignore:Another curve")  # rows in pairs have aliases
 def test_a_wave_is_found_in_uneven_rows(times, frequency):
     data = noisy(lambda x: math.sin(math.tau * frequency * x), times(random.Random(2)), 0.1)
     found = fit_curve("sine", data["x"], data["y"])
@@ -195,3 +196,11 @@ def test_a_jump_is_placed_between_the_right_rows(origin, count, last_low):
     with pytest.warns(RankWarning, match="determine c"):
         found = fit_nonlinear("y ~ a + b*(x > c)", data)
     assert last_low <= found.params["c"] - origin < last_low + 1
+
+
+def test_a_wave_in_few_rows_is_not_left_to_the_periodogram():
+    rng = random.Random(3)
+    xs = [rng.uniform(0, 10) for _ in range(rng.randint(9, 15))]
+    frequency = rng.uniform(0.03, 0.3)
+    ys = [math.sin(math.tau * frequency * x + 1) + rng.gauss(0, 0.1) for x in xs]
+    assert fit_curve("sine", xs, ys).params["frequency"] == pytest.approx(frequency, rel=0.05)

@@ -185,3 +185,24 @@ def test_fits_with_different_offsets_are_refused_for_that_reason():
     data = {"x": [1, 2, 3, 4, 5], "z": [2, 1, 4, 3, 7], "y": [3, 5, 8, 8, 14]}
     with pytest.raises(InputError, match="same offset"):
         fit("y ~ x + z", data).anova(fit("y ~ x + offset(z)", data))
+
+
+def test_groups_say_when_their_baselines_differ():
+    data = {"k": [1] * 6 + [2] * 4, "g": list("aabbccbbcc"), "y": [0, 1, 5, 6, 9, 10, 5, 6, 9, 10]}
+    report = " ".join(str(fit_groups("y ~ g", data, by="k")).split())
+    assert "the baseline of g differs: a for k = 1; b for k = 2" in report
+    shared = fit_groups("y ~ g", data, by="k", baseline={"g": "b"})
+    assert shared[1].coef["g[c]"] == shared[2].coef["g[c]"] == 4
+    assert "The baseline of g is b." in str(shared)
+
+
+@pytest.mark.parametrize("keyword", ["start", "bounds", "sigma_x", "p0"])
+def test_a_keyword_of_nonlinear_fits_points_to_them(keyword):
+    with pytest.raises(InputError, match="fit_nonlinear"):
+        fit("y ~ x", {"x": [1, 2], "y": [3, 5]}, **{keyword: 1})
+
+
+def test_inverting_for_one_of_two_predictors_names_that_cause():
+    data = {"x": [1, 2, 3, 4], "g": list("abab"), "y": [3, 5, 8, 8]}
+    with pytest.raises(InputError, match="one predictor"):
+        fit("y ~ x + g", data).invert(6, g="a")
