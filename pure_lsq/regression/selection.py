@@ -34,11 +34,19 @@ def find_column(batch: Batch, name: str, texts: Iterable[Formula | Expression | 
         message += "; sheet= reads another sheet"
     for source in texts:
         if source and name in source.positions:
-            hint = "; a level goes in quotes" * source.text[
-                : source.positions[name]
-            ].rstrip().endswith("=")
+            hint = _other_meaning(source, name)
             raise pointing(source.text, source.positions[name], message + hint)
     raise InputError(message)
+
+
+def _other_meaning(source: Formula | Expression, name: str) -> str:
+    """What a name that is no column may have been meant as."""
+    before = source.text[: source.positions[name]].rstrip()
+    if before.endswith("="):
+        return "; a level goes in quotes"
+    if isinstance(source, Formula) and "~" in before and set(source.text) & set("*/^"):
+        return "; a model with parameters needs fit_nonlinear, or --nonlinear"
+    return ""
 
 
 def read_numbers(leaf: Input, column: Column, arithmetic: Arithmetic) -> tuple[Scaled, list[int]]:

@@ -206,3 +206,8 @@ def test_inverting_for_one_of_two_predictors_names_that_cause():
     data = {"x": [1, 2, 3, 4], "g": list("abab"), "y": [3, 5, 8, 8]}
     with pytest.raises(InputError, match="one predictor"):
         fit("y ~ x + g", data).invert(6, g="a")
+
+
+def test_a_formula_with_parameters_points_to_nonlinear_fits():
+    with pytest.raises(InputError, match=r"no column 'a'.*needs fit_nonlinear"):
+        fit("y ~ a*exp(-x/tau)", {"x": [1, 2], "y": [3, 5]})
