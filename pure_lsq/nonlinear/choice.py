@@ -123,9 +123,11 @@ class Choice:
     def _lowest(self, ends: list[Minimum]) -> Minimum:
         """The lowest true minimum, unless a descent that found none went clearly lower."""
         if not ends:
+            edge = ". With sigma_x= it also needs a slope at each x, which sqrt(x) lacks at 0"
             raise ConvergenceError(
                 "the model has no value at any point tried: it overflows, or is undefined at some "
                 "row; give start=, or check the formula"
+                + (edge if self._descent.sample.sigma_x else "")
             )
         near = [end for end in ends if not end.unsettled and self._is_level(end, ends[0])]
         if near:

@@ -204,3 +204,9 @@ def test_a_wave_in_few_rows_is_not_left_to_the_periodogram():
     frequency = rng.uniform(0.03, 0.3)
     ys = [math.sin(math.tau * frequency * x + 1) + rng.gauss(0, 0.1) for x in xs]
     assert fit_curve("sine", xs, ys).params["frequency"] == pytest.approx(frequency, rel=0.05)
+
+
+def test_errors_in_x_at_the_edge_of_the_domain_are_named():
+    data = {"x": [0, 1, 2, 3, 4], "y": [0.1, 1, 1.5, 1.7, 2]}
+    with pytest.raises(ConvergenceError, match="needs a slope at each x"):
+        fit_nonlinear("y ~ a*sqrt(x)", data, sigma=0.1, sigma_x=0.1)
