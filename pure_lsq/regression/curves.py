@@ -13,17 +13,13 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Number, Vector
-from ..arithmetic.scaled import scaled
 from ..errors import InputError, RangeError, SingularError
 from ..formula.evaluation import Evaluator
 from ..formula.expressions import (
     ONE,
     Input,
-    Node,
     apply,
-    derivative,
     difference,
-    operator_of,
     square,
 )
 from ..report.document import Block
@@ -34,10 +30,10 @@ from .fitting import fit
 from .inference import Inference, Interval
 from .likelihood import Likelihood
 from .linear_predictor import LinearPredictor
+from .link import ETA, Link
 from .points import Points
-from .predictor import Question
 from .result import Fit
-from .shapes import CURVES, ETA
+from .shapes import CURVES
 
 if TYPE_CHECKING:
     from ..report.plots import Picture
@@ -76,6 +72,7 @@ class CurveFit(Likelihood, LinearPredictor):
         self._shape, self._names = CURVES[kind], {"x": x, "y": y}
         self._model, self._inputs = linear._model, linear._inputs
         self._arithmetic, self._parameters = linear._arithmetic.irrational, linear._parameters
+        self._link = Link(self._shape.back, self._arithmetic)
         self.minimized = self._model.formula.response.label
         self._estimate = self._line._estimate
         self.params = dict(zip("ab", self._line.coef.values()))
@@ -87,8 +84,9 @@ class CurveFit(Likelihood, LinearPredictor):
                     f"the curve's a is exp({show(alpha, 6)}), beyond the range of floats; "
                     f"count {x} from a nearer origin or in larger units, or use digits="
                 )
-            self.params["a"] = self._arithmetic.nearest(self._y(alpha))
-            self.stderr["a"] = self._line._root(variance and variance * self._slope(alpha) ** 2)
+            self.params["a"] = self._arithmetic.nearest(self._link.y(alpha))
+            slope = self._link.slope(alpha)
+            self.stderr["a"] = self._line._root(variance and variance * slope**2)
 
     @property
     def _line(self) -> Inference:
@@ -96,7 +94,7 @@ class CurveFit(Likelihood, LinearPredictor):
 
     def refuse_false_pole(self) -> None:
         """Small readings rule a fit of 1/y, and can put a pole where the data have none."""
-        if operator_of(self._shape.back) != "/":
+        if not self._link.has_pole:
             return
         line = self._curve()
         (a, b), low, high = self._estimate.coef.fractions(), line.low, line.high
@@ -106,32 +104,6 @@ class CurveFit(Likelihood, LinearPredictor):
                 f"the straight-line fit of {self.minimized} puts a pole of the curve inside the "
                 f"data; refine=True fits {self._names['y']} itself"
             )
-
-    def _at(self, node: Node, eta: Fraction) -> Fraction:
-        evaluate = Evaluator([(ETA, scaled([eta]))], 1, self._arithmetic, lambda *_: "the curve")
-        return evaluate(node).fractions()[0]
-
-    def _y(self, eta: Fraction) -> Fraction:
-        return self._at(self._shape.back, eta)
-
-    def _slope(self, eta: Fraction) -> Fraction:
-        return self._at(derivative(self._shape.back, ETA), eta)
-
-    def _reads_in_y(self, question: Question) -> bool:
-        return self._model.absolute or question.sigma is not None
-
-    def _band(self, eta: Fraction, variance: Fraction | None, level: Any) -> Interval:
-        """An interval that holds a pole of the curve has no ends."""
-        if variance is None:
-            return Interval(None, None)
-        margin = self._line._margin(variance, level)
-        if operator_of(self._shape.back) == "/" and margin >= abs(eta):
-            return Interval(None, None)
-        try:
-            ends = sorted(self._y(eta + way * margin) for way in (-1, 1))
-        except InputError:  # beyond any number
-            return Interval(None, None)
-        return Interval(*map(self._arithmetic.figure, ends))
 
     def conf_int(self, level: Any = 0.95) -> dict[str, Interval]:
         a, b = self._line.conf_int(level).values()

@@ -1,7 +1,7 @@
 """`predict` and `invert`, as every kind of fit shares them.
 
-Both rest on a fit of some η, which is mostly the response itself. A straightened curve carries η
-back to y, and says how by overriding the methods that are marked so.
+Both rest on a fit of some η, which is mostly the response itself. For a straightened curve, a
+link function carries η back to y.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arithmetic import Arithmetic, Number
-from ..arithmetic.numbers import Exact, convert_each, rational
+from ..arithmetic.numbers import convert_each, rational
 from ..arithmetic.vectors import scatter
 from ..errors import InputError, ShapeError, choose, quote
 from ..formula.expressions import Constant, inputs
@@ -22,6 +22,7 @@ from ..report.document import Block, Report, render
 from ..tables.options import ReadOptions
 from .bands import Prediction
 from .inference import Interval, Uncertainty
+from .link import ETA, Link
 from .model import Model
 from .observations import Observations
 from .points import new_data
@@ -68,21 +69,14 @@ class Predictor(Report):
         """η as a function of the lone predictor."""
         raise NotImplementedError
 
-    def _y(self, eta: Fraction) -> Fraction:
-        """A curve overrides this: y, from η."""
-        return eta
-
-    def _slope(self, eta: Fraction) -> Exact:
-        """A curve overrides this: dy/dη."""
-        return 1
+    @cached_property
+    def _link(self) -> Link:
+        return Link(ETA, self._arithmetic)
 
     def _band(self, eta: Fraction, variance: Fraction | None, level: Any) -> Interval:
-        """A curve overrides this: the interval for y, from that for η."""
-        return self._line._interval(eta, variance, level)
-
-    def _reads_in_y(self, question: Question) -> bool:
-        """A curve overrides this: whether a reading's variance is that of y, and not of η."""
-        return False
+        """The interval for y, where η has this variance."""
+        margin = None if variance is None else self._line._margin(variance, level)
+        return self._link.interval(eta, margin)
 
     @cached_property
     def _calibration_curve(self) -> Curve:
@@ -124,12 +118,12 @@ class Predictor(Report):
                 continue
             eta, spread = point
             if question.interval is None:
-                yield nearest(self._y(eta))
+                yield nearest(self._link.y(eta))
                 continue
             variance = self._variance(eta, spread, of_reading, question)
-            stderr = self._line._root(variance and variance * self._slope(eta) ** 2)
+            stderr = self._line._root(variance and variance * self._link.slope(eta) ** 2)
             yield Prediction(
-                nearest(self._y(eta)), *self._band(eta, variance, question.level), stderr
+                nearest(self._link.y(eta)), *self._band(eta, variance, question.level), stderr
             )
 
     def _new_readings(self, question: Question, batches: list[Observations]) -> Iterator[Any]:
@@ -156,8 +150,8 @@ class Predictor(Report):
         """The variance of η: that of the fit, which is `spread`·σ², plus that of a reading."""
         if self._line._error_variance is None or of_reading is None:
             return None
-        if of_reading and self._reads_in_y(question):
-            of_reading /= self._slope(eta) ** 2
+        if of_reading and (self._model.absolute or question.sigma is not None):  # σ is that of y
+            of_reading /= self._link.slope(eta) ** 2
         return self._line._error_variance * spread + of_reading
 
     def _reading_variances(self, question: Question, count: int) -> list[Any]:
@@ -254,7 +248,8 @@ class Predictor(Report):
 
     def _confidence(self, level: Any, eta: Fraction, spread: Fraction) -> tuple[Any, Any, Any]:
         """y and the ends of its confidence interval."""
-        return self._y(eta), *self._band(eta, self._variance(eta, spread, 0, Question()), level)
+        variance = self._variance(eta, spread, 0, Question())
+        return self._link.y(eta), *self._band(eta, variance, level)
 
     def _saved(self) -> tuple[str, dict[str, Any]]:
         """The kind of saved file, and its fields."""

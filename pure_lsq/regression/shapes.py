@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..formula.expressions import Input, Node, apply, reciprocal
-
-ETA = Input("η")
+from ..formula.expressions import Node, apply, reciprocal
+from .link import ETA
 
 
 class Shape(NamedTuple):
