@@ -34,3 +34,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def peak_memory():
+    """The most bytes that a call holds at once. PyPy cannot tell."""
+    tracemalloc = pytest.importorskip("tracemalloc", exc_type=ImportError)
+
+    def peak_memory(function, *args, **keywords):
+        tracemalloc.start()
+        try:
+            function(*args, **keywords)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    return peak_memory

@@ -1,6 +1,5 @@
 import json
 import random
-import tracemalloc
 from fractions import Fraction
 from math import log10
 
@@ -154,15 +153,12 @@ def test_rows_that_come_only_once_are_enough():
     assert fit("y ~ x", rows(20), robust="HC1", keep_rows=False).stderr == expected
 
 
-def test_memory_does_not_grow_with_the_rows(monkeypatch):
+def test_memory_does_not_grow_with_the_rows(monkeypatch, peak_memory):
     monkeypatch.setattr("pure_lsq.tables.sources.BATCH_ROWS", 200)
 
     def peak(count):
-        tracemalloc.start()
-        fit("y ~ x", ({"x": i % 7, "y": i % 11} for i in range(count)), robust="HC3")
-        _, most = tracemalloc.get_traced_memory()
-        tracemalloc.stop()
-        return most
+        data = ({"x": i % 7, "y": i % 11} for i in range(count))
+        return peak_memory(fit, "y ~ x", data, robust="HC3")
 
     peak(1200)
     assert peak(6000) < 1.3 * peak(1500)

@@ -101,17 +101,12 @@ def test_changing_the_data_later_does_not_change_the_fit():
     assert f.residuals == [0.5, -1, 0.5]
 
 
-def test_memory_does_not_grow_with_the_rows(write, monkeypatch):
-    tracemalloc = pytest.importorskip("tracemalloc", exc_type=ImportError)
+def test_memory_does_not_grow_with_the_rows(write, monkeypatch, peak_memory):
     monkeypatch.setattr(records, "BLOCK_SIZE", 4000)
     monkeypatch.setattr(sources, "BATCH_ROWS", 100)
 
     def peak(data):
-        tracemalloc.start()
-        fit("y ~ x + g", data)
-        size = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return size
+        return peak_memory(fit, "y ~ x + g", data)
 
     peak(rows(1000))  # imports
     assert peak(write(as_csv(10_000))) < 1.5 * peak(write(as_csv(1000)))

@@ -2,7 +2,6 @@
 
 import gzip
 import random
-import tracemalloc
 from fractions import Fraction as F
 
 import gallery
@@ -61,15 +60,12 @@ def test_wide_sparse_rows_and_unused_columns():
         assert lstsq(A, b, exact=False).x == list(map(float, expected))
 
 
-def test_a_large_network_stays_sparse_even_with_a_tie_and_a_zero():
+def test_a_large_network_stays_sparse_even_with_a_tie_and_a_zero(peak_memory):
     rows = [*network(22), {0: 1}, {484: 1}, {484: 1}, {485: 3}]
     b = [i % 7 / 10 for i in range(len(rows) - 4)] + [0, 1, 1 + 2**-52, 0]
-    tracemalloc.start()
     x = lstsq(rows, b).x
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
     assert (x[0], x[485]) == (0, 0) and x[484] in (1, 1 + 2**-52)
-    assert peak < 5_000_000
+    assert peak_memory(lstsq, rows, b) < 5_000_000
 
 
 def test_a_factors_columns_are_eliminated_before_the_intercept():
