@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from .verification.pseudoinverse import verify_pinv
     from .verification.solutions import verify
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ConvergenceError",
