@@ -110,8 +110,8 @@ def _with_options(
                 "rtol= cuts off singular values, and goes with no other method or option"
             )
         return solve_truncated(system.A, system.rhs, cutoff)
-    if not ridge and (method != "gd" or rtol is not None):  # that check would factor A
-        system.A = admitted(system.A, rtol, system.rhs)
+    if not ridge:
+        system.A = admitted(system.A, rtol, system.rhs, _by_descent if method == "gd" else None)
     if constraints:
         from .constraints import solve_within
 
@@ -125,8 +125,12 @@ def _by_method(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int | None]:
     if method == "auto":
         return least_squares.solve(A, rhs)
     if method == "gd":
-        return [descend(A, b).x for b in rhs], None
+        return [_by_descent(A, b) for b in rhs], None
     return textbook.solve(A, rhs, method)
+
+
+def _by_descent(A: Operand, b: Vector) -> Vector:
+    return descend(A, b).x
 
 
 def _with_ridge(A: Operand, rhs: Rows, method: str, ridge: Exact) -> Rows:

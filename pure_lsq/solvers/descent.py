@@ -8,6 +8,7 @@ decimal digits cannot. They go by the book, and are judged by their distance fro
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from decimal import getcontext, localcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -90,6 +91,7 @@ class _Run:
         self._most = enough if options.max_iterations is None else options.max_iterations
         is_rounded = not A.arithmetic.exact and not isinstance(A.arithmetic, FewDigits)
         self._judges_itself = options.conjugate and is_rounded
+        self._callers_context = getcontext()
         self._x: Vector = []  # these two are in the numbers of the field in use
         self._history: Vector = []
 
@@ -154,7 +156,9 @@ class _Run:
         self._x = x
         self._history.append(loss)
         if self.options.callback:
-            self.options.callback(self._figures(x))
+            iterate = self._figures(x)
+            with localcontext(self._callers_context):  # ours may be the active one
+                self.options.callback(iterate)
 
     def _require_progress(self) -> None:
         loss = self._history[-1]

@@ -7,8 +7,9 @@ data is lost. So the user is asked, once, before any solver starts.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import starmap
 from math import hypot, log10
 
@@ -17,9 +18,11 @@ from ..arithmetic.numbers import magnitude
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, others, pick
 from ..errors import InputError
-from .gram import Gram
+from .least_squares import residuals
 from .normal_equations import NormalEquations
 from .operand import Operand
+
+Solver = Callable[[Operand, Vector], Vector]
 
 _LOWEST, _HIGHEST = 1e-18, 1e-13  # of another column's length: the level of its rounding errors
 _GAP = 1e-9  # of every other column's length; sizes that descend by degrees are units
@@ -27,22 +30,28 @@ _SHORT = 10  # digits, up to which a number looks typed and not computed
 _CHANCE = 1e-6  # that noise would explain as much of b
 
 
-def admitted(A: Operand, rtol: object, rhs: Rows | None = None) -> Operand:
-    """The matrix, once past this check. `rtol=0` skips it, and takes every entry as exact."""
+def admitted(
+    A: Operand, rtol: object, rhs: Rows | None = None, iterate: Solver | None = None
+) -> Operand:
+    """The matrix, once past this check. `rtol=0` skips it, and takes every entry as exact.
+
+    A method that factors nothing passes itself as `iterate`, and is then the only solver used.
+    """
     if rtol is not None:
         return Operand(A.given, A.width, A.arithmetic, is_noisy=False)
     if A.arithmetic is FLOAT and (suspects := _suspects(A.columns.entries)):
-        _refuse(A, suspects, rhs)
+        _refuse(A, suspects, rhs, iterate)
     return A
 
 
-def _refuse(A: Operand, suspects: list[int], rhs: Rows | None) -> None:
+def _refuse(A: Operand, suspects: list[int], rhs: Rows | None, iterate: Solver | None) -> None:
     """Unless they add nothing to the rank, or every b plainly depends on them."""
     rest = others(suspects, A.width)
-    spare_rows = A.height - A.equations.rank
-    if len(set(A.equations.basis).intersection(rest)) == A.equations.rank:
+    basis = list(range(A.width)) if iterate else A.equations.basis
+    if set(basis) <= set(rest):
         return
-    if rhs and all(_is_needed(A, rest, b, spare_rows) for b in rhs):
+    rss = partial(_iterated_rss, A, iterate) if iterate else partial(_rss, A)
+    if rhs and all(_is_needed(rss, rest, basis, b) for b in rhs):
         return
     raise InputError(
         f"column {suspects[0]} is as small as the rounding errors of the others, so it may be "
@@ -68,20 +77,29 @@ def _is_computed(column: Vector) -> bool:
     return any(float(f"{x:.{_SHORT}g}") != x for x in floats)
 
 
-def _is_needed(A: Operand, rest: list[int], b: Vector, spare_rows: int) -> bool:
+def _is_needed(
+    rss: Callable[[list[int], Vector], Fraction], rest: list[int], basis: list[int], b: Vector
+) -> bool:
     """A column of noise leaves a share s of the squared residual with a chance near s^(rows/2)."""
-    target = scaled(b)
-    total = Fraction(dot(target.ints, target.ints), target.denominator**2)
-    moments = A.columns.moments(target)
-    without = _rss(A.equations.G, rest, moments, total)
-    if not spare_rows or without <= total * Fraction(_HIGHEST) ** 2:
+    spare_rows, without = len(b) - len(basis), rss(rest, b)
+    if spare_rows <= 0 or without <= _square(scaled(b)) * Fraction(_HIGHEST) ** 2:
         return False
-    left = _rss(A.equations.G, A.equations.basis, moments, total)
+    left = rss(basis, b)
     return left <= 0 or magnitude(left / without) * spare_rows / 2 < log10(_CHANCE)
 
 
-def _rss(G: Gram, columns: list[int], moments: Scaled, total: Fraction) -> Fraction:
+def _rss(A: Operand, columns: list[int], b: Vector) -> Fraction:
     """The squared residual of b on these columns: b·b - x·Aᵀb."""
+    moments = A.columns.moments(scaled(b))
     c = Scaled(pick(moments.ints, columns), moments.denominator)
-    (x,) = NormalEquations(G.restricted(columns), FLOAT).basic_solutions([c])
-    return total - Fraction(dot(x.ints, c.ints), x.denominator * c.denominator)
+    (x,) = NormalEquations(A.equations.G.restricted(columns), FLOAT).basic_solutions([c])
+    return _square(scaled(b)) - Fraction(dot(x.ints, c.ints), x.denominator * c.denominator)
+
+
+def _iterated_rss(A: Operand, iterate: Solver, columns: list[int], b: Vector) -> Fraction:
+    part = Operand(pick(A.T.given, columns), A.height, FLOAT).T
+    return _square(residuals(part, iterate(part, b), b))
+
+
+def _square(v: Scaled) -> Fraction:
+    return Fraction(dot(v.ints, v.ints), v.denominator**2)

@@ -1,5 +1,7 @@
 """Descent's start, step, tolerance and failures."""
 
+import decimal
+import math
 from fractions import Fraction as F
 
 import oracle
@@ -71,3 +73,26 @@ def test_descent_states_a_tolerance_below_floats():
 def test_a_callback_must_be_callable():
     with pytest.raises(InputError, match="callback"):
         gradient_descent([[1]], [1], callback=3)
+
+
+@pytest.mark.parametrize("options", [{"digits": 4}, {"digits": 30}])
+def test_a_callback_has_its_callers_decimal_context(options):
+    seen = set()
+    with decimal.localcontext(decimal.Context(prec=7)):
+        gradient_descent(
+            [[1, 0], [0, 2]],
+            [1, 2],
+            callback=lambda x: seen.add(str(decimal.Decimal(1) / 3)),
+            **options,
+        )
+    assert seen == {"0.3333333"}
+
+
+def test_descent_refuses_a_column_of_noise_without_factoring(monkeypatch):
+    monkeypatch.setattr("pure_lsq.solvers.operand.NormalEquations", None)
+    A = [[1, math.cos(math.pi * k), math.sin(math.pi * k)] for k in range(8)]
+    for rows in (A, [dict(enumerate(row)) for row in A]):
+        with pytest.raises(InputError, match="column 2 is as small as the rounding errors"):
+            lstsq(rows, [1, 3, 2, 5, 4, 6, 2, 1], "gd")
+    b = [2 + 1e15 * row[2] for row in A]  # which plainly depends on that column
+    assert lstsq(A, b, "gd").x[2] == pytest.approx(1e15, rel=1e-9)
