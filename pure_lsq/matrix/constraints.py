@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 from math import inf
 from typing import Any
@@ -49,11 +50,9 @@ def _pair(name: str, value: Any, form: str) -> list[Any]:
 
 def _side(given: Any, name: str, absent: float, width: int) -> Vector:
     def bound(value: Any) -> Any:
-        is_absent = (
-            value is None
-            or (isinstance(value, (float, str)) or hasattr(value, "_mpf_"))
-            and str(value).strip().lstrip("+") == str(absent)
-        )
+        if isinstance(value, str) and value.strip().lstrip("+") == str(absent):
+            return absent
+        is_absent = value is None or (not is_sequence(value) and value == absent)
         return absent if is_absent else Fraction(rational(value))
 
     values = listed(given, name) if is_sequence(given) else [given] * width
@@ -66,7 +65,7 @@ def _equations(equal: Any, A: Operand) -> Rows:
     """One equation may be given as a flat row and a number."""
     C, d = _pair("equal", equal, "(C, d), for Cx = d")
     if not is_sequence(d):
-        C, d = [C] if is_sequence(C) and not is_sequence(listed(C, "C")[0]) else C, [d]
+        C, d = [C] if _is_one_row(C) else C, [d]
     try:
         system = System(C, d, A.arithmetic.exact, A.arithmetic.digits)
     except InputError as error:
@@ -77,3 +76,9 @@ def _equations(equal: Any, A: Operand) -> Rows:
     if len(system.rhs) != 1:
         raise ShapeError("equal= takes one d, with an entry for each row of C")
     return [[*row, *[0] * missing, side] for row, side in zip(system.A.rows, system.rhs[0])]
+
+
+def _is_one_row(C: Any) -> bool:
+    if not is_sequence(C):
+        return isinstance(C, Mapping)
+    return not any(is_sequence(entry) or isinstance(entry, Mapping) for entry in listed(C, "C"))

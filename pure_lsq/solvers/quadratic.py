@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ..arithmetic import Vector
 from ..arithmetic.scaled import IntRows, scaled
 from ..arithmetic.vectors import dot, pick, scatter, transpose
+from ..errors import ConvergenceError
 from ..exact.dispatch import basic_solution
 from .active_set import Box, Stop, search
 
@@ -25,6 +26,12 @@ class Quadratic(NamedTuple):
     C: IntRows
     d: list[Fraction]
     box: Box
+
+    def minimum(self, feasible: Vector) -> Stop:
+        """From a point that meets the constraints."""
+        if (stop := self.minimum_from(feasible)).pull is None:
+            raise ConvergenceError("the search for the active bounds did not settle", stop.x)
+        return stop
 
     def minimum_from(self, x: Vector) -> Stop:
         """The search may give up if x, which is in the box, is off the equations."""
@@ -44,6 +51,10 @@ class Quadratic(NamedTuple):
         return scatter(unknowns[count:], free, len(x)), _residuals(downhill, terms, unknowns)
 
 
-def _residuals(b: list[Fraction], A: IntRows, x: Vector) -> list[Fraction]:
+def products(A: IntRows, x: Vector) -> list[Fraction]:
     ints, denominator = scaled(x)
-    return [side - Fraction(dot(row, ints), denominator) for side, row in zip(b, A)]
+    return [Fraction(dot(row, ints), denominator) for row in A]
+
+
+def _residuals(b: list[Fraction], A: IntRows, x: Vector) -> list[Fraction]:
+    return [side - value for side, value in zip(b, products(A, x))]

@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from decimal import Decimal
 from fractions import Fraction as F
 from itertools import product
 
@@ -90,6 +91,8 @@ def test_forms_of_constraints():
     assert lstsq(A, b, equal=([{0: 2}], [1])).x == [0.5, -1]
     assert lstsq(A, b, equal=([[0.1, 0.2], [0.3, 0.6]], [0.1, 0.3])).x == pytest.approx([3, -1])
     assert lstsq(A, b, bounds=(-math.inf, ["1.5", math.inf])).x == [1.5, -1]
+    assert lstsq(A, b, equal=({0: 2}, 1)).x == [0.5, -1]
+    assert lstsq(A, b, bounds=(Decimal("-inf"), "+inf")).x == [3, -1]
     assert lstsq(A, b, bounds=(-5, 2), nonnegative=True).x == [2, 0]
     assert lstsq(A, [[3, 0], [-1, 9]], bounds=(0, 2)).x == Matrix([[2, 0], [0, 2]])
 
@@ -105,6 +108,9 @@ def test_forms_of_constraints():
         ),
         ({"equal": ([[0, 0]], [1])}, InputError, "row 0 of equal= sets 0 equal"),
         ({"equal": ([1, 1], 3), "bounds": (0, 1)}, InputError, "no x within bounds= satisfies"),
+        ({"equal": ([1, 1], 0.2), "bounds": (0.1 + 1e-15, None)}, InputError, "no x within"),
+        ({"equal": ([1, 1], 4e15 - 1), "bounds": (2e15, None)}, InputError, "no x within"),
+        ({"equal": ([], 1)}, ShapeError, "C has 0 columns"),
         ({"bounds": 0}, InputError, "takes a pair"),
         ({"bounds": ([0], None)}, ShapeError, "2 unknowns, but 1 low bounds"),
         ({"bounds": (math.inf, None)}, InputError, "low bound 0: inf is not finite"),
@@ -135,3 +141,24 @@ def test_bounds_near_the_end_of_the_range_of_floats():
     x = lstsq(A, b, nonnegative=True, exact=True).x
     pull = times(oracle.transpose(A), [F(v) - w for v, w in zip(b, times(A, x))])
     assert all(v >= 0 >= g and not v * g for v, g in zip(x, pull))
+
+
+@pytest.mark.parametrize("n", range(2, 14))
+@pytest.mark.parametrize("side", [0, 1])
+def test_shares_that_miss_their_sum_only_by_rounding_are_feasible(n, side):
+    bounds = [None, None]
+    bounds[side] = 1 / n
+    x = lstsq(Matrix.identity(n), list(range(n)), equal=([1] * n, 1), bounds=bounds).x
+    assert x == pytest.approx([1 / n] * n, rel=0, abs=2e-16)
+    assert all(v <= 1 / n if side else v >= 1 / n for v in x)
+
+
+def test_only_rounded_equations_get_slack():
+    A, b = Matrix.identity(12), [1] * 12
+    options = {
+        "equal": ([[1] * 11 + [0], [0] * 10 + [1, 0]], [1, 0]),
+        "bounds": ([0.1] * 10 + [None, 0], None),
+    }
+    assert lstsq(A, b, **options).x == [0.1] * 10 + [0, 1]
+    with pytest.raises(InputError, match="infeasible"):
+        lstsq(A, b, exact=True, **options)
