@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, LimitError, quote
-from .regression import saved_file, saved_fit
-from .regression.result import Fit
-from .regression.saved_file import Damage, Fields, matched
+from .regression.results import saved_file, saved_fit
+from .regression.results.linear import Fit
+from .regression.results.saved_file import Damage, Fields, matched
 
 if TYPE_CHECKING:
     from .nonlinear.result import NonlinearFit
-    from .regression.curves import CurveFit
+    from .regression.results.curves import CurveFit
 
 
 def load_fit(path: Any) -> Fit | CurveFit | NonlinearFit:
@@ -42,7 +42,7 @@ def _linear(document: Fields) -> Fit:
 
 
 def _curve(document: Fields) -> CurveFit:
-    from .regression.curves import CurveFit
+    from .regression.results.curves import CurveFit
 
     kind, x, y, squares = matched(document, saved_fit.CURVE_SHAPE, "fit").values()
     return CurveFit(kind, x, y, _linear(document), squares)

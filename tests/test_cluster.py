@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from pure_lsq import InputError, fit
-from pure_lsq.regression.streaming import IN_FLIGHT
+from pure_lsq.regression.summing.streaming import IN_FLIGHT
 
 distributed = pytest.importorskip(
     "distributed", reason='needs distributed: pip install ".[cluster]"'

@@ -11,7 +11,7 @@ from .. import fit
 from ..errors import InputError
 from ..formula.expressions import Input
 from ..formula.terms import parse_formula
-from ..regression.shapes import CURVES
+from ..regression.prediction.shapes import CURVES
 from ..report.files import refuse_inputs, replacing
 from . import predict, sections
 from .commands import Command, Outcome

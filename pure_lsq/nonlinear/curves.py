@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, choose
-from ..regression.curves import CurveFit, fit_straightened
-from ..regression.shapes import CURVES
+from ..regression.prediction.shapes import CURVES
+from ..regression.results.curves import CurveFit, fit_straightened
 from .named import NAMED
 
 if TYPE_CHECKING:

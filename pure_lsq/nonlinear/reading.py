@@ -15,11 +15,11 @@ from ..errors import InputError, choose
 from ..formula.evaluation import Evaluator
 from ..formula.expressions import Node, apply, inputs, operands, subtrees
 from ..formula.terms import Expression, Formula, Part, Term
-from ..regression import describe
+from ..regression.estimation import describe
 from ..regression.fitting import check_hooks, read_parts, refuse_foreign, row_weights
-from ..regression.model import Model, Request, require_scale
-from ..regression.observations import Observations
-from ..regression.sums import Sums, counts_of, log_density
+from ..regression.summing.model import Model, Request, require_scale
+from ..regression.summing.observations import Observations
+from ..regression.summing.sums import Sums, counts_of, log_density
 from ..tables.columns import Batch, Wanted
 from ..tables.options import read_options
 from ..tables.sources import paths_of

@@ -15,13 +15,13 @@ from ..arithmetic.scaled import Scaled, common_scale, scaled
 from ..errors import InputError
 from ..formula.expressions import Input, inputs
 from ..formula.terms import parse_expression
-from ..regression.calibration import Curve
-from ..regression.inference import Uncertainty
-from ..regression.likelihood import gaussian_log_likelihood
-from ..regression.model import Model
-from ..regression.observations import Observations
-from ..regression.predictor import Located, Predictor
-from ..regression.shapes import CURVES
+from ..regression.inference.likelihood import gaussian_log_likelihood
+from ..regression.inference.uncertainty import Uncertainty
+from ..regression.prediction.calibration import Curve
+from ..regression.prediction.predictor import Located, Predictor
+from ..regression.prediction.shapes import CURVES
+from ..regression.summing.model import Model
+from ..regression.summing.observations import Observations
 from ..report.document import Block
 from ..tables.columns import Wanted
 from ..tables.options import ReadOptions
@@ -35,8 +35,8 @@ from .reading import Table, formula_of
 from .record import Record
 
 if TYPE_CHECKING:
-    from ..regression.curves import CurveFit
-    from ..regression.result import Fit
+    from ..regression.results.curves import CurveFit
+    from ..regression.results.linear import Fit
     from ..report.plots import Picture
 
 FIGURES = """formula kind n rank df_resid params stderr t p covariance rss sigma r_squared chi2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ..regression.saved_file import Damage, Fields, Maybe
+from ..regression.results.saved_file import Damage, Fields, Maybe
 from .record import Record
 from .solution import Solution
 

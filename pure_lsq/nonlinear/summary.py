@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..regression.model import Model
-from ..regression.summary import criteria, scatter, scatter_notes, weighting_notes
+from ..regression.results.summary import criteria, scatter, scatter_notes, weighting_notes
+from ..regression.summing.model import Model
 from ..report.document import Block, Paragraph
 from ..report.estimates import Figure, estimate_table, figure_table
 from ..report.numbers import show

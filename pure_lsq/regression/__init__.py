@@ -1,6 +1,6 @@
-"""Regression, as a pipeline.
+"""Regression, as a pipeline. Each folder imports only from those before it.
 
-A `model` names terms. `observations` evaluates them on a batch of rows, and `sums` adds up their
-products, exactly. `design` lays those out as a Gram matrix, `noise` says what counts as zero in it,
-and `estimate` solves it. Everything else is read from that one solution.
+`summing` turns rows into exact sums, and `estimation` solves them. `inference` and `prediction`
+read their figures from that one solution, and `results` presents and saves them. The entry points
+are in `fitting`, `moments` and `groups`.
 """

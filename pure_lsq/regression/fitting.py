@@ -25,12 +25,12 @@ from ..tables.columns import Wanted
 from ..tables.options import ReadOptions, read_options
 from ..tables.replay import Replay
 from ..tables.sources import Part, as_cells, parts
-from . import describe
-from .estimate import Estimate
-from .model import Errors, Model, Request, listed
-from .result import Fit
-from .streaming import accumulate, with_column
-from .sums import Sums
+from .estimation import describe
+from .estimation.estimate import Estimate
+from .results.linear import Fit
+from .summing.model import Errors, Model, Request, listed
+from .summing.streaming import accumulate, with_column
+from .summing.sums import Sums
 
 # The keywords of other tools, and ours for each.
 _OUR_KEYWORDS = {
@@ -103,7 +103,7 @@ def estimate_of(
 def _estimator(model: Model) -> type[Estimate]:
     if not model.constraints:
         return Estimate
-    from .constraints import ConstrainedEstimate
+    from .estimation.constraints import ConstrainedEstimate
 
     return ConstrainedEstimate
 
@@ -175,7 +175,7 @@ def fit(
         *summed(request.model, stream, executor, progress), baseline, constraints
     )
     if errors.are_robust:
-        from .robust import meat_of
+        from .inference.robust import meat_of
 
         estimate = estimate.with_meat(meat_of(estimate, replay))
     return Fit(estimate, replay if keep_rows else None, method)

@@ -17,10 +17,10 @@ from ..tables.cells import label
 from ..tables.columns import Batch, Wanted, folded
 from ..tables.options import ReadOptions, read_options
 from ..tables.sources import parts
-from .design import in_order
+from .estimation.design import in_order
 from .fitting import fit, row_weights, warn
-from .result import Fit
-from .selection import find_column, rows_at, truths
+from .results.linear import Fit
+from .summing.selection import find_column, rows_at, truths
 
 
 class Groups(Report, Mapping[str, Fit]):

@@ -10,9 +10,9 @@ from ..errors import InputError, quote
 from ..tables.options import read_options
 from ..tables.sources import parts
 from .fitting import check_hooks, estimate_of, request_of, summed
-from .model import Model
-from .result import Fit
-from .sums import Sums
+from .results.linear import Fit
+from .summing.model import Model
+from .summing.sums import Sums
 
 
 class Moments:

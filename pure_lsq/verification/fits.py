@@ -10,7 +10,7 @@ from ..arithmetic.vectors import others, pick
 from ..errors import InputError, quote
 from ..formula.linear import CONSTANT, Linear, equations
 from ..regression.fitting import fit
-from ..regression.model import listed
+from ..regression.summing.model import listed
 from ..report.document import Block, Table
 from .claims import Claim, claimed_rows, one_solution
 from .data import Data, operands

@@ -155,7 +155,7 @@ def test_a_fit_descends_on_its_dependent_columns(monkeypatch):
         widths.append(A.width)
         return descend(A, b)
 
-    monkeypatch.setattr("pure_lsq.regression.textbook.descend", spy)
+    monkeypatch.setattr("pure_lsq.regression.results.textbook.descend", spy)
     with pytest.warns(RankWarning):
         found = list(fit("y ~ c + f", data, weights="w", method="gd").coef.values())
     roots = [1, 2, 1, 3]

@@ -1,0 +1,1 @@
+"""What the user gets: the classes of fits, with their reports, pictures and files."""
