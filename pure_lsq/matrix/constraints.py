@@ -11,9 +11,9 @@ from ..arithmetic import Rows, Vector
 from ..arithmetic.numbers import Exact, convert_each, rational
 from ..errors import InputError, ShapeError, quote
 from ..report.numbers import show
-from ..solvers import constrained
-from ..solvers.active_set import Box
-from ..solvers.operand import Operand
+from ..solvers.constrained import least_squares
+from ..solvers.constrained.active_set import Box
+from ..solvers.data_matrix import DataMatrix
 from .entries import is_sequence, listed
 from .system import System
 
@@ -25,7 +25,7 @@ def solve_within(
         raise InputError('constraints have their own algorithm: leave method="auto"')
     A = system.A
     equations = [] if equal is None else _equations(equal, A)
-    return constrained.solve(A, system.rhs, ridge, equations, _box(bounds, nonnegative, A.width))
+    return least_squares.solve(A, system.rhs, ridge, equations, _box(bounds, nonnegative, A.width))
 
 
 def _box(bounds: Any, nonnegative: bool, width: int) -> Box:
@@ -61,7 +61,7 @@ def _side(given: Any, name: str, absent: float, width: int) -> Vector:
     return convert_each(bound, values, lambda j: f"{name} bound {j}")
 
 
-def _equations(equal: Any, A: Operand) -> Rows:
+def _equations(equal: Any, A: DataMatrix) -> Rows:
     """One equation may be given as a flat row and a number."""
     C, d = _pair("equal", equal, "(C, d), for Cx = d")
     if not is_sequence(d):

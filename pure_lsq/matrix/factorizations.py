@@ -60,7 +60,7 @@ class LU(Factorization):
 
     def __init__(self, matrix: Matrix, pivoting: bool) -> None:
         super().__init__(matrix)
-        (m, n), (order, multiples, U, _) = matrix.shape, factors.lu(matrix.operand, pivoting)
+        (m, n), (order, multiples, U, _) = matrix.shape, factors.lu(matrix.data_matrix, pivoting)
         units = identity(m, self._arithmetic.one)
         self.P = self._permutation(order)
         self.L = self._from_rows([[*row, *e[len(row) :]] for row, e in zip(multiples, units)], m, m)
@@ -74,7 +74,7 @@ class QR(_ForLeastSquares):
         super().__init__(matrix)
         m, n = matrix.shape
         size = m if full else min(m, n)
-        Q, R, self._order = factors.qr(matrix.operand, pivoting, size)
+        Q, R, self._order = factors.qr(matrix.data_matrix, pivoting, size)
         self.names = ("Q", "R", "P") if pivoting else ("Q", "R")
         self.Q, self.R = matrix.of_columns(Q, m, self._arithmetic), self._from_rows(R, size, n)
 
@@ -93,7 +93,7 @@ class SVD(_ForLeastSquares):
 
     def __init__(self, matrix: Matrix, full: bool) -> None:
         super().__init__(matrix)
-        U, self.s, V = factors.singular_value_decomposition(matrix.operand, full)
+        U, self.s, V = factors.singular_value_decomposition(matrix.data_matrix, full)
         self.U = matrix.of_columns(U, len(matrix), self._arithmetic)
         self.Vt = self._from_rows(V, len(V), matrix.shape[1])
 
@@ -105,7 +105,7 @@ class Cholesky(Factorization):
 
     def __init__(self, matrix: Matrix) -> None:
         super().__init__(matrix)
-        self.L = self._from_rows(factors.cholesky_factor(matrix.operand), *matrix.shape)
+        self.L = self._from_rows(factors.cholesky_factor(matrix.data_matrix), *matrix.shape)
         self.Lt = self.L.transpose()
 
 
@@ -116,5 +116,5 @@ class Eigh(Factorization):
 
     def __init__(self, matrix: Matrix) -> None:
         super().__init__(matrix)
-        self.w, vectors = factors.eigenvalues_and_vectors(matrix.operand)
+        self.w, vectors = factors.eigenvalues_and_vectors(matrix.data_matrix)
         self.V = matrix.of_columns(vectors, len(matrix), self._arithmetic)

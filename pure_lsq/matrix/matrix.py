@@ -14,8 +14,8 @@ from ..arithmetic.numbers import rational, types_in
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..errors import InputError, RangeError, ShapeError, choose, quote, whole_number
 from ..solvers import factors, norms, pseudoinverse, square, subspaces
+from ..solvers.data_matrix import DataMatrix
 from ..solvers.noise_columns import admitted
-from ..solvers.operand import Operand
 from ..solvers.singular_values import rank_above, solve_truncated
 from . import printing
 from .entries import as_rows, converted, cutoff_of, is_sequence, listed, one_number, rectangle
@@ -46,7 +46,7 @@ class Matrix:
     ) -> None:
         arithmetic = requested(exact, digits)
         if isinstance(rows, Matrix):
-            table, width = rows.operand.rows, rows.shape[1]
+            table, width = rows.data_matrix.rows, rows.shape[1]
             arithmetic = arithmetic or rows.arithmetic
         else:
             table, width = rectangle(rows)
@@ -142,7 +142,7 @@ class Matrix:
         Matrix([[1.0, -1.0], [-1.0, 2.0]])
         """
         self._require_square("inv", "; use pinv for other shapes")
-        return Matrix.of_columns(square.inverse(self.operand), len(self), self.arithmetic)
+        return Matrix.of_columns(square.inverse(self.data_matrix), len(self), self.arithmetic)
 
     def det(self) -> Number:
         """The product of the pivots, signed by the swaps, in n³/3 steps. It is 0 if A is singular.
@@ -151,7 +151,7 @@ class Matrix:
         Fraction(-2, 1)
         """
         self._require_square("det")
-        return square.determinant(self.operand)
+        return square.determinant(self.data_matrix)
 
     def rref(self) -> Matrix:
         """The reduced row echelon form, in about mn² steps.
@@ -160,7 +160,7 @@ class Matrix:
         [1  0  -1]
         [0  1   2]
         """
-        return Matrix.of_numbers(subspaces.rref(self.operand), self.shape[1], self.arithmetic)
+        return Matrix.of_numbers(subspaces.rref(self.data_matrix), self.shape[1], self.arithmetic)
 
     # Rank, subspaces and the pseudoinverse
 
@@ -173,12 +173,12 @@ class Matrix:
         (2, 1)
         """
         if cutoff := cutoff_of(rtol):
-            return rank_above(self.operand, cutoff)
-        return subspaces.rank(admitted(self.operand, rtol))
+            return rank_above(self.data_matrix, cutoff)
+        return subspaces.rank(admitted(self.data_matrix, rtol))
 
     def pivot_columns(self) -> list[int]:
         """The leftmost independent columns: those in which `rref` has its leading ones."""
-        return subspaces.dependencies(self.operand)[0]
+        return subspaces.dependencies(self.data_matrix)[0]
 
     def column_space(self) -> Matrix:
         """The pivot columns, which are a basis for every Ax.
@@ -195,7 +195,9 @@ class Matrix:
         >>> Matrix([[1, 2, 3], [4, 5, 6]]).null_space().T
         Matrix([[1.0, -2.0, 1.0]])
         """
-        return Matrix.of_columns(subspaces.null_space(self.operand), self.shape[1], self.arithmetic)
+        return Matrix.of_columns(
+            subspaces.null_space(self.data_matrix), self.shape[1], self.arithmetic
+        )
 
     def pinv(self, rtol: Any = None) -> Matrix:
         """The Moore-Penrose pseudoinverse, in a few times mn² steps. `rtol` is as for `rank`.
@@ -207,9 +209,9 @@ class Matrix:
         [2/25  4/25]
         """
         if cutoff := cutoff_of(rtol):
-            columns, _ = solve_truncated(self.operand, identity(len(self)), cutoff)
+            columns, _ = solve_truncated(self.data_matrix, identity(len(self)), cutoff)
         else:
-            columns = pseudoinverse.pseudoinverse(admitted(self.operand, rtol))
+            columns = pseudoinverse.pseudoinverse(admitted(self.data_matrix, rtol))
         return Matrix.of_columns(columns, self.shape[1], self.arithmetic)
 
     # Measures
@@ -217,7 +219,7 @@ class Matrix:
     def trace(self) -> Number:
         """The sum of the diagonal, rounded once."""
         self._require_square("trace")
-        diagonal = [rational(row[k]) for k, row in enumerate(self.operand.rows)]
+        diagonal = [rational(row[k]) for k, row in enumerate(self.data_matrix.rows)]
         return self.arithmetic.nearest(sum(diagonal))
 
     def norm(self, kind: Any = "fro") -> Number:
@@ -229,7 +231,7 @@ class Matrix:
         (5.0, 6.0)
         """
         choose("the kind of norm", kind, norms.NORMS)
-        return norms.norm(self.operand, kind)
+        return norms.norm(self.data_matrix, kind)
 
     def cond(self, kind: Any = 2) -> Number:
         """‖A‖·‖A⁺‖: how much a solution may magnify relative errors. Infinite at deficient rank.
@@ -238,7 +240,7 @@ class Matrix:
         8.0
         """
         choose("the kind of norm", kind, norms.NORMS)
-        return norms.condition_number(self.operand, kind)
+        return norms.condition_number(self.data_matrix, kind)
 
     # Factorizations
 
@@ -272,7 +274,7 @@ class Matrix:
         [1  -1/2]
         [1   1/2]
         """
-        Q, R = factors.orthogonal_columns(self.operand)
+        Q, R = factors.orthogonal_columns(self.data_matrix)
         arithmetic = self.arithmetic
         return Matrix.of_columns(Q, len(self), arithmetic), Matrix.of_numbers(R, len(R), arithmetic)
 
@@ -293,7 +295,7 @@ class Matrix:
         [0  3/2]
         """
         self._require_square("ldl")
-        L, d = factors.ldl(self.operand)
+        L, d = factors.ldl(self.data_matrix)
         D = Matrix.diagonal(d, exact=self.exact, digits=self.digits)
         return Matrix.of_numbers(L, len(L), self.arithmetic), D
 
@@ -433,12 +435,12 @@ class Matrix:
     # What the methods share
 
     @cached_property
-    def operand(self) -> Operand:
+    def data_matrix(self) -> DataMatrix:
         """This matrix as the solvers take it. It never changes, so they keep its factors there."""
-        return Operand(self.arithmetic.values(self._rows), self.shape[1], self.arithmetic)
+        return DataMatrix(self.arithmetic.values(self._rows), self.shape[1], self.arithmetic)
 
     def _values(self) -> tuple[Number, ...]:
-        return tuple(rational(x) for row in self.operand.rows for x in row)
+        return tuple(rational(x) for row in self.data_matrix.rows for x in row)
 
     def _other(self, other: Any) -> tuple[Matrix, bool]:
         """The other operand as a matrix, and whether it was flat, and so became a column."""

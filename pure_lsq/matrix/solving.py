@@ -13,9 +13,9 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot, identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
 from ..solvers import METHODS, least_squares, subspaces, textbook
-from ..solvers.descent import Descent, Options, descend
+from ..solvers.data_matrix import DataMatrix
+from ..solvers.descent.run import Descent, Options, descend
 from ..solvers.noise_columns import admitted
-from ..solvers.operand import Operand
 from ..solvers.singular_values import solve_truncated
 from .entries import as_given, at_least_zero, cutoff_of, listed
 from .matrix import Matrix
@@ -121,7 +121,7 @@ def _with_options(
     return _by_method(system.A, system.rhs, method)
 
 
-def _by_method(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int | None]:
+def _by_method(A: DataMatrix, rhs: Rows, method: str) -> tuple[Rows, int | None]:
     if method == "auto":
         return least_squares.solve(A, rhs)
     if method == "gd":
@@ -129,16 +129,16 @@ def _by_method(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int | None]:
     return textbook.solve(A, rhs, method)
 
 
-def _by_descent(A: Operand, b: Vector) -> Vector:
+def _by_descent(A: DataMatrix, b: Vector) -> Vector:
     return descend(A, b).x
 
 
-def _with_ridge(A: Operand, rhs: Rows, method: str, ridge: Exact) -> Rows:
+def _with_ridge(A: DataMatrix, rhs: Rows, method: str, ridge: Exact) -> Rows:
     if method == "auto" or A.arithmetic.exact:
         return least_squares.solve_ridge(A, rhs, ridge)
     # The penalty is the squared residual of the extra equations √ridge·x = 0.
     penalty = A.arithmetic.values(identity(A.width, A.arithmetic.root(ridge)))
-    taller = Operand(A.rows + penalty, A.width, A.arithmetic)
+    taller = DataMatrix(A.rows + penalty, A.width, A.arithmetic)
     return _by_method(taller, [[*b, *[0] * A.width] for b in rhs], method)[0]
 
 

@@ -8,7 +8,7 @@ from ..arithmetic import Arithmetic, Rows, implied_by, requested, wider
 from ..arithmetic.numbers import Types, types_in
 from ..arithmetic.vectors import transpose
 from ..errors import ShapeError
-from ..solvers.operand import Operand
+from ..solvers.data_matrix import DataMatrix
 from .entries import CELL, as_given, is_flat, listed, rectangle, require_same_index
 from .sparse import is_sparse, sparse_entries
 
@@ -39,12 +39,12 @@ class System:
         )
         self.arithmetic: Arithmetic = arithmetic
         if left.own is arithmetic:
-            self.A: Operand = A.operand  # with the factors that it has kept
+            self.A: DataMatrix = A.data_matrix  # with the factors that it has kept
         else:
             rows: list[Any] = as_given(left.rows, left.types, arithmetic, f"{CELL} of A", left.keys)
             if left.keys is not None:
                 rows = [dict(zip(keys, row)) for keys, row in zip(left.keys, rows)]
-            self.A = Operand(rows, left.width, arithmetic)
+            self.A = DataMatrix(rows, left.width, arithmetic)
         place = "row {1} of b" if self.flat else f"{CELL} of b"
         sides = as_given(right.rows, right.types, arithmetic, place)
         self.rhs = sides if self.flat else transpose(sides) or [[] for _ in range(right.width)]
@@ -65,7 +65,7 @@ class _Table(NamedTuple):
 
 def _read(source: Any, name: str) -> _Table:
     """A `Matrix` or rows; for A also sparse rows, and for b a flat sequence."""
-    if isinstance(own := getattr(source, "operand", None), Operand):
+    if isinstance(own := getattr(source, "data_matrix", None), DataMatrix):
         return _Table(own.rows, own.width, types_in(own.rows), own.arithmetic)
     items = source if name == "A" and hasattr(source, "tocoo") else listed(source, name)
     keys, flat = None, name == "b" and is_flat(items, source)

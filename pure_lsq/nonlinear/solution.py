@@ -14,7 +14,7 @@ from ..arithmetic.vectors import others, scatter, transpose
 from ..rounded.qr import Householder
 from ..solvers.columns import Columns
 from ..solvers.gram import Combination, Gram
-from ..solvers.normal_equations import NormalEquations
+from ..solvers.normal.equations import NormalEquations
 from .decimal_functions import computing_in
 from .minimum import Minimum
 from .problems import Data

@@ -18,15 +18,15 @@ from ..rounded.eigen import eigh
 from ..rounded.lu import LU, eliminate, zero_pivot
 from ..rounded.qr import Householder
 from ..rounded.svd import SVD, orthonormal, svd
-from .operand import Operand
-from .orthogonal import gram_schmidt
+from .data_matrix import DataMatrix
+from .normal.gram_schmidt import gram_schmidt
 from .singular_values import has_singular_values
 from .subspaces import dependencies, rank
 
 _ASYMMETRY = 10**6  # last places, as a computed inverse may have
 
 
-def lu(A: Operand, pivoting: bool = True) -> LU:
+def lu(A: DataMatrix, pivoting: bool = True) -> LU:
     """PA = LU"""
     if A.arithmetic.exact:
         return _exact_lu(A, pivoting)
@@ -35,7 +35,7 @@ def lu(A: Operand, pivoting: bool = True) -> LU:
     return LU(order, A.arithmetic.rounded(L), A.arithmetic.rounded(U), A.arithmetic)
 
 
-def _exact_lu(A: Operand, pivoting: bool) -> LU:
+def _exact_lu(A: DataMatrix, pivoting: bool) -> LU:
     """Fractions run on integers, and swap rows only at a zero pivot."""
     echelon = bareiss.eliminate([row.ints for row in A.scaled_rows])
     swapped = [k for k, i in enumerate(echelon.order) if i != k]
@@ -50,7 +50,7 @@ def _exact_lu(A: Operand, pivoting: bool) -> LU:
     return LU(echelon.order, L, U, EXACT)
 
 
-def qr(A: Operand, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
+def qr(A: DataMatrix, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
     """`size` columns of Q, the rows of R, and the order of the columns."""
     with working(A.arithmetic, A.rows) as field:
         # `public` turns exact whole numbers into Fractions, which divide exactly.
@@ -66,7 +66,7 @@ def qr(A: Operand, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
     return A.arithmetic.rounded(Q), A.arithmetic.rounded(found.R), found.order
 
 
-def singular_value_decomposition(A: Operand, full: bool) -> SVD:
+def singular_value_decomposition(A: DataMatrix, full: bool) -> SVD:
     arithmetic = A.arithmetic
     if not has_singular_values(A):
         U, V = (identity(size * full, arithmetic.one) for size in (A.height, A.width))
@@ -79,7 +79,7 @@ def singular_value_decomposition(A: Operand, full: bool) -> SVD:
     return SVD(arithmetic.rounded(U), arithmetic.rounded([s])[0], arithmetic.rounded(V))
 
 
-def eigenvalues_and_vectors(A: Operand) -> tuple[Vector, Rows]:
+def eigenvalues_and_vectors(A: DataMatrix) -> tuple[Vector, Rows]:
     if A.arithmetic.exact:
         raise IrrationalError("eigenvalues are irrational in general, so use digits= for eigh")
     with working(A.arithmetic, A.rows) as field:
@@ -89,7 +89,7 @@ def eigenvalues_and_vectors(A: Operand) -> tuple[Vector, Rows]:
     return A.arithmetic.rounded([w])[0], V
 
 
-def cholesky_factor(A: Operand) -> Rows:
+def cholesky_factor(A: DataMatrix) -> Rows:
     if A.arithmetic.exact:
         return _exact_cholesky_factor(A)
     with working(A.arithmetic, A.rows) as field:
@@ -105,7 +105,7 @@ def cholesky_factor(A: Operand) -> Rows:
     return A.arithmetic.rounded(L)
 
 
-def _exact_cholesky_factor(A: Operand) -> Rows:
+def _exact_cholesky_factor(A: DataMatrix) -> Rows:
     L, d = ldl(A)
     roots = list(map(rational_root, d))
     if None in roots:
@@ -116,7 +116,7 @@ def _exact_cholesky_factor(A: Operand) -> Rows:
     return [[x * root for x, root in zip(row, roots)] for row in L]
 
 
-def ldl(A: Operand) -> tuple[Rows, Vector]:
+def ldl(A: DataMatrix) -> tuple[Rows, Vector]:
     """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
     if not A.arithmetic.exact:
         C = cholesky_factor(A)
@@ -134,7 +134,7 @@ def ldl(A: Operand) -> tuple[Rows, Vector]:
     return transpose([x / pivot for x in row] for row, pivot in zip(U, d)), d
 
 
-def symmetric_part(A: Operand) -> Rows:
+def symmetric_part(A: DataMatrix) -> Rows:
     """The mean of A and Aᵀ, which must agree to within rounding."""
     rows, arithmetic = A.rows, A.arithmetic
     if transpose(rows) == rows:
@@ -151,14 +151,14 @@ def symmetric_part(A: Operand) -> Rows:
     return mean
 
 
-def _require_full_rank(A: Operand) -> None:
+def _require_full_rank(A: DataMatrix) -> None:
     if (count := rank(A)) < A.width:
         raise SingularError(
             f"the matrix is not positive definite, but singular (rank {count} of {A.width})"
         )
 
 
-def orthogonal_columns(A: Operand) -> tuple[Rows, Rows]:
+def orthogonal_columns(A: DataMatrix) -> tuple[Rows, Rows]:
     """Gram-Schmidt without roots: the columns of Q, orthogonal or zero, and a unit triangle R.
 
     Subtracting rounded projections would leave noise where a column is close to those before it.

@@ -14,14 +14,14 @@ from operator import sub
 from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import Scaled, common_scale, scaled
-from .normal_equations import NormalEquations
-from .operand import Operand
+from .data_matrix import DataMatrix
+from .normal.equations import NormalEquations
 from .refinement import solutions
 
 VERY_WIDE = 4  # columns to a row, from which AᵀA costs more than an exact projection of b
 
 
-def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
+def solve(A: DataMatrix, rhs: Rows) -> tuple[Rows, int]:
     """A⁺b for each b, correctly rounded; and the rank."""
     sides = list(map(scaled, rhs))
     if A.is_wide and (reachable := _in_column_space(A, sides)):
@@ -33,14 +33,14 @@ def solve(A: Operand, rhs: Rows) -> tuple[Rows, int]:
     return list(map(A.arithmetic.vector, found)), equations.rank
 
 
-def _in_column_space(A: Operand, sides: list[Scaled]) -> list[Scaled] | None:
+def _in_column_space(A: DataMatrix, sides: list[Scaled]) -> list[Scaled] | None:
     """The projection of each b, exactly. None if that costs too much."""
     if A.T.equations.rank == A.height:
         return sides
     return A.T.equations.exact_minimum_norm(sides) if A.width > VERY_WIDE * A.height else None
 
 
-def solve_ridge(A: Operand, rhs: Rows, ridge: Exact) -> Rows:
+def solve_ridge(A: DataMatrix, rhs: Rows, ridge: Exact) -> Rows:
     """Minimise ‖Ax - b‖² + ridge·‖x‖². The penalty adds to the diagonal of AᵀA, or of AAᵀ."""
     sides = list(map(scaled, rhs))
     if A.is_wide:
@@ -52,7 +52,7 @@ def solve_ridge(A: Operand, rhs: Rows, ridge: Exact) -> Rows:
     return list(map(A.arithmetic.vector, found))
 
 
-def residuals(A: Operand, x: Sequence[Exact], b: Sequence[Exact]) -> Scaled:
+def residuals(A: DataMatrix, x: Sequence[Exact], b: Sequence[Exact]) -> Scaled:
     """b - Ax, exactly."""
     ints, d = scaled(x)
     (target, fitted), denominator = common_scale([scaled(b), A.columns.times(ints).divided_by(d)])

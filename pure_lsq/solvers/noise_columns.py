@@ -18,11 +18,11 @@ from ..arithmetic.numbers import magnitude
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import dot, others, pick
 from ..errors import InputError
+from .data_matrix import DataMatrix
 from .least_squares import residuals
-from .normal_equations import NormalEquations
-from .operand import Operand
+from .normal.equations import NormalEquations
 
-Solver = Callable[[Operand, Vector], Vector]
+Solver = Callable[[DataMatrix, Vector], Vector]
 
 _LOWEST, _HIGHEST = 1e-18, 1e-13  # of another column's length: the level of its rounding errors
 _GAP = 1e-9  # of every other column's length; sizes that descend by degrees are units
@@ -31,20 +31,20 @@ _CHANCE = 1e-6  # that noise would explain as much of b
 
 
 def admitted(
-    A: Operand, rtol: object, rhs: Rows | None = None, iterate: Solver | None = None
-) -> Operand:
+    A: DataMatrix, rtol: object, rhs: Rows | None = None, iterate: Solver | None = None
+) -> DataMatrix:
     """The matrix, once past this check. `rtol=0` skips it, and takes every entry as exact.
 
     A method that factors nothing passes itself as `iterate`, and is then the only solver used.
     """
     if rtol is not None:
-        return Operand(A.given, A.width, A.arithmetic, is_noisy=False)
+        return DataMatrix(A.given, A.width, A.arithmetic, is_noisy=False)
     if A.arithmetic is FLOAT and (suspects := _suspects(A.columns.entries)):
         _refuse(A, suspects, rhs, iterate)
     return A
 
 
-def _refuse(A: Operand, suspects: list[int], rhs: Rows | None, iterate: Solver | None) -> None:
+def _refuse(A: DataMatrix, suspects: list[int], rhs: Rows | None, iterate: Solver | None) -> None:
     """Unless they add nothing to the rank, or every b plainly depends on them."""
     rest = others(suspects, A.width)
     basis = list(range(A.width)) if iterate else A.equations.basis
@@ -88,7 +88,7 @@ def _is_needed(
     return left <= 0 or magnitude(left / without) * spare_rows / 2 < log10(_CHANCE)
 
 
-def _rss(A: Operand, columns: list[int], b: Vector) -> Fraction:
+def _rss(A: DataMatrix, columns: list[int], b: Vector) -> Fraction:
     """The squared residual of b on these columns: b·b - x·Aᵀb."""
     moments = A.columns.moments(scaled(b))
     c = Scaled(pick(moments.ints, columns), moments.denominator)
@@ -96,8 +96,8 @@ def _rss(A: Operand, columns: list[int], b: Vector) -> Fraction:
     return _square(scaled(b)) - Fraction(dot(x.ints, c.ints), x.denominator * c.denominator)
 
 
-def _iterated_rss(A: Operand, iterate: Solver, columns: list[int], b: Vector) -> Fraction:
-    part = Operand(pick(A.T.given, columns), A.height, FLOAT).T
+def _iterated_rss(A: DataMatrix, iterate: Solver, columns: list[int], b: Vector) -> Fraction:
+    part = DataMatrix(pick(A.T.given, columns), A.height, FLOAT).T
     return _square(residuals(part, iterate(part, b), b))
 
 

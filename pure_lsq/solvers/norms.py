@@ -14,7 +14,7 @@ from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import dot, transpose
 from ..errors import RangeError
 from ..rounded.bidiagonal import largest_singular_value
-from .operand import Operand
+from .data_matrix import DataMatrix
 from .pseudoinverse import pseudoinverse
 from .square import inverse
 from .subspaces import rank
@@ -22,7 +22,7 @@ from .subspaces import rank
 NORMS = ("fro", 1, 2, inf, "inf")
 
 
-def norm(A: Operand, kind: object) -> Number:
+def norm(A: DataMatrix, kind: object) -> Number:
     arithmetic = A.arithmetic
     if kind == "fro" and not arithmetic.exact:
         entries = arithmetic.rounded([list(chain(*A.rows))])[0]
@@ -30,7 +30,7 @@ def norm(A: Operand, kind: object) -> Number:
     return root_of(norm_squared(A, kind), kind, arithmetic)
 
 
-def norm_squared(A: Operand, kind: object) -> Exact:
+def norm_squared(A: DataMatrix, kind: object) -> Exact:
     if kind == 2 and min(A.height, A.width) > 1 and any(map(any, A.rows)):
         field = next(ladder(A.arithmetic.irrational, A.rows))
         with field.active():
@@ -50,7 +50,7 @@ def root_of(square: Exact, kind: object, arithmetic: Arithmetic) -> Number:
     return nearest
 
 
-def condition_number(A: Operand, kind: object) -> Number:
+def condition_number(A: DataMatrix, kind: object) -> Number:
     """‖A‖·‖A⁺‖"""
     arithmetic = A.arithmetic
     if rank(A) < min(A.height, A.width):
@@ -59,6 +59,6 @@ def condition_number(A: Operand, kind: object) -> Number:
     try:
         columns = invert(A)
     except RangeError:  # of a tiny matrix; the product may still fit
-        columns = invert(Operand(A.rows, A.width, EXACT))
-    X = Operand(transpose(columns), A.height, arithmetic)
+        columns = invert(DataMatrix(A.rows, A.width, EXACT))
+    X = DataMatrix(transpose(columns), A.height, arithmetic)
     return root_of(norm_squared(A, kind) * norm_squared(X, kind), kind, arithmetic)

@@ -13,10 +13,10 @@ from __future__ import annotations
 from ..arithmetic import Rows
 from ..arithmetic.vectors import transpose
 from . import square
-from .operand import Operand
+from .data_matrix import DataMatrix
 
 
-def pseudoinverse(A: Operand) -> Rows:
+def pseudoinverse(A: DataMatrix) -> Rows:
     """The columns of A⁺."""
     if not A.height or not A.width:
         return [[] for _ in range(A.height)]

@@ -13,10 +13,10 @@ from ..arithmetic.precision import working
 from ..arithmetic.vectors import transpose
 from ..errors import IrrationalError
 from ..rounded.svd import SVD, singular_values, svd
-from .operand import Operand
+from .data_matrix import DataMatrix
 
 
-def has_singular_values(A: Operand) -> bool:
+def has_singular_values(A: DataMatrix) -> bool:
     if A.arithmetic.exact:
         raise IrrationalError(
             "singular values are irrational in general, so use digits= for an SVD or for rtol=; "
@@ -25,7 +25,7 @@ def has_singular_values(A: Operand) -> bool:
     return min(A.height, A.width) > 0
 
 
-def rank_above(A: Operand, rtol: Exact) -> int:
+def rank_above(A: DataMatrix, rtol: Exact) -> int:
     if not has_singular_values(A):
         return 0
     with working(A.arithmetic, A.rows) as field:
@@ -36,7 +36,7 @@ def _above(s: Vector, rtol: Exact) -> list[int]:
     return [k for k, value in enumerate(s) if rational(value) > rtol * rational(s[0])]
 
 
-def solve_truncated(A: Operand, rhs: Rows, rtol: Exact) -> tuple[Rows, int]:
+def solve_truncated(A: DataMatrix, rhs: Rows, rtol: Exact) -> tuple[Rows, int]:
     """The solutions, and the count of singular values that they use."""
     if not has_singular_values(A):
         return [[A.arithmetic.zero] * A.width for _ in rhs], 0

@@ -20,7 +20,7 @@ from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU
 from .columns import SparseRows
-from .operand import Operand
+from .data_matrix import DataMatrix
 from .refinement import Factored, solutions
 
 _FLOAT_LOSS = 13  # bits, or 4 digits, that an inverse or a determinant may lose to stay in floats
@@ -28,7 +28,7 @@ _SPARSE = 0.1  # the share of entries in AᵀA, below which its factors are quic
 _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate errs on the safe side
 
 
-def solve(A: Operand, rhs: Rows) -> Rows:
+def solve(A: DataMatrix, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
     arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
     try:
@@ -44,7 +44,7 @@ def solve(A: Operand, rhs: Rows) -> Rows:
     return list(map(arithmetic.vector, found))
 
 
-def _factorizations(A: Operand) -> Iterator[tuple[LU, Arithmetic, float]]:
+def _factorizations(A: DataMatrix) -> Iterator[tuple[LU, Arithmetic, float]]:
     """Factors that keep some bits, in ever more precise fields, and the bits that they lose."""
     for field in ladder(A.arithmetic, A.rows):
         lu, lost = A.lu(field)
@@ -58,7 +58,7 @@ def _factorizations(A: Operand) -> Iterator[tuple[LU, Arithmetic, float]]:
 class _Eliminated(Factored):
     """A, with each row cleared of its denominator, and its LU factors."""
 
-    def __init__(self, A: Operand, lu: LU, field: Arithmetic, lost: float) -> None:
+    def __init__(self, A: DataMatrix, lu: LU, field: Arithmetic, lost: float) -> None:
         self._A, self._lu, self._field = A, lu, field
         self._sure_bits = int(good_bits(field.bits, lost, A.width))
         self.good_bits = max(self._sure_bits, _LEAST_GAIN)
@@ -86,12 +86,12 @@ class _Eliminated(Factored):
         return _solve_exactly(self._A, rhs)
 
 
-def _like_rows(A: Operand, b: Scaled) -> Scaled:
+def _like_rows(A: DataMatrix, b: Scaled) -> Scaled:
     """b, with each entry times the denominator of its row of A."""
     return Scaled([v * row.denominator for v, row in zip(b.ints, A.scaled_rows)], b.denominator)
 
 
-def _solve_exactly(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
+def _solve_exactly(A: DataMatrix, rhs: Sequence[Scaled]) -> list[Scaled]:
     rows = [row.ints for row in A.scaled_rows]
     found = dispatch.solve(rows, [_like_rows(A, b).ints for b in rhs])
     return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
@@ -102,14 +102,14 @@ def _has_sparse_gram(rows: SparseRows) -> bool:
     return sum(len(row) ** 2 for row in rows) < _SPARSE * len(rows) ** 2
 
 
-def _solve_sparse(A: Operand, rhs: Sequence[Scaled]) -> list[Scaled]:
+def _solve_sparse(A: DataMatrix, rhs: Sequence[Scaled]) -> list[Scaled]:
     """AᵀAx = Aᵀb has the same solution, and its factorization skips zeros."""
     if A.equations.rank < A.width:
         raise singular(A, [])
     return A.equations.solve(list(map(A.columns.moments, rhs)))
 
 
-def inverse(A: Operand) -> Rows:
+def inverse(A: DataMatrix) -> Rows:
     """The columns of A⁻¹, which solve for the columns of I."""
     if A.arithmetic.exact or not A.width:
         return solve(A, identity(A.width))
@@ -122,7 +122,7 @@ def inverse(A: Operand) -> Rows:
     return A.arithmetic.rounded(X)
 
 
-def determinant(A: Operand) -> Number:
+def determinant(A: DataMatrix) -> Number:
     """The product of the pivots, signed by the swaps."""
     arithmetic = A.arithmetic
     if arithmetic.exact or not A.width:
@@ -147,7 +147,7 @@ def _is_bearable(lost: float, field: Arithmetic, arithmetic: Arithmetic) -> bool
     return lost <= (_FLOAT_LOSS if field is FLOAT else field.bits - arithmetic.bits - 10)
 
 
-def singular(A: Operand, rhs: Rows) -> SingularError:
+def singular(A: DataMatrix, rhs: Rows) -> SingularError:
     equations = A.equations
     rank = f"(rank {equations.rank} of {A.width})"
     advice = "lstsq gives the least-squares solution of least norm, and pinv the pseudoinverse"
@@ -158,7 +158,7 @@ def singular(A: Operand, rhs: Rows) -> SingularError:
         )
     if len(rhs) != 1:
         return SingularError(f"the matrix is singular {rank}; {advice}")
-    augmented = Operand([[*row, b] for row, b in zip(A.rows, rhs[0])], A.width + 1, A.arithmetic)
+    augmented = DataMatrix([[*row, b] for row, b in zip(A.rows, rhs[0])], A.width + 1, A.arithmetic)
     is_consistent = augmented.equations.rank <= equations.rank
     count = "infinitely many solutions" if is_consistent else "no solution"
     return SingularError(f"the matrix is singular {rank}, and the system has {count}; {advice}")

@@ -8,11 +8,11 @@ from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits
+from .data_matrix import DataMatrix
 from .least_squares import VERY_WIDE
-from .operand import Operand
 
 
-def rank(A: Operand) -> int:
+def rank(A: DataMatrix) -> int:
     """The count of independent columns, which is also that of independent rows."""
     if not A.height or not A.width:
         return 0
@@ -24,7 +24,7 @@ def rank(A: Operand) -> int:
     return (tall if A.width > VERY_WIDE * A.height else A).equations.rank  # as `lstsq` finds it
 
 
-def _is_full_at_a_glance(A: Operand) -> bool:
+def _is_full_at_a_glance(A: DataMatrix) -> bool:
     """Columns that are far from dependent in floats, and in a sample of the rows, are so in all."""
     if A.sparse_rows is not None:
         return False
@@ -32,11 +32,11 @@ def _is_full_at_a_glance(A: Operand) -> bool:
     if not in_range(sample):
         return False
     rows = [list(map(float, row)) for row in sample]
-    _, lost = Operand(rows, A.width, FLOAT).lu(FLOAT)
+    _, lost = DataMatrix(rows, A.width, FLOAT).lu(FLOAT)
     return good_bits(min(A.entry_bits, FLOAT.bits), lost, A.width) >= ENOUGH
 
 
-def dependencies(A: Operand) -> tuple[list[int], dict[int, Scaled]]:
+def dependencies(A: DataMatrix) -> tuple[list[int], dict[int, Scaled]]:
     """The leftmost independent columns, and each other column's weights on them.
 
     In rounded numbers A = BF to within noise, where F has an identity under the basis and the
@@ -60,19 +60,19 @@ def dependencies(A: Operand) -> tuple[list[int], dict[int, Scaled]]:
     }
 
 
-def _rounded_dependencies(A: Operand) -> tuple[list[int], dict[int, Vector]]:
+def _rounded_dependencies(A: DataMatrix) -> tuple[list[int], dict[int, Vector]]:
     pivots, relations = dependencies(A)
     return pivots, {j: A.arithmetic.vector(weights) for j, weights in relations.items()}
 
 
-def rref(A: Operand) -> Rows:
+def rref(A: DataMatrix) -> Rows:
     pivots, columns = _rounded_dependencies(A)
     columns.update(zip(pivots, identity(len(pivots), A.arithmetic.one)))
     zero_rows = [[A.arithmetic.zero] * A.width for _ in range(A.height - len(pivots))]
     return transpose(columns[j] for j in range(A.width)) + zero_rows
 
 
-def null_space(A: Operand) -> Rows:
+def null_space(A: DataMatrix) -> Rows:
     """One vector for each column without a pivot: that column, less its combination of the rest."""
     pivots, relations = _rounded_dependencies(A)
     zero, one = A.arithmetic.zero, A.arithmetic.one

@@ -20,8 +20,8 @@ from ..rounded.qr import sorted_qr
 from ..rounded.svd import svd
 from ..rounded.triangular import back_substitute, forward_substitute
 from . import least_squares
-from .normal_equations import NormalEquations
-from .operand import Operand
+from .data_matrix import DataMatrix
+from .normal.equations import NormalEquations
 from .singular_values import solve_with
 from .subspaces import rank
 
@@ -77,7 +77,7 @@ def by_svd_of_rows(columns: Rows, rhs: Rows, field: Field) -> Rows:
 _METHODS: dict[str, Method] = {"normal": by_normal_equations, "qr": by_qr, "svd": by_svd}
 
 
-def solve(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int]:
+def solve(A: DataMatrix, rhs: Rows, method: str) -> tuple[Rows, int]:
     """The solution of least norm for each b, and the rank."""
     if method == "svd" and (found := _by_svd_at_any_rank(A, rhs)):
         return found
@@ -93,10 +93,10 @@ def solve(A: Operand, rhs: Rows, method: str) -> tuple[Rows, int]:
     return on_basis(A, rhs, method, A.equations), count
 
 
-def on_basis(A: Operand, rhs: Rows, method: str, equations: NormalEquations) -> Rows:
+def on_basis(A: DataMatrix, rhs: Rows, method: str, equations: NormalEquations) -> Rows:
     """Solve on the independent columns, and take the shortest solution like that one."""
     basis = equations.basis
-    B = Operand([pick(row, basis) for row in A.rows], len(basis), A.arithmetic)
+    B = DataMatrix([pick(row, basis) for row in A.rows], len(basis), A.arithmetic)
     basic = _run(_METHODS[method], B, rhs, method) if basis else [[] for _ in rhs]
     shortest = equations.minimum_norm([scaled(scatter(z, basis, A.width)) for z in basic])
     return list(map(A.arithmetic.vector, shortest))
@@ -109,7 +109,7 @@ def normal_refusal(rank: int, width: int) -> SingularError:
     )
 
 
-def _run(algorithm: Method, A: Operand, rhs: Rows, name: str) -> Rows:
+def _run(algorithm: Method, A: DataMatrix, rhs: Rows, name: str) -> Rows:
     with working(A.arithmetic, A.rows + rhs, _GUARD) as field:
         try:
             found = algorithm(field.rounded(transpose(A.rows)), field.rounded(rhs), field)
@@ -120,7 +120,7 @@ def _run(algorithm: Method, A: Operand, rhs: Rows, name: str) -> Rows:
     return A.arithmetic.rounded(found)
 
 
-def _by_svd_at_any_rank(A: Operand, rhs: Rows) -> tuple[Rows, int] | None:
+def _by_svd_at_any_rank(A: DataMatrix, rhs: Rows) -> tuple[Rows, int] | None:
     """A singular value σ = uᵀAv counts as zero if rounding the entries of A could make it so.
 
     None for mixed units, where the noise of a large column can exceed the whole of a small one.

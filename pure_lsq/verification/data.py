@@ -12,13 +12,13 @@ from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, RangeError, ShapeError
 from ..matrix.system import System
 from ..solvers import least_squares
+from ..solvers.data_matrix import DataMatrix
 from ..solvers.noise import EntryNoise
 from ..solvers.noise_columns import admitted
-from ..solvers.operand import Operand
 from .problem import Problem, Side, inner
 
 
-def operands(A: Any, b: Any) -> tuple[Operand, Rows]:
+def operands(A: Any, b: Any) -> tuple[DataMatrix, Rows]:
     """A and each right-hand side, at their exact values."""
     try:
         system = System(A, b, exact=False)
@@ -33,7 +33,11 @@ class Data:
     """A matrix, with any weights and penalty."""
 
     def __init__(
-        self, A: Operand, weights: Vector | None = None, ridge: Exact = 0, is_cleaned: bool = False
+        self,
+        A: DataMatrix,
+        weights: Vector | None = None,
+        ridge: Exact = 0,
+        is_cleaned: bool = False,
     ) -> None:
         self.is_cleaned = is_cleaned  # of columns at the level of rounding errors
         self.A, self.weights, self.ridge = A, weights, ridge
@@ -63,7 +67,7 @@ class Data:
         A = self.A
         if self.weights or self.ridge or problem.is_rounded_down:
             return [x.fractions() for x in problem.exact_solutions(list(map(self.side, rhs)))]
-        return least_squares.solve(Operand(A.given, A.width, EXACT), rhs)[0]  # quick if A is wide
+        return least_squares.solve(DataMatrix(A.given, A.width, EXACT), rhs)[0]  # quick when wide
 
     def without_noise_columns(self, rhs: Rows) -> Data | None:
         """Where `lstsq` cannot tell whether a tiny column is noise, a solver may take it for 0."""
@@ -73,5 +77,5 @@ class Data:
             squares = self.in_floats.squares
             kept = [square * 10**24 > max(squares) for square in squares]
             rows = [list(map(mul, row, kept)) for row in self.A.rows]
-            return Data(Operand(rows, self.A.width, FLOAT), self.weights, self.ridge, True)
+            return Data(DataMatrix(rows, self.A.width, FLOAT), self.weights, self.ridge, True)
         return None

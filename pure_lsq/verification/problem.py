@@ -28,7 +28,7 @@ from ..arithmetic.vectors import dot, pick, scatter
 from ..exact.dispatch import independent_columns
 from ..solvers.gram import Gram
 from ..solvers.noise import Noise
-from ..solvers.normal_equations import NormalEquations
+from ..solvers.normal.equations import NormalEquations
 from ..solvers.refinement import Enclosure, rounds_alike
 from .claims import log_size
 from .verdicts import ENOUGH_DIGITS

@@ -14,7 +14,7 @@ from ..matrix.matrix import Matrix
 from ..matrix.penrose import penrose_conditions
 from ..report.document import Block, Equation, Grid, Paragraph, Table
 from ..report.numbers import show
-from ..solvers.operand import Operand
+from ..solvers.data_matrix import DataMatrix
 from .assessment import assess
 from .claims import Claim, claimed_rows
 from .data import Data, operands
@@ -27,7 +27,7 @@ class PseudoinverseVerification(Verdict):
 
     _KEYS = "exact digits min_digits rank penrose"
 
-    def __init__(self, A: Operand, X: list[list[Claim]], required: float) -> None:
+    def __init__(self, A: DataMatrix, X: list[list[Claim]], required: float) -> None:
         self._A, self._X = A, X
         # (Aᵀ)⁺ = (A⁺)ᵀ, and a tall matrix has the smaller normal equations.
         m, n = A.height, A.width

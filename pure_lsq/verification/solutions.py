@@ -16,7 +16,7 @@ from ..matrix.entries import at_least_zero
 from ..matrix.matrix import Matrix
 from ..report.document import Block, Heading, Paragraph, Table
 from ..report.numbers import show
-from ..solvers.operand import Operand
+from ..solvers.data_matrix import DataMatrix
 from .assessment import assess
 from .claims import Claim, claim, claimed_rows, legible, one_solution
 from .comparison import compare
@@ -87,7 +87,7 @@ class Verification(Verdict):
             return None
         if stored == given:
             return None
-        floats = Data(Operand(rows, data.A.width, FLOAT), weights, data.ridge)
+        floats = Data(DataMatrix(rows, data.A.width, FLOAT), weights, data.ridge)
         problem = floats.exactly if self.rank == len(self.names) else floats.in_floats
         return scaled(floats.exact_solutions(problem, [b])[0])
 

@@ -68,7 +68,7 @@ def test_the_full_svd_has_square_orthogonal_factors(shape, digits):
 
 
 def test_the_svd_method_sees_a_zero_singular_value_itself(monkeypatch):
-    monkeypatch.setattr("pure_lsq.solvers.operand.NormalEquations", None)
+    monkeypatch.setattr("pure_lsq.solvers.data_matrix.NormalEquations", None)
     A, b = [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]], [1, 2, 4]
     expected = oracle.lstsq([[F(str(x)) for x in row] for row in A], b)
     found = lstsq(A, b, "svd")

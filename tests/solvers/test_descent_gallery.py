@@ -7,7 +7,7 @@ import oracle
 import pytest
 
 from pure_lsq import ConvergenceError, RankWarning, fit, gradient_descent, lstsq
-from pure_lsq.solvers.descent import descend
+from pure_lsq.solvers.descent.run import descend
 
 
 def mixed_units(rng, m):
@@ -103,7 +103,7 @@ def test_the_first_step_is_the_one_by_hand():
 
 @pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}, {"digits": 4}])
 def test_descent_calls_no_factorization_and_no_solver(options, monkeypatch):
-    for name in ("operand.eliminate", "operand.NormalEquations", "columns.Gram"):
+    for name in ("data_matrix.eliminate", "data_matrix.NormalEquations", "columns.Gram"):
         monkeypatch.setattr(f"pure_lsq.solvers.{name}", None)
     monkeypatch.setattr("pure_lsq.exact.dispatch.dependencies", None)
     A, b = [[1, 2], [2, 4]], [5, 10]
@@ -112,7 +112,7 @@ def test_descent_calls_no_factorization_and_no_solver(options, monkeypatch):
 
 
 def test_sparse_rows_are_never_made_dense(monkeypatch):
-    monkeypatch.setattr("pure_lsq.solvers.operand.scatter", None)
+    monkeypatch.setattr("pure_lsq.solvers.data_matrix.scatter", None)
     rows = [{k: -1, k + 1: 1} for k in range(40)]
     assert gradient_descent(rows, [1] * 40).x == pytest.approx(range(-20, 21), abs=1e-9)
 

@@ -89,7 +89,7 @@ def test_a_callback_has_its_callers_decimal_context(options):
 
 
 def test_descent_refuses_a_column_of_noise_without_factoring(monkeypatch):
-    monkeypatch.setattr("pure_lsq.solvers.operand.NormalEquations", None)
+    monkeypatch.setattr("pure_lsq.solvers.data_matrix.NormalEquations", None)
     A = [[1, math.cos(math.pi * k), math.sin(math.pi * k)] for k in range(8)]
     for rows in (A, [dict(enumerate(row)) for row in A]):
         with pytest.raises(InputError, match="column 2 is as small as the rounding errors"):

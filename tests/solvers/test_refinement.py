@@ -12,7 +12,7 @@ from pure_lsq import Matrix, SingularError, lstsq
 from pure_lsq.arithmetic import FLOAT
 from pure_lsq.arithmetic.scaled import scaled
 from pure_lsq.solvers import square
-from pure_lsq.solvers.operand import Operand
+from pure_lsq.solvers.data_matrix import DataMatrix
 
 
 def assert_encloses(enclosures, solution):
@@ -27,7 +27,7 @@ def assert_encloses(enclosures, solution):
 @pytest.mark.parametrize("n", [3, 7])
 def test_every_error_bound_contains_the_exact_answer(name, n):
     rows, (b,) = gallery.FAMILIES[name](n), gallery.gaussian(n, 1, n)
-    A = Operand(rows, n, FLOAT)
+    A = DataMatrix(rows, n, FLOAT)
     by_elimination = square._Eliminated(A, *next(square._factorizations(A)))
     x = [row[-1] for row in oracle.rref([[*row, v] for row, v in zip(rows, b)])[0]]
     assert_encloses(by_elimination.refine(scaled(b)), x)
@@ -39,7 +39,7 @@ def test_the_bound_survives_the_step_to_the_shortest_solution(seed):
     rng = random.Random(seed)
     m, n = rng.randint(2, 8), rng.randint(3, 8)
     rows = oracle.planted(rng, m, n, rng.randint(1, min(m, n - 1)))
-    (b,), A = gallery.gaussian(seed, 1, m), Operand(rows, n, FLOAT)
+    (b,), A = gallery.gaussian(seed, 1, m), DataMatrix(rows, n, FLOAT)
     solver = A.equations._shortest(A.equations._basic)
     assert_encloses(solver.refine(A.columns.moments(scaled(b))), oracle.lstsq(rows, b))
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from ...arithmetic.scaled import scaled
 from ...arithmetic.vectors import scatter
 from ...formula.linear import CONSTANT, equations
+from ...solvers.constrained.substitution import ConstrainedEquations, Substitution
 from ...solvers.gram import Combination, Gram
 from ...solvers.noise import Noise
-from ...solvers.normal_equations import NormalEquations
-from ...solvers.rank import Relations
-from ...solvers.substitution import ConstrainedEquations, Substitution
+from ...solvers.normal.equations import NormalEquations
+from ...solvers.normal.rank import Relations
 from .estimate import Estimate
 from .noise import RegressionNoise
 

@@ -15,10 +15,10 @@ from ...arithmetic import Arithmetic
 from ...arithmetic.numbers import Exact
 from ...arithmetic.scaled import IntRows, Scaled
 from ...solvers.gram import Combination, Gram
-from ...solvers.inverse import Inverse
 from ...solvers.noise import SLACK_BITS, Noise
-from ...solvers.normal_equations import NormalEquations
-from ...solvers.rank import Relations, factor_basis
+from ...solvers.normal.equations import NormalEquations
+from ...solvers.normal.inverse import Inverse
+from ...solvers.normal.rank import Relations, factor_basis
 from ...solvers.refinement import Enclosure, rounds_alike
 from ..summing.model import Model
 from ..summing.sums import Sums

@@ -20,7 +20,7 @@ from ...arithmetic.scaled import scaled
 from ...arithmetic.vectors import dot, sparse_combination, sparse_dot
 from ...rounded.fixed_point import Sparse
 from ...solvers.gram import Gram
-from ...solvers.inverse import Inverse
+from ...solvers.normal.inverse import Inverse
 
 
 class Meat(NamedTuple):

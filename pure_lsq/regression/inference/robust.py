@@ -18,7 +18,7 @@ from ...arithmetic.scaled import Scaled, from_ratios
 from ...errors import InputError, quote
 from ...rounded.fixed_point import Sparse
 from ...solvers.columns import Columns, by_columns, sparse_columns
-from ...solvers.gram_factor import SPARE_BITS
+from ...solvers.normal.factor import SPARE_BITS
 from ...tables.sources import Part
 from ..estimation.estimate import Estimate
 from ..estimation.sandwich import Meat

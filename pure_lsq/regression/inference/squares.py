@@ -15,8 +15,8 @@ from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import dot, pick
 from ...errors import InputError
 from ...formula.expressions import Node
-from ...solvers.normal_equations import NormalEquations
-from ...solvers.orthogonal import gram_schmidt
+from ...solvers.normal.equations import NormalEquations
+from ...solvers.normal.gram_schmidt import gram_schmidt
 from ..estimation.estimate import Estimate
 
 _MOST_DENSE = 150  # columns for Gram-Schmidt, which fills in the zeros of a large factor

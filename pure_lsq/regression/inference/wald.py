@@ -16,8 +16,8 @@ from ...arithmetic.scaled import Scaled, scaled
 from ...arithmetic.vectors import dot, sparse_combination, sparse_dot
 from ...errors import SingularError
 from ...solvers.gram import Combination, Gram
-from ...solvers.gram_factor import SPARE_BITS
-from ...solvers.normal_equations import NormalEquations
+from ...solvers.normal.equations import NormalEquations
+from ...solvers.normal.factor import SPARE_BITS
 from ...solvers.refinement import Enclosure
 from ..estimation.estimate import Estimate
 

@@ -13,7 +13,7 @@ from ...arithmetic.scaled import scaled
 from ...formula.expressions import Input
 from ...rounded.fixed_point import Sparse
 from ...solvers.gram import Gram
-from ...solvers.rank import factor_basis
+from ...solvers.normal.rank import factor_basis
 from ...tables.account import Account
 from ..estimation.constraints import ConstrainedEstimate
 from ..estimation.estimate import Decision, Estimate

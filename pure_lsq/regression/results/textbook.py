@@ -11,8 +11,8 @@ from ...arithmetic import Rows, Vector
 from ...arithmetic.scaled import Scaled, scaled
 from ...arithmetic.vectors import scatter
 from ...solvers import textbook
-from ...solvers.descent import descend
-from ...solvers.operand import Operand
+from ...solvers.data_matrix import DataMatrix
+from ...solvers.descent.run import descend
 from ..estimation.estimate import Estimate
 from ..inference.diagnostics import RowFigures
 
@@ -48,14 +48,14 @@ def coefficients(estimate: Estimate, batches: Iterable[RowFigures], method: str)
     if method == "gd":  # it takes every column, unrounded, so that dependencies stay exact
         exact = scaled(roots).fractions()
         X = [[root * entry for entry in row] for row, root in zip(rows, exact)]
-        A = Operand(X, estimate.design.width, arithmetic, is_noisy=False)
+        A = DataMatrix(X, estimate.design.width, arithmetic, is_noisy=False)
         return descend(A, list(map(mul, exact, responses))).x
     X = [
         [root * arithmetic.nearest(row[j]) for j in estimate.basis]
         for row, root in zip(rows, roots)
     ]
     y = [root * arithmetic.nearest(response) for response, root in zip(responses, roots)]
-    A = Operand(X, estimate.rank, arithmetic, is_noisy=False)  # the fit has decided the rank
+    A = DataMatrix(X, estimate.rank, arithmetic, is_noisy=False)  # the fit has decided the rank
     x = textbook.solve(A, [y], method)[0][0]
     basic = scaled(scatter(x, estimate.basis, estimate.design.width))
     return arithmetic.vector(equations.minimum_norm([basic])[0]) if estimate.relations else x

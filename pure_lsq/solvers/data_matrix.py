@@ -14,14 +14,14 @@ from ..rounded.condition import lost_bits
 from ..rounded.lu import LU, eliminate
 from .columns import Columns, SparseRows, by_columns
 from .noise import EntryNoise, type_bits
-from .normal_equations import NormalEquations
+from .normal.equations import NormalEquations
 
 _WIDE = 30  # columns; in fewer, skipping zeros saves too little
 _SPARSE = 0.2  # the share of entries up to which it pays
 _SAMPLE = 50  # rows, in which that share is counted
 
 
-class Operand:
+class DataMatrix:
     """`given` holds the rows at their exact values: as lists, or as mappings from column to entry.
 
     With `is_noisy` off, the entries count as exact for the rank, in any arithmetic.
@@ -89,10 +89,10 @@ class Operand:
         return NormalEquations(self.columns.gram(), self.arithmetic, noise)
 
     @cached_property
-    def T(self) -> Operand:
+    def T(self) -> DataMatrix:
         entries, places = self.columns.entries, self.columns.places
         if places is None:
             rows: list[Any] = list(map(list, entries))
         else:
             rows = [dict(zip(where, column)) for where, column in zip(places, entries)]
-        return Operand(rows, self.height, self.arithmetic, self.is_noisy)
+        return DataMatrix(rows, self.height, self.arithmetic, self.is_noisy)

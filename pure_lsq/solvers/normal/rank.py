@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import isqrt
 
-from ..arithmetic.vectors import dot, others, pick
-from ..errors import SingularError
-from .gram import Combination, Gram
-from .gram_factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
-from .noise import SLACK_BITS, Noise
+from ...arithmetic.vectors import dot, others, pick
+from ...errors import SingularError
+from ..gram import Combination, Gram
+from ..noise import SLACK_BITS, Noise
+from .factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
 
 Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
 

@@ -7,12 +7,12 @@ G. They are the rows of L⁻¹, where G = LLᵀ, and eliminating on [G | I] leav
 
 from __future__ import annotations
 
-from ..arithmetic import Arithmetic
-from ..arithmetic.vectors import identity, scatter
-from ..exact import bareiss, dispatch
-from ..rounded.fixed_point import back_substitute
-from .gram import Gram
-from .gram_factor import Order
+from ...arithmetic import Arithmetic
+from ...arithmetic.vectors import identity, scatter
+from ...exact import bareiss, dispatch
+from ...rounded.fixed_point import back_substitute
+from ..gram import Gram
+from .factor import Order
 from .rank import factor_basis
 
 

@@ -12,11 +12,11 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..arithmetic import Vector
-from ..arithmetic.scaled import IntRows, scaled
-from ..arithmetic.vectors import dot, pick, scatter, transpose
-from ..errors import ConvergenceError
-from ..exact.dispatch import basic_solution
+from ...arithmetic import Vector
+from ...arithmetic.scaled import IntRows, scaled
+from ...arithmetic.vectors import dot, pick, scatter, transpose
+from ...errors import ConvergenceError
+from ...exact.dispatch import basic_solution
 from .active_set import Box, Stop, search
 
 

@@ -15,10 +15,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice
 
-from ..arithmetic.scaled import Scaled
-from .columns import Columns, sparse_columns
+from ...arithmetic.scaled import Scaled
+from ..columns import Columns, sparse_columns
+from ..refinement import Enclosure, Enclosures, Solver
 from .rank import Relations
-from .refinement import Enclosure, Enclosures, Solver
 
 
 class Given(Solver):

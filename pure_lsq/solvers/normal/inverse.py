@@ -11,12 +11,12 @@ from fractions import Fraction
 from itertools import repeat
 from typing import NamedTuple, Protocol
 
-from ..arithmetic.scaled import Scaled, common_scale
-from ..arithmetic.vectors import dot, identity, scatter, sparse_dot
-from ..exact import dispatch
-from ..rounded.fixed_point import Sparse, back_substitute, inverse_column, partial_inverse_column
-from .gram import Gram
-from .gram_factor import GramFactor
+from ...arithmetic.scaled import Scaled, common_scale
+from ...arithmetic.vectors import dot, identity, scatter, sparse_dot
+from ...exact import dispatch
+from ...rounded.fixed_point import Sparse, back_substitute, inverse_column, partial_inverse_column
+from ..gram import Gram
+from .factor import GramFactor
 
 
 class Factors(NamedTuple):

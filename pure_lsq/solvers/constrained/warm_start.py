@@ -12,14 +12,14 @@ from functools import partial
 from math import inf
 from operator import truediv
 
-from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
-from ..arithmetic.decimals import decimals
-from ..arithmetic.numbers import rational
-from ..arithmetic.precision import in_range
-from ..arithmetic.vectors import block, pick, scatter, transpose
-from ..errors import SingularError
-from ..rounded.cholesky import cholesky
-from ..rounded.triangular import back_substitute, forward_substitute
+from ...arithmetic import FLOAT, Arithmetic, Rows, Vector
+from ...arithmetic.decimals import decimals
+from ...arithmetic.numbers import rational
+from ...arithmetic.precision import in_range
+from ...arithmetic.vectors import block, pick, scatter, transpose
+from ...errors import SingularError
+from ...rounded.cholesky import cholesky
+from ...rounded.triangular import back_substitute, forward_substitute
 from .active_set import Box, search
 from .quadratic import Quadratic
 
@@ -27,7 +27,7 @@ _PENALTY_DIGITS = 14  # by which the equations outweigh the loss
 _RIDGE_DIGITS = 10  # by which the loss outweighs the length of x
 
 
-def guess(problem: Quadratic) -> Vector:
+def warm_start(problem: Quadratic) -> Vector:
     """A point of the box, in fractions."""
     box, units = problem.box, [1 << row[j].bit_length() // 2 for j, row in enumerate(problem.G)]
     bounds = [b * unit for side in box for b, unit in zip(side, units) if -inf < b < inf]

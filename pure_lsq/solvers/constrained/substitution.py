@@ -12,16 +12,16 @@ from fractions import Fraction
 from functools import cached_property
 from math import lcm
 
-from ..arithmetic import Arithmetic
-from ..arithmetic.scaled import Scaled, common_scale
-from ..arithmetic.vectors import others, pick, sparse_combination, sparse_transpose
-from .columns import Columns, sparse_columns
-from .gram import Combination, Gram
-from .inverse import Factors, Inverse
-from .noise import Noise, column_moves
-from .normal_equations import NormalEquations
-from .rank import Relations
-from .refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
+from ...arithmetic import Arithmetic
+from ...arithmetic.scaled import Scaled, common_scale
+from ...arithmetic.vectors import others, pick, sparse_combination, sparse_transpose
+from ..columns import Columns, sparse_columns
+from ..gram import Combination, Gram
+from ..noise import Noise, column_moves
+from ..normal.equations import NormalEquations
+from ..normal.inverse import Factors, Inverse
+from ..normal.rank import Relations
+from ..refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
 
 
 class Substitution:

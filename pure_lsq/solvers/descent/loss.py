@@ -10,21 +10,21 @@ from itertools import chain, islice, repeat
 from math import prod
 from operator import itemgetter, mul, sub
 
-from ..arithmetic import Arithmetic, Number, Rows, Vector
-from ..arithmetic.numbers import rational
-from ..arithmetic.scaled import Scaled, common_scale, scaled
-from ..rounded.descent import Map, perpendicular, unit_vector
-from .noise import SLACK_BITS, known_bits, within
-from .operand import Operand
+from ...arithmetic import Arithmetic, Number, Rows, Vector
+from ...arithmetic.numbers import rational
+from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...rounded.descent import Map, perpendicular, unit_vector
+from ..data_matrix import DataMatrix
+from ..noise import SLACK_BITS, known_bits, within
 
 _ALLOWANCE = 4  # times the noise, since a step's direction is not the flattest that there is
 _INNOCENT = 100  # times the noise: a column with a smaller share may only be fitting that noise
 
 
-class Terrain:
+class Loss:
     """In one field, which must be active."""
 
-    def __init__(self, A: Operand, b: Vector, field: Arithmetic) -> None:
+    def __init__(self, A: DataMatrix, b: Vector, field: Arithmetic) -> None:
         self.A, self.b, self.field = A, b, field
         self.times, self.transposed_times = _multiplier(A.T, field), _multiplier(A, field)
         self.lengths = list(map(field.norm, _entries(A, field))) if field.eps else []
@@ -101,11 +101,11 @@ class Terrain:
         )
 
 
-def _entries(A: Operand, field: Arithmetic) -> Rows:
+def _entries(A: DataMatrix, field: Arithmetic) -> Rows:
     return list(map(field.public, field.rounded(list(map(list, A.columns.entries)))))
 
 
-def _multiplier(A: Operand, field: Arithmetic) -> Map:
+def _multiplier(A: DataMatrix, field: Arithmetic) -> Map:
     """The map y → Aᵀy."""
     columns, places = _entries(A, field), A.columns.places
     if places is None:
@@ -121,7 +121,7 @@ def _multiplier(A: Operand, field: Arithmetic) -> Map:
     return multiply
 
 
-def sizes(A: Operand, *vectors: Vector) -> Rows:
+def sizes(A: DataMatrix, *vectors: Vector) -> Rows:
     """What decides whether floats have the range. Descent multiplies by A twice, so squares."""
     largest = (max(map(abs, line), default=0) for line in (*A.columns.entries, *vectors))
     return [[rational(size) ** 2] for size in largest]

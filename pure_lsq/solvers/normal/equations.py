@@ -10,18 +10,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..arithmetic import Arithmetic
-from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import others
-from ..exact import dispatch
-from .columns import Columns
-from .gram import Gram
-from .gram_factor import ExactBasis, GramFactor
+from ...arithmetic import Arithmetic
+from ...arithmetic.scaled import Scaled
+from ...arithmetic.vectors import others
+from ...exact import dispatch
+from ..columns import Columns
+from ..gram import Gram
+from ..noise import Noise
+from ..refinement import Solver, Test, rounds_alike, solutions
+from .factor import ExactBasis, GramFactor
 from .inverse import ExactInverse, FixedPointInverse, Inverse
 from .minimum_norm import Given, Image, MinimumNorm, smaller_subspace
-from .noise import Noise
 from .rank import Relations, factor_basis
-from .refinement import Solver, Test, rounds_alike, solutions
 
 
 class NormalEquations:

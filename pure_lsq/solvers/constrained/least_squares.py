@@ -9,20 +9,20 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ..arithmetic import Rows, Vector
-from ..arithmetic.numbers import Exact
-from ..arithmetic.packing import product
-from ..arithmetic.scaled import IntRows, Scaled, common_scale, scaled
-from ..arithmetic.vectors import block, dot, identity, pick, transpose
-from ..exact.dispatch import pivots_modulo_prime
-from .active_guess import guess
+from ...arithmetic import Rows, Vector
+from ...arithmetic.numbers import Exact
+from ...arithmetic.packing import product
+from ...arithmetic.scaled import IntRows, Scaled, common_scale, scaled
+from ...arithmetic.vectors import block, dot, identity, pick, transpose
+from ...exact.dispatch import pivots_modulo_prime
+from ..data_matrix import DataMatrix
 from .active_set import Box
 from .feasibility import independent_equations, made_feasible
-from .operand import Operand
 from .quadratic import Quadratic, products
+from .warm_start import warm_start
 
 
-def solve(A: Operand, rhs: Rows, ridge: Exact, equations: Rows, box: Box) -> Rows:
+def solve(A: DataMatrix, rhs: Rows, ridge: Exact, equations: Rows, box: Box) -> Rows:
     """For each b, the shortest x that minimises ‖Ax - b‖² + ridge·‖x‖² within the constraints.
 
     The equations are the rows of C, each with its entry of d at its end.
@@ -34,7 +34,7 @@ def solve(A: Operand, rhs: Rows, ridge: Exact, equations: Rows, box: Box) -> Row
     found = []
     for c in moments:
         problem = Quadratic(G, c, C, d, box)
-        if (stop := problem.minimum_from(guess(problem))).pull is None:
+        if (stop := problem.minimum_from(warm_start(problem))).pull is None:
             problem, start = made_feasible(problem, equations, A)
             stop = problem.minimum(start)
         x, pull = stop
@@ -49,11 +49,11 @@ def _minimum_norm(x: Vector, pull: Vector, problem: Quadratic, fixing: IntRows) 
     box = Box(*([v if force else b for v, force, b in zip(x, pull, side)] for side in problem.box))
     C = fixing + problem.C
     length = Quadratic(identity(len(x)), [Fraction(0)] * len(x), C, products(C, x), box)
-    stop = length.minimum_from(guess(length))  # which may be unable to reach the equations
+    stop = length.minimum_from(warm_start(length))  # which may be unable to reach the equations
     return (length.minimum(x) if stop.pull is None else stop).x
 
 
-def _loss(A: Operand, rhs: Rows, ridge: Exact) -> tuple[IntRows, list[list[Fraction]], IntRows]:
+def _loss(A: DataMatrix, rhs: Rows, ridge: Exact) -> tuple[IntRows, list[list[Fraction]], IntRows]:
     """G, the c of each b, and independent rows whose products with x determine the loss."""
     shifted = A.columns.gram().shifted(ridge)
     G, moments = shifted.dense(), [A.columns.moments(scaled(b)).fractions() for b in rhs]

@@ -17,15 +17,15 @@ from itertools import compress
 from math import isqrt
 from typing import NamedTuple
 
-from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot, pick, scatter, sparse_dot
-from ..exact import dispatch
-from ..rounded import fixed_point
-from ..rounded.fixed_point import Column, Sparse
-from ..rounded.ordering import minimum_degree
-from .gram import Combination, Gram
-from .noise import SLACK_BITS
-from .refinement import Factored, Solver
+from ...arithmetic.scaled import Scaled
+from ...arithmetic.vectors import dot, pick, scatter, sparse_dot
+from ...exact import dispatch
+from ...rounded import fixed_point
+from ...rounded.fixed_point import Column, Sparse
+from ...rounded.ordering import minimum_degree
+from ..gram import Combination, Gram
+from ..noise import SLACK_BITS
+from ..refinement import Factored, Solver
 
 SPARE_BITS = 64  # by which L⁻¹ is more accurate than the arithmetic
 SIGMA_BITS = 33  # σ is 2 to minus this

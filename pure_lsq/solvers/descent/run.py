@@ -13,20 +13,20 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..arithmetic import Arithmetic, Number, Vector
-from ..arithmetic.multiprecision import FewDigits
-from ..arithmetic.numbers import Exact, rational
-from ..arithmetic.precision import working
-from ..arithmetic.scaled import scaled
-from ..errors import ConvergenceError
-from ..report.numbers import show
-from ..rounded.descent import conjugate_steps, steepest_steps
-from .arrival import Watcher, arrive
-from .operand import Operand
-from .terrain import Terrain, sizes
+from ...arithmetic import Arithmetic, Number, Vector
+from ...arithmetic.multiprecision import FewDigits
+from ...arithmetic.numbers import Exact, rational
+from ...arithmetic.precision import working
+from ...arithmetic.scaled import scaled
+from ...errors import ConvergenceError
+from ...report.numbers import show
+from ...rounded.descent import conjugate_steps, steepest_steps
+from ..data_matrix import DataMatrix
+from .convergence import Watcher, converge
+from .loss import Loss, sizes
 
 if TYPE_CHECKING:
-    from ..report.plots import Picture
+    from ...report.plots import Picture
 
 MAX_FRACTION_BITS = 60_000  # exact steepest descent triples the length of its numbers each step
 _FLAT = "the gradient is exactly zero"
@@ -44,7 +44,7 @@ class Descent(NamedTuple):
 
     def plot(self, path: Any = None) -> Picture:
         """The loss by step, as an SVG picture, saved to `path` if that is given."""
-        from ..report.plots import loss_by_step
+        from ...report.plots import loss_by_step
 
         return loss_by_step(self.history).saved(path)
 
@@ -62,7 +62,7 @@ class _OutOfSteps(Exception):
     pass
 
 
-def descend(A: Operand, b: Vector, options: Options | None = None) -> Descent:
+def descend(A: DataMatrix, b: Vector, options: Options | None = None) -> Descent:
     run = _Run(A, b, options or Options())
     try:
         return run.to_the_end()
@@ -82,7 +82,7 @@ def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
 
 
 class _Run:
-    def __init__(self, A: Operand, b: Vector, options: Options) -> None:
+    def __init__(self, A: DataMatrix, b: Vector, options: Options) -> None:
         self._A, self._b, self._arithmetic, self.options = A, b, A.arithmetic, options
         self._start = options.start or [0] * A.width
         usual = _default_tolerance(A.arithmetic, options.conjugate)
@@ -102,7 +102,7 @@ class _Run:
             return self.result(_FLAT)
         if not self._judges_itself:
             with working(A.arithmetic, sizes(A, self._b, self._start), guard=2) as field:
-                return self._by_the_book(Terrain(A, self._b, field))
+                return self._by_the_book(Loss(A, self._b, field))
         if (x := self._arrival(self._tolerance, self._record)) is None:
             raise self.failure(f"descent has stalled; {_ADVICE}")
         self._x = x
@@ -110,10 +110,10 @@ class _Run:
 
     def _arrival(self, tolerance: Fraction, watch: Watcher) -> list[Fraction] | None:
         last_place = Fraction(1, 4 << self._arithmetic.bits)
-        x = arrive(self._A, self._b, self._start, tolerance or last_place, watch)
+        x = converge(self._A, self._b, self._start, tolerance or last_place, watch)
         return None if x is None else x.fractions()
 
-    def _by_the_book(self, terrain: Terrain) -> Descent:
+    def _by_the_book(self, terrain: Loss) -> Descent:
         """Plain steps in just the precision asked for, until x is near the goal."""
         field = terrain.field
         r, _ = terrain.residual_and_gradient(scaled(self._start))
@@ -128,7 +128,7 @@ class _Run:
             self._require_progress()
         return self.result()
 
-    def _plain_steps(self, terrain: Terrain) -> Iterator[tuple[Vector, Number]]:
+    def _plain_steps(self, terrain: Loss) -> Iterator[tuple[Vector, Number]]:
         """Each x and its loss. When rounding halts x, the gradient is taken afresh."""
         field, A, At = terrain.field, terrain.times, terrain.transposed_times
         rate = self.options.learning_rate and field.nearest(self.options.learning_rate)

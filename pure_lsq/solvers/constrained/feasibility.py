@@ -10,26 +10,26 @@ from __future__ import annotations
 from fractions import Fraction
 from math import prod
 
-from ..arithmetic import Rows, Vector
-from ..arithmetic.packing import gram
-from ..arithmetic.scaled import scaled
-from ..arithmetic.vectors import dot, identity, pick, transpose
-from ..errors import InputError
-from .active_guess import guess
+from ...arithmetic import Rows, Vector
+from ...arithmetic.packing import gram
+from ...arithmetic.scaled import scaled
+from ...arithmetic.vectors import dot, identity, pick, transpose
+from ...errors import InputError
+from ..data_matrix import DataMatrix
+from ..noise import SLACK_BITS, known_bits
 from .active_set import Box
-from .noise import SLACK_BITS, known_bits
-from .operand import Operand
 from .quadratic import Quadratic, products
+from .warm_start import warm_start
 
 
-def independent_equations(equations: Rows, A: Operand) -> Rows:
+def independent_equations(equations: Rows, A: DataMatrix) -> Rows:
     """Without those that the others give to within noise. One that contradicts them is refused."""
     if not equations:
         return []
-    left = Operand([row[:-1] for row in equations], A.width, A.arithmetic).T.equations
+    left = DataMatrix([row[:-1] for row in equations], A.width, A.arithmetic).T.equations
     for k in left.relations:
         rows = pick(equations, [*left.basis, k])
-        if Operand(rows, A.width + 1, A.arithmetic).T.equations.rank > left.rank:
+        if DataMatrix(rows, A.width + 1, A.arithmetic).T.equations.rank > left.rank:
             others = sorted(left.relations[k].keys() - {k})
             cause = f"contradicts row{'s' * (len(others) > 1)} {', '.join(map(str, others))}"
             raise InputError(
@@ -39,7 +39,7 @@ def independent_equations(equations: Rows, A: Operand) -> Rows:
     return pick(equations, left.basis)
 
 
-def made_feasible(problem: Quadratic, equations: Rows, A: Operand) -> tuple[Quadratic, Vector]:
+def made_feasible(problem: Quadratic, equations: Rows, A: DataMatrix) -> tuple[Quadratic, Vector]:
     """The problem with the least slack that it needs, mostly none, and an x that meets it."""
     x = _nearest_to_equations(problem)
     if products(problem.C, x) != problem.d:
@@ -53,10 +53,10 @@ def _nearest_to_equations(problem: Quadratic) -> Vector:
     columns = transpose(problem.C) or [[]] * len(problem.c)
     moments = [dot(column, problem.d) for column in columns]
     distance = Quadratic(gram(columns), moments, [], [], problem.box)
-    return distance.minimum(guess(distance)).x
+    return distance.minimum(warm_start(distance)).x
 
 
-def _rounding(equation: Vector, x: Vector, box: Box, A: Operand) -> Fraction:
+def _rounding(equation: Vector, x: Vector, box: Box, A: DataMatrix) -> Fraction:
     """How far its two sides may differ at x, once it is scaled to whole numbers."""
     *row, side = equation
     free = box.inside(x)

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, Optional
 
-from ..arithmetic import Number, Vector
+from ...arithmetic import Number, Vector
 
 # From x and its free entries: the step to their minimum, and the downhill pull there. Or None.
 FaceSolver = Callable[[Vector, list[int]], Optional[tuple[Vector, Vector]]]

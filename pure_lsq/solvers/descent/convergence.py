@@ -20,13 +20,13 @@ from itertools import islice
 from math import inf
 from operator import add
 
-from ..arithmetic import FLOAT, Field, Number, Rows, Vector
-from ..arithmetic.precision import ladder
-from ..arithmetic.scaled import Scaled, common_scale, scaled
-from ..errors import RangeError
-from ..rounded.descent import Step, conjugate_steps, perpendicular, unit_vector
-from .operand import Operand
-from .terrain import Terrain, sizes
+from ...arithmetic import FLOAT, Field, Number, Rows, Vector
+from ...arithmetic.precision import ladder
+from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...errors import RangeError
+from ...rounded.descent import Step, conjugate_steps, perpendicular, unit_vector
+from ..data_matrix import DataMatrix
+from .loss import Loss, sizes
 
 Watcher = Callable[[Vector, Number, bool], None]  # of each x, its loss, and whether it is the start
 
@@ -36,14 +36,14 @@ _LEAST_GAIN = 1000  # by which a round must shrink the gradient
 _BLUR = 100  # last places: a gradient that has shrunk to this is only rounding errors
 
 
-def arrive(
-    A: Operand, b: Vector, start: Vector, tolerance: Fraction, watch: Watcher
+def converge(
+    A: DataMatrix, b: Vector, start: Vector, tolerance: Fraction, watch: Watcher
 ) -> Scaled | None:
     """An x within the tolerance of the solution, or None if no precision vouches for one."""
     level: Rows = []
     for field in islice(ladder(A.arithmetic, sizes(A, b, start)), _RUNGS):
         with field.active(), suppress(RangeError):
-            terrain = Terrain(A, b, field)
+            terrain = Loss(A, b, field)
             while not (attempt := _Attempt(terrain, start, tolerance, level, watch)).arrives():
                 if not attempt.found_level or field is FLOAT:  # floats blur a level direction
                     break
@@ -57,7 +57,7 @@ class _Attempt:
     """Descent from the start, in one field, and perpendicular to the level directions."""
 
     def __init__(
-        self, terrain: Terrain, start: Vector, tolerance: Fraction, level: Rows, watch: Watcher
+        self, terrain: Loss, start: Vector, tolerance: Fraction, level: Rows, watch: Watcher
     ) -> None:
         self._terrain, self._field, self._watch = terrain, (field := terrain.field), watch
         self.x, self._tolerance = scaled(start), field.nearest(tolerance)

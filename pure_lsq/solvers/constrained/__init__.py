@@ -1,0 +1,1 @@
+"""Least squares under equations and bounds. Start at `least_squares`, and then `active_set`."""

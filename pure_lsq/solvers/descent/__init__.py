@@ -1,0 +1,1 @@
+"""Gradient descent, which factors nothing. Start at `run`; its steps are in `rounded.descent`."""
