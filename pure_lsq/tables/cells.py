@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
+from math import gcd
 from typing import Any
 
 from ..arithmetic.numbers import Exact, looks_like_number, parse, rational
@@ -39,6 +41,7 @@ _MONTH_NAME = (
     "|nov(ember)?|dec(ember)?"
 )
 _YEAR = r"(19|20)\d\d"
+_MONTH_AND_DAY = r"(0?[1-9]|1[0-2])/\d\d?|([0-2]?\d|3[01])/(0?[1-9]|1[0-2])"  # or a short year
 _DATE = (
     r"(?i)\d{1,4}([-/.])(?:\d\d?|[a-z]{3,9})\1\d{1,4}(?!\d)|\d+:\d\d|\d{4}-\d\d$"
     rf"|({_YEAR}/(\d\d?|{_YEAR})|\d\d?/{_YEAR}|{_PADDED_RATIO.pattern})$"
@@ -93,6 +96,14 @@ def is_date(cell: Any) -> bool:
     return (
         bool(re.match(_DATE, cell.strip())) if isinstance(cell, str) else hasattr(cell, "isoformat")
     )
+
+
+def are_dates(cells: Sequence[Any]) -> bool:
+    """1/2024 and 10/24 are fractions only among other numbers, or all in their lowest terms."""
+    if all(map(is_date, cells)):
+        return True
+    pairs = [re.fullmatch(_MONTH_AND_DAY, str(cell).strip()) for cell in cells]
+    return all(pairs) and any(gcd(*map(int, pair[0].split("/"))) > 1 for pair in pairs if pair)
 
 
 def is_label(cell: Any) -> bool:

@@ -14,7 +14,17 @@ from ..arithmetic.scaled import Scaled, scaled
 from ..errors import InputError, quote
 from .account import Account
 from .advice import layout_advice
-from .cells import is_date, is_label, is_missing, is_missing_label, is_number, label, number, tidy
+from .cells import (
+    are_dates,
+    is_date,
+    is_label,
+    is_missing,
+    is_missing_label,
+    is_number,
+    label,
+    number,
+    tidy,
+)
 from .decimal_text import plain_decimals
 from .marks import evident_mark, marked_numbers
 from .missing import blanked
@@ -108,9 +118,9 @@ class Column(NamedTuple):
             cells[i] = zero
         if values := _all_ordinary(cells, self.mark, arithmetic):
             return values, missing
-        # 1/2024 is a fraction only among other numbers.
-        are_dates = all(map(is_date, filterfalse(is_missing, self.cells)))
-        return self._each(partial(self._number, are_dates, arithmetic), cells), missing
+        filled = list(filterfalse(is_missing, self.cells))
+        dates = set(map(str, filled)) if are_dates(filled) else set()
+        return self._each(partial(self._number, dates, arithmetic), cells), missing
 
     def seconds(self, form: str | None) -> tuple[Scaled, list[int]]:
         from .times import seconds
@@ -127,9 +137,9 @@ class Column(NamedTuple):
     def _each(self, convert: Callable[[Any], Exact], cells: Sequence[Any]) -> Scaled:
         return scaled(convert_each(convert, cells, self.place))
 
-    def _number(self, are_dates: bool, arithmetic: Arithmetic, cell: Any) -> Exact:
+    def _number(self, dates: set[str], arithmetic: Arithmetic, cell: Any) -> Exact:
         is_word = isinstance(cell, str) and not is_number(cell)
-        if (are_dates or is_word) and is_date(cell):
+        if (dates and str(cell) in dates) or (is_word and is_date(cell)):
             name = quoted_name(self.name)
             raise InputError(
                 f"{quote(cell)} is not a number; in a formula, days({name}) or seconds({name}) "

@@ -13,7 +13,7 @@ from .advice import layout_advice
 from .cells import UNSAVED
 from .columns import Batch, Wanted
 from .files import Opened
-from .footer import refuse_totals, without_footer
+from .footer import refuse_column_sums, refuse_subtotals, refuse_summary, without_footer
 from .layout import SAMPLE, find_layout
 from .options import ReadOptions
 from .records import BLANKS, BOM, Record, count_lines, records, split_lines, unfinished_record
@@ -25,9 +25,10 @@ _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "blanks", "|
 class TextBlock(NamedTuple):
     layout: Layout
     source: Source
-    na: Sequence[str]
+    options: ReadOptions
     text: str
     first_line: int
+    is_last: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -47,15 +48,24 @@ class TextBlock(NamedTuple):
             lines, gaps = [row.line for row in rows], [""] * len(self.names)
             columns = list(zip(*(row.cells + gaps for row in rows))) or [()] * len(gaps)
         cells = {j: columns[j] for j in layout.marks}
-        batch = Batch(self.names, cells, lines, origin, layout.marks, self.numeric).settled(self.na)
+        batch = Batch(self.names, cells, lines, origin, layout.marks, self.numeric)
+        batch = batch.settled(self.options.na)
         if UNSAVED in self.text:
             _refuse_unsaved(batch)
         if not lines:
             return batch
+        self._refuse_totals(batch, columns)
         marks = {mark for mark in layout.marks.values() if mark in (".", ",")}
         marks.update(mark for mark, _ in batch.account.marks.values())
         extent = Extent(lines[0], lines[-1], len(lines), skipped, frozenset(marks))
         return batch._replace(account=batch.account + Account({self.source: extent}))
+
+    def _refuse_totals(self, batch: Batch, columns: list[Sequence[str]]) -> None:
+        labels = [cells for j, cells in enumerate(columns) if j not in self.numeric]
+        if self.options.footer != 0:
+            refuse_subtotals(batch, self.text, labels)
+        if self.is_last and self.options.footer is None:
+            refuse_column_sums(batch, self.first_line == self.layout.first_line)
 
     def _regular_columns(self) -> list[Sequence[str]] | None:
         """The quick way, for a block in which every line is plainly a full row of data."""
@@ -122,7 +132,7 @@ def text_blocks(file: Opened, wanted: Wanted) -> Iterator[TextBlock]:
     delimiter = layout.dialect.delimiter
     form = f"{_DELIMITERS.get(delimiter, repr(delimiter))} between cells"
     source = Source(file.name, layout.header, f"sheet {file.sheet!r}" if file.sheet else form)
-    block = partial(TextBlock, layout, source, options.na)
+    block = partial(TextBlock, layout, source, options)
     text, line = "".join(lines[layout.first_line - 1 :]), layout.first_line
     for following in stretches:
         # A short last stretch joins the one before it, so that a row of totals is seen in context.
@@ -132,8 +142,8 @@ def text_blocks(file: Opened, wanted: Wanted) -> Iterator[TextBlock]:
             text, line = text[end:], line + count_lines(text[:end])
         text += following
     if options.footer is None:
-        refuse_totals(text, layout.dialect, line)
-    yield block(text, line)
+        refuse_summary(text, layout.dialect, line)
+    yield block(text, line, is_last=True)
 
 
 def _first_lines(stretches: Iterator[str], options: ReadOptions) -> tuple[list[str], int]:

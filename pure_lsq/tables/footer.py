@@ -1,19 +1,29 @@
-"""The end of a file, where a spreadsheet may have rows that are not data."""
+"""Rows that a spreadsheet adds to its data, and that would pass for more observations.
+
+One near the end is known by its label. One without a label, or among the data, is known by its
+numbers: they are the sums of those above.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import compress, islice
+from math import isqrt
 
+from ..arithmetic import FLOAT
+from ..arithmetic.scaled import Scaled
 from ..errors import InputError, quote
 from .cells import is_number
+from .columns import Batch
 from .records import BLANKS, Dialect, Record, records, split_lines
 
-_WORDS = "total|sum|summe|gesamt|mean|average|avg|median|mittelwert"
+_SUMS = "total|sum|gesamt"
+_WORDS = f"{_SUMS}|summe|mean|average|avg|median|mittelwert"
 _SUMMARY = rf"(?i)\s*((grand|sub)[ -]?)?({_WORDS})s?\s*(\(.*\))?\s*[:=]?\s*"
-_SEARCHED = 8  # rows
+_SEARCHED, _MANY = 8, 100  # rows
 
 
 def without_footer(stretches: Iterator[str], count: int) -> Iterator[str]:
@@ -34,9 +44,13 @@ def _is_filled(line: str) -> bool:
     return bool(line.strip(BLANKS))
 
 
-def refuse_totals(text: str, dialect: Dialect, first_line: int) -> None:
-    """A row of totals holds numbers, and would pass for one more observation."""
-    if not any(map(text.lower().__contains__, _WORDS.split("|"))):
+def _mentions(text: str, words: str) -> bool:
+    return any(map(text.lower().__contains__, words.split("|")))
+
+
+def refuse_summary(text: str, dialect: Dialect, first_line: int) -> None:
+    """Among the last rows of the file's last block."""
+    if not _mentions(text, _WORDS):
         return
     rows = [row for row in records(text, dialect, first_line) if not row.sign]
     with_numbers = (row for row in reversed(rows) if any(map(is_number, row.cells)))
@@ -55,3 +69,49 @@ def _is_level(label: str, j: int, rows: list[Record]) -> bool:
     """A label that recurs in its column is a level, unless it marks subtotals."""
     recurs = sum(row.cells[j : j + 1] == [label] for row in rows) > 1
     return recurs and not label.strip().lower().startswith("sub")
+
+
+def refuse_subtotals(batch: Batch, text: str, labels: Sequence[Sequence[str]]) -> None:
+    """A label such as "East Total" proves nothing, unless its row adds up the ones above."""
+    if not labels or not _mentions(text, _SUMS):
+        return
+    is_named = re.compile(r"(?i)totals?\b|\bsum\b|summe|gesamt").search
+    named = {i for cells in labels for i in compress(range(len(cells)), map(is_named, cells))}
+    ends, columns = sorted(named), _numbers(batch) if named else []
+    for start, end in zip([0] + [i + 1 for i in ends], ends):
+        if end - start > 1 and columns and all(_adds_up(own, start, end) for own in columns):
+            raise InputError(
+                f"{batch.origin} {batch.rows[end]} is a total of the {end - start} rows above it; "
+                "remove such rows, or give footer=0 to read them as data for where= to leave out"
+            )
+
+
+def refuse_column_sums(batch: Batch, is_whole_file: bool) -> None:
+    """In the last row. If earlier blocks are gone, a sum still dwarfs the rows of its own."""
+    columns, last = _numbers(batch), len(batch.rows) - 1
+    if is_whole_file:
+        are_sums = last > 2 and all(_adds_up(own, 0, last) for own in columns)
+    else:
+        are_sums = last > _MANY and all(_dwarfs(u[-1], u[:-1]) for u, _ in columns)
+    if are_sums and len(columns) > 1:
+        raise InputError(
+            f"{batch.origin} {batch.rows[last]} looks like the sum of the rows above it; "
+            "footer=1 leaves it out, and footer=0 takes it as data"
+        )
+
+
+def _numbers(batch: Batch) -> list[Scaled]:
+    with suppress(InputError):  # whoever reads the column reports that
+        return [batch.at(j).numbers(FLOAT)[0] for j in batch.cells if j in batch.numeric]
+    return []
+
+
+def _dwarfs(total: int, terms: list[int]) -> bool:
+    return abs(total) > 10 * max(map(abs, terms)) > 0 and abs(total) >= abs(sum(terms))
+
+
+def _adds_up(column: Scaled, start: int, end: int) -> bool:
+    """To within the rounding of the printed terms, or of the floats that were added."""
+    total = column.ints[end]
+    slack = isqrt(end - start) // 2 * (column.denominator > 1) + abs(total) // 10**12
+    return abs(sum(column.ints[start:end]) - total) <= slack < abs(total) / 8

@@ -120,6 +120,10 @@ def test_no_header_and_the_options(write):
         ("x|y|k\n1|2|a\n2|5|b\n3|7|Sum \n1|3|Mean\n||\n||\n", "line 4 .*footer=2"),
         ('x,y,note\n1,2,ok\n2,3,"\n3,5,"\n4,4,ok\n', "quote on line 3 takes in"),
         ("x,y\n01/2024,1\n02/2024,2\n", "days\\(x\\)"),
+        ("x,y\n10/24,1\n11/24,2\n,3\n", "line 2, column 'x': '10/24' is not a number.*days"),
+        ("x,y\n23/10,1\n24/10,2\n", "days\\(x\\)"),
+        ("x,y\n1,2\n2,5\n4,4\n7,11\n", "line 5 looks like the sum.*footer=1"),
+        ("k,x,y\na,1.3,2\nb,2.3,5\nc,4.3,4\nd,1.3,1\n,9.3,12\n", "line 6 looks like the sum"),
         ("x,y\n01MAR2024,1\n02MAR2024,2\n", "days\\(x\\)"),
         ("x,y\n5 mmol/L,1\n1.2 ± 0.1,2\n", "line 2, column 'x'"),
         ("", "no data"),
@@ -136,6 +140,37 @@ def test_options_settle_hashes_footers_and_years(write):
     assert fit("y ~ `# cells`", write("# cells,y\n1,2\n2,5\n4,4\n")).n == 3
     with pytest.raises(InputError, match="header of years"):
         read_table(write("id,2019,2020\na,2,3\nb,4,5\n"))
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "East Total", "Total", "Zwischensumme"])
+def test_subtotals_are_refused_even_when_the_grand_total_is_left_out(write, label):
+    group = "a,1,2\na,2,5\na,4,4\n"
+    path = write(f"k,x,y\n{group}{label},7,11\n{group * 4}Grand Total,35,55\n")
+    with pytest.raises(InputError, match="line 5 is a total of the 3 rows above it.*footer=0"):
+        fit("y ~ x", path, footer=1)
+    assert fit("y ~ x", path, footer=0, where='k == "a"').n == 15
+
+
+def test_unlabelled_sums_are_refused_below_many_blocks(write, monkeypatch):
+    monkeypatch.setattr("pure_lsq.tables.records.BLOCK_SIZE", 8000)
+    rows = [(k % 97, k % 13) for k in range(5000)]
+    text = "x,y\n" + "".join(f"{x},{y}\n" for x, y in [*rows, map(sum, zip(*rows))])
+    with pytest.raises(InputError, match="line 5002 looks like the sum"):
+        fit("y ~ x", write(text))
+    assert fit("y ~ x", write(text), footer=1).n == 5000
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,1,2 b,2,4 c,3,6",
+        "a,1,3 b,2,6 c,4,12 d,8,24",
+        "a,1/2,3 b,1/3,4 c,2/3,8",
+        "a,1,2 b,2,5 total-N,3,8 d,4,4",
+    ],
+)
+def test_what_only_resembles_totals_or_dates_is_data(write, rows):
+    assert fit("y ~ x", write("\n".join(["k,x,y", *rows.split()]))).n == len(rows.split())
 
 
 def test_a_typo_far_into_a_file_is_placed_and_never_makes_a_factor(write, block_size):
