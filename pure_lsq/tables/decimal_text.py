@@ -28,10 +28,10 @@ def plain_decimals(cells: Sequence[str], mark: str) -> Scaled | None:
     text = "\n".join(cells).encode("ascii", "replace")  # bytes are quicker to cut and to convert
     if (b"," if mark == "." else b".") in text:
         return None
-    outline, digits = text.translate(_TO_SHAPE), text.translate(None, b".,").split(b"\n")
-    if len(digits) != len(cells):
+    outline, bare = text.translate(_TO_SHAPE), text.translate(None, b".,")
+    if len(digits := bare.split(b"\n")) != len(cells):
         return None
-    if (places := _common_decimals(outline + b"\n", len(cells))) is not None:
+    if (places := _common_decimals(outline, len(cells), len(text) - len(bare))) is not None:
         with suppress(ValueError):
             return Scaled(list(map(int, digits)), 10**places)
     shapes = outline.split(b"\n")
@@ -46,14 +46,15 @@ def plain_decimals(cells: Sequence[str], mark: str) -> Scaled | None:
     return Scaled(list(map(mul, map(int, digits), map(factors.__getitem__, shapes))), 10**most)
 
 
-def _common_decimals(outline: bytes, count: int) -> int | None:
+def _common_decimals(outline: bytes, count: int, marks: int) -> int | None:
     """The commonest case: every number has as many decimals as the first."""
     if b"_" in outline or len(outline) > 80 * count:
         return None
-    if b"." not in outline:
+    if not marks:
         return 0
+    outline += b"\n"
     ending = re.match(rb"[^.\n]*(\.0+\n)", outline)
-    is_common = ending and outline.count(ending[1]) == count and outline.count(b".") == count
+    is_common = ending and marks == count == outline.count(ending[1])
     return len(ending[1]) - 2 if ending and is_common else None
 
 

@@ -41,6 +41,7 @@ class TextBlock(NamedTuple):
     def load(self) -> Batch:
         layout, origin = self.layout, f"{self.source.name}, line"
         lines: Sequence[int]
+        columns: Sequence[Sequence[str]] | None
         if columns := self._regular_columns():
             lines, skipped = range(self.first_line, self.first_line + len(columns[0])), 0
         else:
@@ -60,14 +61,14 @@ class TextBlock(NamedTuple):
         extent = Extent(lines[0], lines[-1], len(lines), skipped, frozenset(marks))
         return batch._replace(account=batch.account + Account({self.source: extent}))
 
-    def _refuse_totals(self, batch: Batch, columns: list[Sequence[str]]) -> None:
+    def _refuse_totals(self, batch: Batch, columns: Sequence[Sequence[str]]) -> None:
         labels = [cells for j, cells in enumerate(columns) if j not in self.numeric]
         if self.options.footer != 0:
             refuse_subtotals(batch, self.text, labels)
         if self.is_last and self.options.footer is None:
             refuse_column_sums(batch, self.first_line == self.layout.first_line)
 
-    def _regular_columns(self) -> list[Sequence[str]] | None:
+    def _regular_columns(self) -> list[list[str]] | None:
         """The quick way, for a block in which every line is plainly a full row of data."""
         layout, dialect, width = self.layout, self.layout.dialect, len(self.names)
         text = self.text.rstrip("\r\n")
@@ -75,17 +76,15 @@ class TextBlock(NamedTuple):
             return None
         if ("#" in text or dialect.comment) and any(map(dialect.comment_sign, split_lines(text))):
             return None
-        rows = dialect.one_row_a_line(text)
-        if rows and dialect.delimiter == " " and "\t" in text:
-            rows = None if '"' in text else [" ".join(row).split() for row in rows]
-        if not rows or set(map(len, rows)) not in ({width}, {max(width, layout.usual_width)}):
+        columns = dialect.columns(text)
+        if not columns or len(columns) not in (width, max(width, layout.usual_width)):
             return None
-        if any(heading in rows for heading in layout.headings):
+        first, rows = columns[0], partial(zip, *columns)
+        if any(own[0] in first and tuple(own) in rows() for own in layout.headings):
             return None
-        columns: list[Sequence[str]] = list(zip(*rows))
         if dialect.delimiter == " " and not all(columns[width - 1]):
             return None
-        has_blank_rows = not (columns and all(columns[0])) and not all(map(any, rows))
+        has_blank_rows = not all(first) and not all(map(any, rows()))
         return None if has_blank_rows or any(map(any, columns[width:])) else columns
 
     def _checked_rows(self) -> tuple[list[Record], int]:

@@ -45,14 +45,21 @@ class Dialect(NamedTuple):
             return self.comment
         return "#" if self.comments is not False and _HASH.match(start) else ""
 
-    def one_row_a_line(self, text: str) -> list[list[str]] | None:
-        """The rows at the full speed of `csv`, unless a quote runs past the end of a line."""
+    def columns(self, text: str) -> list[list[str]] | None:
+        """At the full speed of `csv`, if each line is one row, and all are equally wide."""
         lines = split_lines(text)
+        rows = self.reader([*lines, ""])  # an open quote takes in the extra line
+        if self.delimiter == " " and "\t" in text:
+            rows = () if '"' in text else map(str.split, map(" ".join, rows))
+        cells: list[str] = []  # one long list is quicker to make and to cut than many short ones
         try:
-            rows = list(self.reader([*lines, ""]))  # an open quote takes in the extra line
+            ends = list(map(len, map(cells.__iadd__, rows)))
         except csv.Error:
             return None
-        return rows[:-1] if len(rows) > len(lines) else None
+        width = ends[0] if ends else 0
+        if not width or ends[:-1] != list(range(width, width * len(lines) + 1, width)):
+            return None
+        return [cells[j::width] for j in range(width)]
 
 
 class Record(NamedTuple):
@@ -108,7 +115,7 @@ def _between_blanks(cells: list[str], text: str) -> list[str]:
 
 def unfinished_record(text: str, dialect: Dialect, first_line: int) -> str:
     """The end of the text, from the start of a record whose quote is still open there."""
-    if '"' not in text or dialect.one_row_a_line(text) is not None:
+    if '"' not in text or dialect.columns(text):
         return ""
     found = list(records(text, dialect, first_line))
     return found[-1].text if found and found[-1].is_open and text.endswith(found[-1].text) else ""
