@@ -134,7 +134,7 @@ def _descend(
 
 
 def _descend_in_floats(problem: Problem, start: Vector) -> Minimum | None:
-    return _descend(problem, start, max(1e-14, problem.accuracy), problem.accuracy**0.5, _STEPS)
+    return _descend(problem, start, max(1e-13, problem.accuracy), problem.accuracy**0.5, _STEPS)
 
 
 def _with_jumps_placed(problem: Problem, at: Linearised) -> Vector:
