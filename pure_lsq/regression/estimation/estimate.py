@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ...arithmetic import Arithmetic
 from ...arithmetic.numbers import Exact
 from ...arithmetic.scaled import IntRows, Scaled
+from ...arithmetic.vectors import sparse_combination
 from ...solvers.gram import Combination, Gram
 from ...solvers.noise import SLACK_BITS, Noise
 from ...solvers.normal.equations import NormalEquations
@@ -60,14 +61,27 @@ class Estimate:
         self.model, self.sums, self.arithmetic, self._given = model, sums, arithmetic, decision
         self.design = design = Design(model, sums, baselines)
         self.G, terms = decision.G if decision else design.gram(sums.products), range(design.width)
-        noise, relations = (None, decision.relations) if decision else (self.noise(terms), None)
-        self.equations = self._equations(self.G.restricted(terms), noise, relations)
+        if decision:
+            self.equations = self._equations(self.G.restricted(terms), None, decision.relations)
+        else:
+            self.equations = self.equations_of(terms)
         self.basis = self.equations.basis
         self.rank, self.df = len(self.basis), sums.n - len(self.basis)
         self.basic, self.rss = self._fit(design.response, decision and decision.is_perfect)
         self.coef = self.basic
         if self.rank < design.width:
             (self.coef,) = self.equations.solve([self.moments(design.response)])
+
+    def equations_of(self, columns: Sequence[int]) -> NormalEquations:
+        """The normal equations of these columns, with their rank decided.
+
+        Rescaling rows changes no dependency, so the rank is decided on rows of like size. Otherwise
+        the rounding error of one heavy row could outweigh a whole column of light ones.
+        """
+        G, noise = self.G.restricted(columns), self.noise(columns)
+        if noise and (even := noise.equilibrated()):
+            return self._equations(G, None, self._equations(even, noise, None).relations)
+        return self._equations(G, noise, None)
 
     def _equations(
         self, G: Gram, noise: Noise | None, relations: Relations | None
@@ -135,7 +149,8 @@ class Estimate:
         unresolved = self.trace(G.rows[j].get(j, 0)) + (not self.arithmetic.exact)
         if misfit > unresolved and (not moves or misfit * v[j] ** 2 > 4 * len(moves) * (reach + 1)):
             return False
-        return bool(factor_basis(G.restricted(columns), bits, noise)[1])
+        even = noise.equilibrated() if noise else None
+        return bool(factor_basis(even or G.restricted(columns), bits, noise)[1])
 
     @cached_property
     def spans_constant(self) -> bool:
@@ -171,6 +186,18 @@ class Estimate:
     def relations(self) -> Relations:
         """For each dependent column, a combination of it with the basis that is 0, or noise."""
         return self.equations.relations if self.rank < self.design.width else {}
+
+    @cached_property
+    def fitted_relations(self) -> list[Combination]:
+        """Each relation, less the part of its noise that the basis can fit with these weights."""
+        found = []
+        for v in self.relations.values():
+            if self.G.square(v):
+                moments = sparse_combination(self.G.rows, v)
+                u, d = self.inverse.times([moments.get(j, 0) for j in range(self.design.width)])
+                v = {j: v.get(j, 0) * d * self.G.denominator - uj for j, uj in enumerate(u)}
+            found.append(v)
+        return found
 
     @cached_property
     def unidentified(self) -> set[int]:

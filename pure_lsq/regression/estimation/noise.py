@@ -27,6 +27,7 @@ from ..summing.sums import Sums
 from .design import Design
 
 _SLACK = 4**SLACK_BITS  # squared
+_ALIKE = 2**20  # squared sizes within this ratio do not mislead the search for a relation
 
 
 def _log2(value: Fraction) -> int:
@@ -107,14 +108,32 @@ class RegressionNoise:
                 total += stratum.n * misfit / (noise or self._inexactness(G, v))
         return total <= self._sums.n
 
+    def equilibrated(self) -> Gram | None:
+        """The Gram matrix with all strata's weighted rows of like size, unless they are already.
+
+        A stratum's size is that of its largest numeric term, beside the same in the commonest one.
+        """
+        if len(self._strata) == 1:
+            return None
+        terms = {0, *(self._design.columns[j].term for j in self._columns)}
+        commonest = max(self._strata, key=lambda stratum: stratum.n)
+        usual = {t: square for t in terms if (square := _mean_square(commonest, t))}
+        sizes = [max(_mean_square(s, t) / usual[t] for t in usual) for s in self._strata]
+        return self._divided_by(sizes) if max(sizes) > _ALIKE * min(sizes) else None
+
     def reweighted(self, v: Combination) -> Gram | None:
         if len(self._strata) == 1:
             return None
-        noises = [self._row_noise(v, *own) for own in zip(self._strata, self._grams, self._errors)]
-        sizes = [_log2(noise * G.denominator) for noise, G in zip(noises, self._grams) if noise]
+        strata = zip(self._strata, self._grams, self._errors)
+        return self._divided_by([self._row_noise(v, *own) for own in strata])
+
+    def _divided_by(self, divisors: list[Fraction]) -> Gram:
+        """The sum of the strata, each over about its divisor. One of 0 counts as the least."""
+        scales = [divisor * G.denominator for divisor, G in zip(divisors, self._grams)]
+        sizes = [_log2(scale) for scale in scales if scale]
         rows: list[dict[int, int]] = [defaultdict(int) for _ in self._columns]
-        for noise, G in zip(noises, self._grams):
-            shift = max(sizes) - (_log2(noise * G.denominator) if noise else min(sizes))
+        for scale, G in zip(scales, self._grams):
+            shift = max(sizes) - (_log2(scale) if scale else min(sizes))
             for row, own in zip(rows, G.rows):
                 for j, g in own.items():
                     row[j] += g << shift
@@ -131,6 +150,12 @@ class RegressionNoise:
     def _inexactness(self, G: Gram, v: Combination) -> Fraction:
         """Exact rows get the square of the usual margin, since v itself is not exact."""
         return self._squared_error(None) ** 2 * _size(G, v)
+
+
+def _mean_square(stratum: Stratum, term: int) -> Fraction:
+    """Weighted. It is 0 for a term with factors."""
+    total = stratum.products.totals.get(((term, ()), (term, ())), 0)
+    return Fraction(total, stratum.n * stratum.products.denominator)
 
 
 def _size(G: Gram, v: Combination) -> int:

@@ -103,7 +103,7 @@ class Points:
     def undetermined(self) -> int | None:
         """The first row that breaks a relation among the columns, by more than rounding could."""
         estimate, G = self.estimate, self.estimate.G
-        misfits = [(v, Fraction(G.square(v), G.denominator)) for v in estimate.relations.values()]
+        misfits = [(v, Fraction(G.square(v), G.denominator)) for v in estimate.fitted_relations]
         one = estimate.design.constant
         per_weight = estimate.sums.n / estimate.product(one, one)
         for i, (where, values) in enumerate(self.rows if misfits else ()):

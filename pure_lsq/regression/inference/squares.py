@@ -101,13 +101,15 @@ def _perpendicular_pieces(estimate: Estimate, columns: list[int]) -> dict[int, F
 def _project(estimate: Estimate, columns: list[int]) -> _Projection:
     """The fit of the response to these columns alone."""
     G, y = estimate.G, estimate.design.response
-    noise = estimate.noise(columns) if estimate.relations else None
     if not estimate.sums.strata and any(map(G.square, estimate.relations.values())):
         raise InputError(
             "this fit's terms are dependent only to within rounding, which a saved fit cannot "
             "judge again for some of them; take the table from a fit of the data"
         )
-    equations = NormalEquations(G.restricted(columns), estimate.arithmetic, noise)
+    if estimate.relations:
+        equations = estimate.equations_of(columns)
+    else:
+        equations = NormalEquations(G.restricted(columns), estimate.arithmetic)
     moments = Scaled(pick(estimate.moments(y).ints, columns), G.denominator)
     ((x, d),) = equations.basic_solutions([moments])
     residual = {y: d, **{j: -weight for j, weight in zip(columns, x)}}

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from pure_lsq import Moments, fit, polyfit
+from pure_lsq import InputError, Moments, fit, polyfit
 
 pytestmark = pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
 
@@ -159,3 +159,26 @@ def test_exact_quotients_add_up_by_halves():
     f = fit("y ~ 1", {"x": x, "y": [v % 7 for v in x]}, sigma="x", exact=True)
     weights = [Fraction(1, v * v) for v in x]
     assert f.coef["Intercept"] == sum(w * (v % 7) for w, v in zip(weights, x)) / sum(weights)
+
+
+@pytest.mark.parametrize("heavy", [1e12, 1e24, 1e32, 1e60, 1e200, 1e-32])
+@pytest.mark.parametrize("terms", ["a + triple + u", "u + a + f", "log(a) + log(triple) + u"])
+def test_one_heavy_row_ties_no_other_term_to_a_dependency(terms, heavy):
+    for seed in range(8):
+        data = sample(random.Random(seed), 10) | {"w": [heavy] + [1] * 9}
+        data["triple"] = [3 * a for a in data["a"]]
+        f, plain = fit(f"y ~ {terms}", data, weights="w"), fit(f"y ~ {terms}", data)
+        assert f.rank == 3 and f.stderr["u"] > 0 and len(f.anova().confounded) == 1
+        assert [s is None for s in f.stderr.values()] == [s is None for s in plain.stderr.values()]
+        assert f.predict(data) == pytest.approx(f.fitted)
+        with pytest.raises(InputError, match="do not determine"):
+            f.predict(a=data["a"][1], triple=data["a"][1], f=0, u=0)
+
+
+@pytest.mark.parametrize("size", [1e12, 1e17, 1e60])
+def test_nor_does_one_large_row(size):
+    for seed in range(8):
+        rng = random.Random(seed)
+        data = {k: [rng.uniform(1, 2) * (size if i == 2 else 1) for i in range(9)] for k in "auy"}
+        data["triple"] = [3 * a for a in data["a"]]
+        assert fit("y ~ a + triple + u", data).relations == ["triple = 3·a"]
