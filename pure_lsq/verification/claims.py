@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from math import inf
+from os import PathLike
 from typing import Any, NamedTuple
 
 from ..arithmetic.numbers import Exact, convert_each, magnitude, rational
@@ -53,8 +54,16 @@ def claim(given: Any) -> Claim:
     return Claim(value, 0, given)
 
 
-def claimed_rows(values: Any, name: str) -> list[list[Claim]]:
-    """A flat sequence is taken as a column."""
+def is_file(claimed: Any) -> bool:
+    return isinstance(claimed, (str, PathLike)) or hasattr(claimed, "read")
+
+
+def claimed_rows(values: Any, name: str, decimal: str | None = None) -> list[list[Claim]]:
+    """From rows, or from a file with this decimal mark. A flat sequence is taken as a column."""
+    if is_file(values):
+        from .reading import read_claim
+
+        values = read_claim(values, decimal=decimal)
     rows, is_flat = as_rows(values, name)
     place = f"entry {{0}} of {name}" if is_flat else f"row {{0}}, column {{1}} of {name}"
     return [

@@ -16,12 +16,12 @@ from ..errors import InputError, ShapeError, choose
 from ..matrix.matrix import Matrix
 from ..report.document import Block, Paragraph, Table
 from ..report.numbers import show
-from .claims import log_size
+from .claims import claimed_rows, log_size
 from .identities import (
     Check,
     Factor,
     check_identity,
-    claimed_factor,
+    claimed_factors,
     known,
     log_lengths,
     product,
@@ -54,7 +54,9 @@ class FactorVerification(Verdict):
         return [Paragraph(self.verdict), Table(["claim", "relative error"], rows)]
 
 
-def verify_factors(kind: str, A: Any, *factors: Any, min_digits: Any = None) -> FactorVerification:
+def verify_factors(
+    kind: str, A: Any, *factors: Any, min_digits: Any = None, decimal: str | None = None
+) -> FactorVerification:
     """Judge the factors of A, given in the order in which `Matrix` returns them.
 
     `kind` is "lu" (P, L, U), "qr" (Q, R and perhaps P), "cholesky" (L and perhaps Lt), "svd"
@@ -75,7 +77,7 @@ def verify_factors(kind: str, A: Any, *factors: Any, min_digits: Any = None) -> 
         raise ShapeError("there is nothing to verify in an empty matrix")
     if kind in ("cholesky", "eigh", "inv") and len(matrix) != len(matrix.T):
         raise ShapeError(f"{kind} needs a square matrix, but A is {shape_of(matrix)}")
-    given = {name: claimed_factor(values, name) for name, values in zip(names, factors)}
+    given = claimed_factors({n: claimed_rows(f, n, decimal) for n, f in zip(names, factors)})
     return FactorVerification(list(check(known(matrix), **given)), required_digits(min_digits))
 
 

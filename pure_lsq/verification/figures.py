@@ -49,8 +49,13 @@ class Figure(NamedTuple):
         )
 
 
-def check_figures(fit: Any, figures: Mapping[Any, Any], tolerance: float) -> Iterator[Figure]:
-    """`tolerance` is the relative error that rounding may have left in a figure."""
+def check_figures(
+    fit: Any, figures: Mapping[Any, Any], tolerance: float, noise: Mapping[str, Exact]
+) -> Iterator[Figure]:
+    """`tolerance` is the relative error that rounding may have left in a figure.
+
+    Below its `noise`, a figure cannot be told from 0.
+    """
     for name, claimed in figures.items():
         if not isinstance(name, str) or name.startswith("_") or not hasattr(fit, name):
             raise InputError(
@@ -62,7 +67,9 @@ def check_figures(fit: Any, figures: Mapping[Any, Any], tolerance: float) -> Ite
         sizes: Vector = [abs(_number(true)) for _, _, true in pairs if true is not None]
         floor = max(sizes, default=0) if name in _TOGETHER else int(name in _AT_LEAST_ONE)
         for label, given, true in pairs:
-            yield _checked(label, given, true, floor, tolerance)
+            yield _checked(
+                label, given, true, floor, tolerance, noise.get(label, noise.get(name, 0))
+            )
 
 
 def _pairs(name: str, claimed: Any, true: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -88,7 +95,9 @@ def _number(true: Any) -> Exact:
     return rational(true) if abs(true) != inf else 10**400 if true > 0 else -(10**400)
 
 
-def _checked(label: str, given: Any, true: Any, floor: Exact, tolerance: float) -> Figure:
+def _checked(
+    label: str, given: Any, true: Any, floor: Exact, tolerance: float, noise: Exact
+) -> Figure:
     text = str(given).strip()
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return Figure(label, text, true, true is None or true == float(text))
@@ -99,9 +108,9 @@ def _checked(label: str, given: Any, true: Any, floor: Exact, tolerance: float) 
     elif sign:
         passed = _number(true) < claimed.value if sign == "<" else _number(true) > claimed.value
     else:
-        passed = _agrees(
-            claimed, _number(true), floor, tolerance, label.split("[")[0].split("_")[-1] == "p"
-        )
+        is_tail = label.split("[")[0].split("_")[-1] == "p"
+        is_noise = -noise <= claimed.value <= noise and -noise <= _number(true) <= noise
+        passed = is_noise or _agrees(claimed, _number(true), floor, tolerance, is_tail)
     return Figure(label, sign + str(claimed), true, passed)
 
 

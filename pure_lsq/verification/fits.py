@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from io import BufferedReader, BytesIO, StringIO
 from typing import Any
 
 from ..arithmetic import Number, Rows, Vector
+from ..arithmetic.numbers import Exact
 from ..arithmetic.vectors import others, pick
 from ..errors import InputError, quote
 from ..formula.linear import CONSTANT, Linear, equations
 from ..regression.fitting import fit
+from ..regression.results.linear import Fit
 from ..regression.summing.model import listed
 from ..report.document import Block, Table
-from .claims import Claim, claimed_rows, one_solution
+from .claims import Claim, claimed_rows, is_file, one_solution
 from .data import Data, operands
 from .figures import check_figures
 from .names import by_our_names
@@ -30,18 +34,19 @@ class FitVerification(Verification):
 
     def __init__(
         self,
-        fitted: partial[Any],
+        fitted: Callable[[bool], Fit],
+        constraints: Any,
         coef: Any,
         figures: Any,
         required: float,
         minimum_norm: bool,
     ) -> None:
-        result = fitted(exact=True)
+        result = fitted(True)
         rows, y, weights = result.design_matrix()
         names = list(result.coef)
         claims = _claims(coef, names)
         # Under constraints the free coefficients are the unknowns, and the others follow from them.
-        solved = equations(listed(fitted.keywords.get("constraints")), names)
+        solved = equations(listed(constraints), names)
         free = others(solved, len(names))
         A, (b,) = operands(*_substituted(rows, y, solved, free))
         super().__init__(
@@ -50,8 +55,8 @@ class FitVerification(Verification):
         if solved:
             figures = {"coef": {names[k]: claims[k].given for k in solved}, **figures}
         if figures and (self.rank < result.rank or self._problem.condition * TOLERANCE > 1):
-            result = fitted(exact=False)  # at the rank that floats give
-        self.figures = list(check_figures(result, figures, self._tolerance()))
+            result = fitted(False)  # at the rank that floats give
+        self.figures = list(check_figures(result, figures, self._tolerance(), self._noise()))
         self.wrong = [figure.name for figure in self.figures if not figure.passed]
         if self.wrong:
             self._fail_for_figures()
@@ -63,6 +68,16 @@ class FitVerification(Verification):
         rss = self._found.least_rss
         cancellation = root(self._side.square / rss) if rss > 0 else 1
         return min(TOLERANCE * self._problem.condition * cancellation, 10.0**-ENOUGH_DIGITS)
+
+    def _noise(self) -> dict[str, Exact]:
+        """The sizes that rounding alone can give to figures that are 0 for a perfect fit."""
+        square = Fraction(TOLERANCE) ** 2 * self._side.square
+        length = Fraction(root(square))
+        sizes: dict[str, Exact] = {"sigma": length, "residuals": length}
+        sizes.update(dict.fromkeys(["rss", "sigma_squared", "chi2"], square))
+        for name, variance in zip(self.names, self._problem.variances):
+            sizes[f"stderr[{name}]"] = Fraction(root(square * variance))
+        return sizes
 
     def _fail_for_figures(self) -> None:
         wrong = [figure for figure in self.figures if not figure.passed]
@@ -117,8 +132,8 @@ def verify_fit(
 ) -> FitVerification:
     """Judge a fit's coefficients, given in the formula's order or by name, as `verify` does.
 
-    `figures` maps any other attributes of a fit to their claimed values. The remaining keywords
-    are those of `fit`.
+    `figures` maps any other attributes of a fit to their claimed values. `coef` may also be the
+    file of a whole table. The remaining keywords are those of `fit`.
 
     >>> data = {"x": [0, 1, 2], "y": [1, 2, 4]}
     >>> verify_fit("y ~ x", data, ["0.83", "1.50"], figures={"r_squared": "0.97"})
@@ -126,8 +141,33 @@ def verify_fit(
     """
     if figures is not None and not hasattr(figures, "keys"):
         raise InputError(f"figures must map the fit's attributes to claims, not {quote(figures)}")
-    fitted, claims = (
-        partial(fit, formula, data, **options),
-        {} if figures is None else dict(figures),
-    )
-    return FitVerification(fitted, coef, claims, required_digits(min_digits), minimum_norm)
+    published: dict[str, Any] = {}
+    if is_file(coef):
+        from .reading import read_published
+
+        coef, published = read_published(coef, decimal=options.get("decimal"))
+    published.update({} if figures is None else dict(figures))
+    again = _rereadable(data)
+
+    def fitted(exact: bool) -> Fit:
+        options["exact"] = exact
+        return fit(formula, again(), **options)
+
+    constraints, required = options.get("constraints"), required_digits(min_digits)
+    return FitVerification(fitted, constraints, coef, published, required, minimum_norm)
+
+
+def _rereadable(data: Any) -> Callable[[], Any]:
+    """Figures may need a second fit, and a stream can be read only once."""
+    if not hasattr(data, "read"):
+        kept = list(data) if isinstance(data, Iterator) else data
+        return lambda: kept
+    content = data.read()
+
+    def reopened() -> Any:
+        file: Any = StringIO(content, newline="") if isinstance(content, str) else BytesIO(content)
+        # The name tells the format, but a file from gzip.open is already unpacked.
+        file.name = getattr(data, "name", None) if isinstance(data, BufferedReader) else None
+        return file
+
+    return reopened

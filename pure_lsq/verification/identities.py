@@ -6,19 +6,21 @@ take (|X| + δX)(|Y| + δY) - |X||Y|. An identity that holds to within that is r
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import chain
 from math import floor, inf, log10
 from operator import matmul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError
 from ..matrix.matrix import Matrix
-from .claims import Claim, claimed_rows, log_size
+from .claims import Claim, log_size
 from .verdicts import CLOSE_DIGITS, STATUSES, TOLERANCE
 
 
@@ -46,20 +48,32 @@ def known(matrix: Matrix) -> Factor:
     return Factor(matrix, Matrix.zeros(*matrix.shape, exact=True))
 
 
-def claimed_factor(given: Any, name: str) -> Factor:
-    rows = claimed_rows(given, name)
-    entries = [entry for row in rows for entry in row]
-    if not entries or any(entry.is_missing for entry in entries):
-        raise InputError(f"{name} is empty, or has a missing entry")
-    fractional = [entry for entry in entries if entry.margin and entry.value.denominator > 1]
-    finest = min((entry.margin for entry in fractional), default=0)
-    most_digits = min(
-        (entry.margin / _leading_unit(entry.value) for entry in fractional), default=0
-    )
+def claimed_factors(claims: Mapping[str, list[list[Claim]]]) -> dict[str, Factor]:
+    """A "1" or "0.0" has dropped its zeros, and is as precise as the longer numbers around it.
+
+    Those are the ones in its own factor, or if that has none, in the others.
+    """
+    longer = {name: list(filter(_shows_decimals, chain(*rows))) for name, rows in claims.items()}
+    for name, rows in claims.items():
+        if not any(rows) or any(entry.is_missing for entry in chain(*rows)):
+            raise InputError(f"{name} is empty, or has a missing entry")
+    return {
+        name: _factor(rows, longer[name] or list(chain(*longer.values())))
+        for name, rows in claims.items()
+    }
+
+
+def _shows_decimals(entry: Claim) -> bool:
+    has_decimals = entry.value.denominator > 1 or re.search(r"\.(\d\d|[1-9])", str(entry))
+    return bool(entry.margin and has_decimals)
+
+
+def _factor(rows: list[list[Claim]], longer: list[Claim]) -> Factor:
+    finest = min((entry.margin for entry in longer), default=0)
+    most_digits = min((e.margin / _leading_unit(e.value) for e in longer if e.value), default=0)
 
     def margin(entry: Claim) -> Exact:
-        """A "1" or "0" among longer numbers has dropped its zeros, and is as precise as they."""
-        if not entry.margin or entry.value.denominator > 1:
+        if not entry.margin or _shows_decimals(entry):
             return entry.margin
         return min(entry.margin, max(finest, most_digits * _leading_unit(entry.value)))
 

@@ -108,7 +108,7 @@ class Problem:
         return minus(claim.x, Scaled(scatter(step, used, self.width), e))
 
     @cached_property
-    def _variances(self) -> list[Fraction]:
+    def variances(self) -> list[Fraction]:
         """The diagonal of (AᵀA)⁻¹, with zeros for dependent columns."""
         inverse = self._equations.inverse
         return [Fraction(inverse.entry(j, j), inverse.denominator) for j in range(self.width)]
@@ -121,13 +121,13 @@ class Problem:
     @cached_property
     def log_sensitivities(self) -> list[float]:
         """How far each unknown can move, when b moves by 1."""
-        pairs = zip(self._variances, self.log_lengths)
+        pairs = zip(self.variances, self.log_lengths)
         return [max(log_size(variance) / 2, -length) for variance, length in pairs]
 
     @cached_property
     def condition(self) -> float:
         """In the Frobenius norm, of the independent columns scaled to equal lengths."""
-        return root(self.rank * dot(self.squares, self._variances))
+        return root(self.rank * dot(self.squares, self.variances))
 
     @property
     def has_exact_entries(self) -> bool:

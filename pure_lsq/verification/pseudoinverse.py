@@ -75,7 +75,9 @@ def _relative_gap(left: Matrix, right: Matrix) -> float:
     return root(gap / size) if size else float(bool(gap))
 
 
-def verify_pinv(A: Any, X: Any, *, min_digits: Any = None) -> PseudoinverseVerification:
+def verify_pinv(
+    A: Any, X: Any, *, min_digits: Any = None, decimal: str | None = None
+) -> PseudoinverseVerification:
     """Judge X as the pseudoinverse of A. The result is true if X passes.
 
     >>> verify_pinv([[1, 1]], [[1], [0]])
@@ -83,4 +85,5 @@ def verify_pinv(A: Any, X: Any, *, min_digits: Any = None) -> PseudoinverseVerif
     """
     rows, _ = rectangle(A, "A")
     matrix, _ = operands(rows, [0] * len(rows))
-    return PseudoinverseVerification(matrix, claimed_rows(X, "X"), required_digits(min_digits))
+    claims = claimed_rows(X, "X", decimal)
+    return PseudoinverseVerification(matrix, claims, required_digits(min_digits))

@@ -158,12 +158,20 @@ class Verifications(Verdict):
 
 
 def verify(
-    A: Any, b: Any, x: Any, *, ridge: Any = 0, min_digits: Any = None, minimum_norm: bool = True
+    A: Any,
+    b: Any,
+    x: Any,
+    *,
+    ridge: Any = 0,
+    min_digits: Any = None,
+    minimum_norm: bool = True,
+    decimal: str | None = None,
 ) -> Any:
     """Judge x as the solution of min ‖Ax - b‖² + ridge·‖x‖². The result is true if x passes.
 
     `min_digits` also requires that many correct digits of every entry. At deficient rank only the
-    shortest solution passes, unless `minimum_norm` is false.
+    shortest solution passes, unless `minimum_norm` is false. x may be a file, whose decimal mark
+    is `decimal`.
 
     >>> verify([[3]], [1], ["0.3333"])
     <Passes: this is right as printed, to 4.0 correct digits.>
@@ -171,7 +179,7 @@ def verify(
     <Fails: x1 is 0.3333333, not 0.3333 (4.0 correct digits).>
     """
     matrix, rhs = operands(A, b)
-    data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x")
+    data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x", decimal)
     names = [f"x{j + 1}" for j in range(matrix.width)]
     solutions = [[column] for column in transpose(X)] if len(rhs) > 1 else [X]
     claims = [one_solution(rows, matrix.width) for rows in solutions]

@@ -61,3 +61,16 @@ def test_factors_that_cannot_be_checked_are_refused():
         verify_factors("qr", A, A, EYE)
     with pytest.raises(InputError, match="row 0, column 1 of Q"):
         verify_factors("qr", EYE, [[1, "x"], [0, 1]], EYE)
+
+
+@pytest.mark.parametrize("scale", [1, 1234, 1e150])
+def test_printed_factors_pass_at_any_size(scale):
+    M = A * scale
+    for kind in ("qr", "svd"):
+        factors = list(map(printed, getattr(M, kind)()))
+        assert verify_factors(kind, M, *factors) and not verify_factors(kind, M * 1.01, *factors)
+
+
+def test_printed_zeros_after_the_point_keep_their_margin():
+    assert verify_factors("cholesky", [["9.01"]], [["3.00"]])
+    assert not verify_factors("cholesky", [["9.1"]], [["3.00"]])

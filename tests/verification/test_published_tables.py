@@ -1,5 +1,6 @@
 """The figures are those that R 4.2.2 prints for lm(mpg ~ wt + hp, mtcars)."""
 
+import io
 import re
 
 import pytest
@@ -169,3 +170,26 @@ def test_a_table_with_robust_errors(write):
     files = str(write("y\n1\n2\n6\n")), str(write("term,coef,se\nconst,3.0,1.247\n", "table.csv"))
     assert main(["verify", "--fit", "y ~ 1", *files, "--robust", "HC0"]) == 0
     assert main(["verify", "--fit", "y ~ 1", *files]) == 1
+
+
+def test_rounding_errors_pass_for_the_zeros_of_a_perfect_fit():
+    def wrong(size):
+        figures = {"stderr": [size, size], "sigma": size, "rss": size**2}
+        data = {"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}
+        return verify_fit("y ~ x", data, [1, 2], figures=figures).wrong
+
+    assert wrong(3e-16) == [] and len(wrong(1e-10)) == 4
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
+def test_data_that_can_be_read_only_once():
+    """The line through the squares of 0 to 4 is 4i - 2, and leaves 14."""
+    rows = [{"x": 0.1 * i, "u": 0.3 * i, "y": i * i} for i in range(5)]
+    text = "x,u,y\n" + "".join("{x!r},{u!r},{y}\n".format(**row) for row in rows)
+    for data in (iter(rows), io.StringIO(text), io.BytesIO(text.encode())):
+        assert verify_fit("y ~ x + u", data, [-2, 4.0, 12.0], figures={"rss": 14})
+
+
+def test_a_table_may_be_a_file(mtcars, write):
+    verdict = verify_fit("mpg ~ wt + hp", mtcars, write(TABLE), figures={"sigma": "2.6"})
+    assert verdict and len(verdict.figures) == 11
