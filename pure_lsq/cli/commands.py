@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 # Each command's file and purpose. Only the file of the command that runs is imported.
 _INDEX = {
     "fit": ("fit", "a regression from a table"),
-    "predict": ("saved", "the response at new points, from a saved fit"),
-    "invert": ("saved", "the x behind new readings, from a saved fit"),
+    "predict": ("predict", "the response at new points, from a saved fit"),
+    "invert": ("predict", "the x behind new readings, from a saved fit"),
     "solve": ("solve", "least squares for Ax = b"),
     "verify": ("verify", "judge another tool's answer exactly"),
     "explain": ("explain", "a solution, step by step"),

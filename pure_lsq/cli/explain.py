@@ -8,7 +8,7 @@ from typing import Any
 from .. import explain
 from ..errors import InputError
 from .commands import Command, Outcome
-from .inputs import data_and_formula, exact_matrix, files_and_formula, read_system
+from .inputs import exact_matrix, files_and_formula, read_system, source
 from .options import MODEL, OUTPUT, READING, Option, Options, refuse
 from .solve import DESCENT
 
@@ -58,8 +58,8 @@ def run(args: Namespace) -> Outcome:
         refuse(args, [DESCENT], "goes with explain descent")
     files, formula = files_and_formula(args.files)
     if args.topic == "fit" or (args.topic == "lstsq" and formula and "~" in formula):
-        data, formula = data_and_formula(files, formula, args)
-        steps = explain.fit(formula, data, **keywords, **MODEL.given(args), **READING.given(args))
+        keywords.update(MODEL.given(args), **READING.given(args))
+        steps = explain.fit(formula, list(map(source, files)), **keywords)
     else:
         refuse(args, [MODEL], "goes with explain fit")
         if args.topic == "descent":

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 from argparse import Namespace
 from contextlib import ExitStack
 from typing import Any
 
 from .. import fit
 from ..errors import InputError
-from ..formula.expressions import Input
-from ..formula.terms import parse_formula
-from ..regression.prediction.shapes import CURVES
 from ..report.files import refuse_inputs, replacing
 from . import predict, sections
 from .commands import Command, Outcome
-from .inputs import data_and_formula, files_and_formula, protected
+from .inputs import files_and_formula, protected, source
 from .options import (
     INFERENCE,
     MODEL,
@@ -43,14 +41,15 @@ _DATA = Options(
     Option("--jobs", "N", "processes to use (default: all cores, on large input)", type=int),
 )
 _METHOD = Options("method", Option("--method", "NAME", "a textbook one: normal, qr, svd or gd"))
+_STRAIGHTENED = "exp power log reciprocal hyperbola exp_reciprocal s_curve".split()
 _CURVES = Options(
     "curves and nonlinear models",
     Option("--nonlinear", None, "every name in the formula that is no column is a parameter"),
     Option(
         "--curve",
         "KIND",
-        "decay, gaussian, logistic, 4pl, michaelis_menten or sine; or as a straight line: exp, "
-        "power, log, reciprocal, hyperbola, exp_reciprocal or s_curve",
+        "decay, gaussian, logistic, 4pl, michaelis_menten or sine; or as a straight line: "
+        + ", ".join(_STRAIGHTENED),
     ),
     Option("--refine", None, "take a straight line on to least squares in y itself"),
 )
@@ -86,8 +85,8 @@ _NEED_ROWS = "method robust cluster lags compare curve diagnostics residuals plo
 
 def run(args: Namespace) -> Outcome:
     files, formula = files_and_formula(args.files)
-    _check(args, files)
-    data, formula = data_and_formula(files, formula, args)
+    _check(args, files, formula)
+    data = list(map(source, files))
     keywords = {key: value for options in _KEYWORDS for key, value in options.given(args).items()}
     keywords["keep_rows"] = any(getattr(args, name) is not None for name in _NEED_ROWS)
     unit = "starts" if _is_searched(args) else "rows"
@@ -105,16 +104,18 @@ def run(args: Namespace) -> Outcome:
 
 
 def _is_searched(args: Namespace) -> bool:
-    return bool(args.nonlinear or args.refine or args.curve not in (None, *CURVES))
+    return bool(args.nonlinear or args.refine or args.curve not in (None, *_STRAIGHTENED))
 
 
-def _check(args: Namespace, files: list[str]) -> None:
+def _check(args: Namespace, files: list[str], formula: str | None) -> None:
     """Refuse before the work, not after it."""
     _check_outputs(args, protected([*files, *(args.predict or ()), *(args.invert or ())]))
     if args.compare and not all(map(os.path.isfile, files)):
         raise InputError("--compare reads the data twice, so it must be in a file")
     if args.curve and args.nonlinear:
         raise InputError("give --curve or --nonlinear, not both")
+    if args.nonlinear and not formula:
+        raise InputError('--nonlinear needs a formula, such as "y ~ a*exp(-x/tau)"')
     if args.refine and not args.curve:
         raise InputError("--refine goes with --curve")
     if args.curve or args.nonlinear:
@@ -146,7 +147,7 @@ def _check_outputs(args: Namespace, inputs: list[str | int]) -> None:
         check_path(args.plot, inputs)
 
 
-def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Any:
+def _fitted(formula: Any, data: Any, args: Namespace, keywords: dict[str, Any]) -> Any:
     keywords = keywords | _PARAMETERS.given(args)
     if args.nonlinear:
         from .. import fit_nonlinear
@@ -155,24 +156,25 @@ def _fitted(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) 
     if args.curve:
         from .. import fit_curve
 
-        return fit_curve(args.curve, *_x_and_y(formula), data, refine=bool(args.refine), **keywords)
+        x, y = _x_and_y(formula)
+        return fit_curve(args.curve, x, y, data, refine=bool(args.refine), **keywords)
     return fit(formula, data, **keywords)
 
 
-def _by_group(formula: str, data: Any, args: Namespace, keywords: dict[str, Any]) -> Outcome:
+def _by_group(formula: Any, data: Any, args: Namespace, keywords: dict[str, Any]) -> Outcome:
     from .. import fit_groups
 
     groups = fit_groups(formula, data, args.by, **keywords)
     return Outcome(groups.blocks, lambda: groups.to_dict(args.level))
 
 
-def _x_and_y(formula: str) -> tuple[str, str]:
-    parsed = parse_formula(formula)
-    nodes = [part.node for term in (*parsed.terms, parsed.response) for part in term.parts]
-    names = [node.name for node in nodes if isinstance(node, Input) and node.kind == "column"]
-    if not len(names) == len(nodes) == 2 or not parsed.intercept or parsed.offsets:
+def _x_and_y(formula: str | None) -> list[str | None]:
+    if formula is None:
+        return [None, None]
+    name = r"\s*(`(?:[^`]|``)+`|[^\W\d][\w.]*)\s*"
+    if not (match := re.fullmatch(f"{name}~{name}", formula)):
         raise InputError('with --curve the formula names just the two columns, as in "y ~ x"')
-    return names[0], names[1]
+    return [re.sub("`(`?)", r"\1", n[1:-1]) if n[0] == "`" else n for n in match.group(2, 1)]
 
 
 def _write_files(result: Any, args: Namespace) -> None:

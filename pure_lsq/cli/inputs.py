@@ -6,13 +6,9 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..tables.columns import Wanted, quoted_name
-from ..tables.options import read_options
-from ..tables.sources import parts
 from .options import READING
 
 if TYPE_CHECKING:
@@ -54,30 +50,11 @@ def files_and_formula(words: Sequence[str]) -> tuple[list[str], str | None]:
     return list(words), None
 
 
-def data_and_formula(files: Sequence[str], formula: str | None, args: Namespace) -> tuple[Any, str]:
-    """With no formula, a table with two columns of numbers has the second fitted on the first."""
-    data = list(map(source, files))
-    if formula is not None:
-        return data, formula
-    stream = parts(data, read_options(READING.given(args)), Wanted())
-    first = next(stream)
-    names = [quoted_name(name) for name in first.names if name]
-    if len(names) > 2 and len(first.numeric) == 2:
-        numeric = (name for j, name in enumerate(first.names) if j in first.numeric)
-        names = [quoted_name(name) for name in numeric if name]
-    if len(names) != 2:
-        raise InputError(
-            f'give a formula, such as "{(names or ["y"])[-1]} ~ .", since there are not just two '
-            f"columns, but {len(names)}: {', '.join(names[:12])}"
-        )
-    can_reopen = all(map(os.path.isfile, files))
-    return data if can_reopen else chain([first], stream), f"{names[1]} ~ {names[0]}"
-
-
 def exact_matrix(name: str, args: Namespace) -> Matrix:
     from .. import read_matrix
 
-    return read_matrix(source(name), exact=True, **READING.given(args))
+    matrix: Matrix = read_matrix(source(name), exact=True, **READING.given(args))
+    return matrix
 
 
 def read_system(A: str, B: str, args: Namespace) -> tuple[Matrix, Any]:

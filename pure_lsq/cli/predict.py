@@ -1,154 +1,146 @@
 """Questions put to a fit: the response at new points, and the x behind new readings.
 
-They are options of `pure-lsq fit`, and `saved.py` makes commands of them.
+They are the commands `predict` and `invert` on a saved fit, and options of `pure-lsq fit`.
 """
 
 from __future__ import annotations
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain
 from typing import Any
 
 from ..errors import InputError, quote
-from ..report.document import Block, Heading, Paragraph, Table
-from ..report.estimates import Figure, estimate_table, to_uncertainty
-from .commands import Outcome
-from .options import READING, Option, Options, refuse, respelled
-from .points import Reading, points, readings, stated
-
-Record = dict[str, Any]  # one answer, as JSON and CSV have it
+from .commands import Command, Outcome
+from .inputs import names_a_file, source
+from .options import (
+    FORMATS,
+    LEVEL,
+    READING,
+    Option,
+    Options,
+    assignments,
+    output,
+    refuse,
+    respelled,
+)
 
 QUESTIONS = Options(
     "questions to the fit, which may be repeated",
     Option("--predict", "POINT", "the response at 62, at a=1,b=2, or in a file", action="append"),
     Option("--invert", "Y", "the x behind this reading, or those in a file", action="append"),
 )
-INTERVAL = Option(
+_INTERVAL = Option(
     "--interval",
     "KIND",
     "confidence (default), or prediction for a new reading",
     choices=["confidence", "prediction"],
     default="confidence",
 )
-REPLICATES = Option("--replicates", None, "take all the readings as one sample's")
-ANSWERS = Options("their answers", INTERVAL, REPLICATES)
+_REPLICATES = Option("--replicates", None, "take all the readings as one sample's")
+ANSWERS = Options("their answers", _INTERVAL, _REPLICATES)
 PRECISION = Options(
     "the precision of a new reading, as a number, an expression or a column",
     Option("--new-weights", "W", "its weight"),
     Option("--new-sigma", "S", "its standard deviation"),
 )
-_AS_KEYWORDS = {"weights": "--new-weights", "sigma": "--new-sigma"}
-_PREDICTED = ("fit", "low", "high", "stderr")
-_CALIBRATED = ("x", "stderr", "low", "high", "extrapolated")
+_SEVERAL_NUMBERS = r"[-+.\deE]*\d\.?([,;\s]+[-+.\deE]*\d\.?)+"
 
 
 def requested(fit: Any, args: Namespace) -> Iterator[Outcome]:
     """Most reading options describe the fit's own file, and do not carry over to another."""
-    keywords = {k: v for k, v in READING.given(args).items() if k in ("decimal", "encoding", "na")}
+    reading = {k: v for k, v in READING.given(args).items() if k in ("decimal", "encoding", "na")}
     if args.predict:
-        yield predictions(fit, args.predict, keywords, args)
+        yield _predictions(fit, args, reading)
     if args.invert:
-        yield calibrations(fit, args.invert, None, keywords, args)
+        yield _calibrations(fit, args, reading)
 
 
-def _precision(args: Namespace) -> dict[str, str]:
-    return {key.removeprefix("new_"): text for key, text in PRECISION.given(args).items()}
+def _run(args: Namespace) -> Outcome:
+    from .. import load_fit
+
+    answer = _predictions if args.command == "predict" else _calibrations
+    return answer(load_fit(args.fit), args, READING.given(args))
 
 
-def predictions(
-    fit: Any, words: Sequence[str], keywords: Mapping[str, Any], args: Namespace
-) -> Outcome:
+def _predictions(fit: Any, args: Namespace, reading: Mapping[str, Any]) -> Outcome:
     if args.interval != "prediction" and not getattr(args, "invert", None):
         refuse(args, [PRECISION], "goes with --interval prediction")
-    records = []
-    for names, data in (points(word, fit.predictors, keywords) for word in words):
-        precision = {key: stated(text, data, keywords) for key, text in _precision(args).items()}
-        try:
-            found = fit.predict(data, interval=args.interval, level=args.level, **precision)
-        except InputError as error:
-            raise InputError(respelled(str(error), _AS_KEYWORDS)) from None
-        records += [{"at": at, **_fields(one, _PREDICTED)} for at, one in zip(names, found)]
-    if fit.measured and fit.response != fit.measured:
-        records = [record | _in_own_units(fit, record) for record in records]
-    return Outcome(
-        partial(_prediction_blocks, fit, records, args), lambda: {"predictions": records}
-    )
+    tables = [_table(word, fit.predictors, args) for word in args.predict]
+    return _answers(fit.predict_table, tables, args, interval=args.interval, **reading)
 
 
-def _in_own_units(fit: Any, record: Record) -> Record:
-    """y and its interval, from those of the transformed response."""
-    y, *ends = (fit.back_transform(record[key]) for key in ("fit", "low", "high"))
-    is_whole = None not in (y, *ends) and min(ends) <= y <= max(ends)  # with no pole inside
-    low, high = sorted(ends) if is_whole else (None, None)
-    return {"y": y, "y_low": low, "y_high": high}
+def _calibrations(fit: Any, args: Namespace, reading: Mapping[str, Any]) -> Outcome:
+    words = [_named_reading(word, fit, args) for word in args.invert]
+    tables = [_table(word, [fit.measured], args) for word in words]
+    grouping = {"by": args.by, "replicates": bool(args.replicates)}
+    return _answers(fit.invert_table, tables, args, **grouping, **reading)
 
 
-def _prediction_blocks(fit: Any, records: list[Record], args: Namespace) -> list[Block]:
-    figures = [Figure(r["at"], r["fit"], r["stderr"], r["low"], r["high"]) for r in records]
-    name = "fit" if fit.response == fit.measured else fit.response
-    header, rows = estimate_table(figures, args.level, ("at", name))
-    if records and "y" in records[0]:
-        header = [*header, fit.measured, "low", "high"]
-        rows = [[*row, *_own_cells(record)] for row, record in zip(rows, records)]
-    return [Heading(f"Predictions, with {args.interval} intervals"), Table(header, rows)]
-
-
-def _own_cells(record: Record) -> list[str]:
-    y, low, high = record["y"], record["y_low"], record["y_high"]
-    error = None if low is None else min(y - low, high - y) / 2  # about one standard error
-    return [to_uncertainty(value, error) for value in (y, low, high)]
-
-
-def calibrations(
-    fit: Any, words: Sequence[str], by: str | None, keywords: Mapping[str, Any], args: Namespace
-) -> Outcome:
-    if fit.measured is None:
-        raise InputError("invert needs a response that is a function of one column")
-    given = (readings(word, fit.measured, by, _precision(args), keywords) for word in words)
-    samples: dict[str | int, list[Reading]] = {}
-    for i, reading in enumerate(chain.from_iterable(given)):
-        samples.setdefault(reading.sample if by or args.replicates else i, []).append(reading)
-    records = []
-    for sample in samples.values():
-        texts = " ".join(reading.text for reading in sample)
-        found = _fields(_inverted(fit, sample[0].sample or texts, sample, args.level), _CALIBRATED)
-        records.append({**({"sample": sample[0].sample} if by else {}), "reading": texts, **found})
-    blocks = partial(_calibration_blocks, records, by or "reading", args.level)
-    return Outcome(blocks, lambda: {"calibrations": records})
-
-
-def _calibration_blocks(records: list[Record], head: str, level: float) -> list[Block]:
-    figures = [
-        Figure(r.get("sample") or r["reading"], r["x"], r["stderr"], r["low"], r["high"])
-        for r in records
-    ]
-    outside = [figure.name for figure, r in zip(figures, records) if r["extrapolated"]]
-    remarks = [Paragraph(f"The x for {name} lies outside the data.") for name in outside]
-    return [Heading("Calibration"), estimate_table(figures, level, (head, "x")), *remarks]
-
-
-def _inverted(fit: Any, name: str, sample: Sequence[Reading], level: float) -> Any:
-    """The calibration of one sample, or None if all its readings are missing."""
-    present = [reading for reading in sample if reading.value is not None]
-    if not present:
-        return None
-    first, values = present[0], [reading.value for reading in present]
+def _answers(method: Any, tables: list[Any], args: Namespace, **keywords: Any) -> Outcome:
+    for name, text in PRECISION.given(args).items():
+        keywords[name.removeprefix("new_")] = _one_value(text, args)
     try:
-        if any(
-            (reading.column, reading.precision) != (first.column, first.precision)
-            for reading in present
-        ):
-            raise InputError("replicates must have the same name, weight and σ")
-        if first.column is None:
-            return fit.invert(values, level=level, **first.precision)
-        named = {"y" if first.column == fit.measured else first.column: values}
-        return fit.invert(**named | first.precision | {"level": level})
+        answers = method(*tables, level=args.level, **keywords)
     except InputError as error:
-        raise InputError(f"{quote(name)}: {respelled(str(error), _AS_KEYWORDS)}") from None
+        flags = {"weights": "--new-weights", "sigma": "--new-sigma"}
+        raise InputError(respelled(str(error), flags)) from None
+    return Outcome(answers.blocks, answers.to_dict)
 
 
-def _fields(answer: Any, names: Sequence[str]) -> dict[str, Any]:
-    """A row with a missing value has no answer."""
-    return {name: answer and getattr(answer, name) for name in names}
+def _named_reading(word: str, fit: Any, args: Namespace) -> str:
+    """y= stands for the column that was measured. After a transform, a name is required."""
+    if names_a_file(word) or not fit.measured:
+        return word
+    if args.by:
+        raise InputError(f"--by needs readings in a file, and {quote(word)} is none")
+    if "=" not in word and fit.response != fit.measured:
+        raise InputError(
+            f"the response is {fit.response}, so a bare number could be on either scale; "
+            f"give the reading of {fit.measured} by name, as in y={word}"
+        )
+    return word.removeprefix("y=")
+
+
+def _table(word: str, columns: Sequence[str], args: Namespace) -> Any:
+    """A word is a file, the value of a lone column such as 62, or a row such as a=1,b=2."""
+    if names_a_file(word):
+        return source(word)
+    if "=" not in word and len(columns) != 1:
+        example = ",".join(f"{name}=..." for name in columns)
+        raise InputError(f"{quote(word)} does not name the predictors, as in {example}")
+    pairs = assignments(word) if "=" in word else [(columns[0], word)]
+    row = {name: _one_value(text, args) for name, text in pairs}
+    if len(row) < len(pairs):
+        raise InputError(f"{quote(word)} names a column twice; give each point on its own")
+    return [row]
+
+
+def _one_value(text: str, args: Namespace) -> str:
+    """50,80 could be one number or two, so a comma is a decimal mark only if declared so."""
+    declared = text.replace(",", ".", 1) if args.decimal == "," else text
+    if re.fullmatch(_SEVERAL_NUMBERS, declared.strip()):
+        raise InputError(
+            f"{quote(text)} could be one number or several: give each value on its own, "
+            "or for a decimal comma add --decimal ,"
+        )
+    return text
+
+
+_SAVED = Option("fit", "FIT.json", "a file that fit --save wrote")
+_SHARED = [PRECISION, output([*FORMATS, "csv"]), READING]
+_POINTS = Option("predict", "POINT", "62, or a=1,b=2, or a file of points", nargs="+")
+_READINGS = Option("invert", "READING", "2.5, or y=2.5, or a file of readings", nargs="+")
+_BY = Option("--by", "COLUMN", "take the readings of each sample in this column as replicates")
+COMMANDS = {
+    "predict": Command(
+        _run,
+        [Options("the question", _SAVED, _POINTS, _INTERVAL, LEVEL), *_SHARED],
+        ["predict fit.json 62 65", "predict fit.json points.csv --format csv"],
+    ),
+    "invert": Command(
+        _run,
+        [Options("the question", _SAVED, _READINGS, _REPLICATES, _BY, LEVEL), *_SHARED],
+        ["invert fit.json 2.01 1.98 2.03 --replicates", "invert fit.json today.csv --by sample"],
+    ),
+}

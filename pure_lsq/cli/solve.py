@@ -5,11 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
-from .. import Matrix, gradient_descent, lstsq
-from ..matrix.solving import Solution
-from ..matrix.system import System
-from ..solvers import METHODS
-from ..tables.reading import read_rows
+from .. import gradient_descent, lstsq, read_matrix
 from .commands import Command, Outcome
 from .inputs import exact_matrix, protected, right_side, source
 from .matrices import MATRIX, RTOL, in_full
@@ -22,7 +18,7 @@ def _bound(text: str) -> Any:
     return values if len(values) > 1 else values[0]
 
 
-_METHODS = [*METHODS, "steepest", "lu"]
+_METHODS = ["auto", "normal", "qr", "svd", "lu", "gd", "steepest"]
 _SYSTEM = Options(
     "the system",
     MATRIX,
@@ -62,27 +58,15 @@ def run(args: Namespace) -> Outcome:
     numbers = {"exact": False, **NUMBERS.given(args)}  # the files are read exactly in any case
     is_descent = bool(args.method == "steepest" or args.plot or _ITERATION.given(args))
     _check(args, is_descent)
-    A = exact_matrix(args.A, args) if args.method == "lu" else _rows(args)
+    A = read_matrix(source(args.A), sparse=True, **READING.given(args))
     b = right_side(args.B, len(A), args)
     if is_descent:
         return in_full(_descend(A, b, args, numbers))
-    if args.method == "lu":
-        return in_full(_figures(_solution(A, b, A.solve(b, **numbers), numbers)))
     keywords = _LEAST_SQUARES.given(args)
     if args.equal:
         C = exact_matrix(args.equal[0], args)
         keywords["equal"] = C, right_side(args.equal[1], len(C), args)
     return in_full(_figures(lstsq(A, b, args.method, **keywords, **numbers)))
-
-
-def _rows(args: Namespace) -> Any:
-    """A as `lstsq` takes it, so that a coordinate file is never made dense."""
-    rows, width = read_rows(source(args.A), **READING.given(args))
-    if not rows or not width:
-        return Matrix.zeros(len(rows), width, exact=True)
-    if isinstance(rows[0], dict):
-        rows[0].setdefault(width - 1, 0)  # sparse rows end at the last column that one names
-    return rows
 
 
 def _check(args: Namespace, is_descent: bool) -> None:
@@ -105,15 +89,10 @@ def _descend(A: Any, b: Any, args: Namespace, numbers: dict[str, Any]) -> dict[s
         )
     if args.plot:
         found.plot(args.plot)
-    return _figures(_solution(A, b, found.x, numbers)) | {"iterations": found.iterations}
+    return _figures(found) | {"iterations": found.iterations}
 
 
-def _solution(A: Any, b: Any, x: Any, numbers: dict[str, Any]) -> Solution:
-    system = System(A, b, numbers["exact"], numbers.get("digits"))
-    return Solution(system, [x] if system.flat else x.T.tolist(), None)
-
-
-def _figures(solution: Solution) -> dict[str, Any]:
+def _figures(solution: Any) -> dict[str, Any]:
     return {name: getattr(solution, name) for name in ("x", "rank", "rss", "residual_norm")}
 
 

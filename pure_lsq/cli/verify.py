@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
-from ..arithmetic import Rows
 from ..errors import InputError
-from ..verification.reading import read_claim, read_published
 from .commands import Command, Outcome
 from .inputs import exact_matrix, read_system, source
 from .options import INFERENCE, MODEL, OUTPUT, READING, Option, Options, assignment, refuse
@@ -45,6 +44,8 @@ def run(args: Namespace) -> Outcome:
         raise InputError(f"verify takes {_FORMS}")
     if (kinds and args.ridge) or (args.figure and not args.fit):
         raise InputError("--ridge goes with A B X, and --figure with --fit")
+    if (args.pinv or args.factors) and args.minimum_norm is not None:
+        raise InputError("--any-solution goes with A B X, or with --fit")
     if not args.fit:
         refuse(args, [MODEL, INFERENCE], "goes with --fit")
     result = _verdict(args)
@@ -54,28 +55,22 @@ def run(args: Namespace) -> Outcome:
 
 def _verdict(args: Namespace) -> Any:
     first, *rest = args.files
+    claims, demands = list(map(source, rest)), _DEMANDS.given(args)
     if args.fit:
         from .. import verify_fit
 
-        coef, figures = read_published(source(rest[0]), decimal=args.decimal)
-        options = {**_DEMANDS.given(args), **MODEL.given(args), **READING.given(args)}
-        options.update(INFERENCE.given(args))
-        figures.update(args.figure or ())
-        return verify_fit(args.fit, source(first), coef, figures=figures, **options)
+        for options in (MODEL, INFERENCE, READING):
+            demands.update(options.given(args))
+        figures = dict(args.figure or ())
+        return verify_fit(args.fit, source(first), *claims, figures=figures, **demands)
     from .. import verify, verify_factors, verify_pinv
 
-    if args.pinv or args.factors:
-        A, claims = exact_matrix(first, args), [_claimed(name, args) for name in rest]
-        if args.pinv:
-            return verify_pinv(A, claims[0], min_digits=args.min_digits)
-        return verify_factors(args.factors, A, *claims, min_digits=args.min_digits)
-    return verify(
-        *read_system(first, rest[0], args), _claimed(rest[1], args), **_DEMANDS.given(args)
-    )
-
-
-def _claimed(name: str, args: Namespace) -> Rows:
-    return read_claim(source(name), decimal=args.decimal)
+    if not args.pinv and not args.factors:
+        return verify(
+            *read_system(first, rest[0], args), claims[1], decimal=args.decimal, **demands
+        )
+    check: Any = verify_pinv if args.pinv else partial(verify_factors, args.factors)
+    return check(exact_matrix(first, args), *claims, decimal=args.decimal, **demands)
 
 
 COMMANDS = {

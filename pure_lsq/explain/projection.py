@@ -11,6 +11,7 @@ from ..arithmetic.vectors import pick, transpose
 from ..errors import InputError
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
+from ..report.numbers import show
 from .row_operations import solved
 from .steps import Explanation, Step, grouped, rounding_note, short, showing, symbol
 from .worksheet import LIMIT, Worksheet, check_size, operands, worksheet
@@ -34,7 +35,7 @@ def lstsq(
 
 
 def fit(
-    formula: str,
+    formula: str | None,
     data: Any,
     *,
     exact: bool | None = None,
@@ -60,8 +61,12 @@ def fit(
     with worksheet(*operands(rows, y, exact, digits, limit)) as sheet:
         w = sheet.vector(weights) if weights else None
         steps = [showing(text, A=sheet.A, b=sheet.b), *_normal_equations(sheet, w)]
-    steps.append(Step(f"So the fit is {result.equation}."))
-    return Explanation(f"Least squares for {formula}", steps, result)
+    if is_open and not exact:  # the equation of the exact fit would be too long to read, too
+        values = (f"{name} = {show(value, 7)}" for name, value in result.coef.items())
+        steps.append(Step(f"So the fit has {', '.join(values)}."))
+    else:
+        steps.append(Step(f"So the fit is {result.equation}."))
+    return Explanation(f"Least squares for {result.formula}", steps, result)
 
 
 def _normal_equations(sheet: Worksheet, weights: Vector | None) -> Iterator[Step]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Rows, Vector
 from ..arithmetic.numbers import Exact, types_in
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import dot, identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
-from ..solvers import METHODS, least_squares, subspaces, textbook
+from ..solvers import METHODS, least_squares, square, subspaces, textbook
 from ..solvers.data_matrix import DataMatrix
 from ..solvers.descent.run import Descent, Options, descend
 from ..solvers.noise_columns import admitted
@@ -20,6 +20,9 @@ from ..solvers.singular_values import solve_truncated
 from .entries import as_given, at_least_zero, cutoff_of, listed
 from .matrix import Matrix
 from .system import System
+
+if TYPE_CHECKING:
+    from ..report.plots import Picture
 
 
 class Solution:
@@ -64,6 +67,24 @@ class Solution:
         return f"Solution(x={self.x!r}, rank={self.rank}, rss={self.rss!r})"
 
 
+class DescentSolution(Solution):
+    """`history` holds the loss ‖Ax - b‖² at the start and after each of the `iterations`."""
+
+    def __init__(self, system: System, descent: Descent) -> None:
+        system.flat = True
+        super().__init__(system, [descent.x], None)
+        _, self.iterations, self.history, self.reason = descent
+
+    def plot(self, path: Any = None) -> Picture:
+        """The loss by step, as an SVG picture, saved to `path` if that is given."""
+        from ..report.plots import loss_by_step
+
+        return loss_by_step(self.history).saved(path)
+
+    def __repr__(self) -> str:
+        return f"Descent(x={self.x!r}, iterations={self.iterations}, reason={self.reason!r})"
+
+
 def lstsq(
     A: Any,
     b: Any,
@@ -81,20 +102,25 @@ def lstsq(
 
     By default each entry is the number nearest to the exact solution for the data as given.
     `method` picks a textbook algorithm in working precision instead: "normal", "qr", "svd" or
-    "gd". `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss,
+    "gd"; or "lu", which is `Matrix.solve`.
+    `rtol` ignores small singular values, `ridge` adds ridge·‖x‖² to the loss,
     `equal=(C, d)` keeps Cx = d, `bounds=(low, high)` keeps x within them, and `nonnegative` is a
     low bound of 0. Sparse rows may map each column, from 0, to its entry.
 
     >>> lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 4], exact=True)
     Solution(x=[Fraction(5, 6), Fraction(3, 2)], rank=2, rss=Fraction(1, 6))
     """
-    choose("method", method, METHODS)
+    choose("method", method, (*METHODS, "lu"))
     system = System(A, b, exact, digits)
     is_constrained = nonnegative or equal is not None or bounds is not None
     if method == "auto" and rtol is None and ridge == 0 and not is_constrained:
         return Solution(
             system, *least_squares.solve(admitted(system.A, None, system.rhs), system.rhs)
         )
+    if method == "lu":
+        if system.A.height != system.A.width or rtol is not None or ridge or is_constrained:
+            raise InputError('method="lu" needs a square matrix, and goes with no other option')
+        return Solution(system, square.solve(system.A, system.rhs), system.A.width)
     constraints = (equal, bounds, nonnegative) if is_constrained else None
     return Solution(system, *_with_options(system, method, rtol, ridge, constraints))
 
@@ -154,7 +180,7 @@ def gradient_descent(
     callback: Callable[[Vector], Any] | None = None,
     exact: bool | None = None,
     digits: int | None = None,
-) -> Descent:
+) -> DescentSolution:
     """Minimise ‖Ax - b‖² by going downhill from `start`, at 2mn multiplications a step.
 
     It factors nothing, and judges its own arrival from exact gradients. Where the precision cannot
@@ -191,4 +217,5 @@ def gradient_descent(
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function, not {quote(callback)}")
     options = (start, learning_rate, tolerance, max_iterations, callback)
-    return descend(system.A, system.rhs[0], Options(method == "conjugate", *options))
+    found = descend(system.A, system.rhs[0], Options(method == "conjugate", *options))
+    return DescentSolution(system, found)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError, choose
 from ..regression.prediction.shapes import CURVES
 from ..regression.results.curves import CurveFit, fit_straightened
+from ..tables.sources import two_columns
 from .named import NAMED
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ def fit_curve(
         raise InputError("a curve takes no constraints=; write them into a formula, or use bounds=")
     if data is None:
         data, x, y = {"x": x, "y": y}, "x", "y"
+    elif x is None and y is None:
+        data, x, y = two_columns(data, options)
     elif not isinstance(x, str) or not isinstance(y, str):
         raise InputError("with data, x and y are the names of its columns")
     if not callable(kind) and kind in CURVES and not (refine and kind in NAMED):

@@ -21,10 +21,10 @@ from ..errors import (
 )
 from ..matrix.entries import is_sequence, require_same_index
 from ..solvers import METHODS
-from ..tables.columns import Wanted
+from ..tables.columns import Wanted, quoted_name
 from ..tables.options import ReadOptions, read_options
 from ..tables.replay import Replay
-from ..tables.sources import Part, as_cells, parts
+from ..tables.sources import Part, as_cells, parts, two_columns
 from .estimation import describe
 from .estimation.estimate import Estimate
 from .results.linear import Fit
@@ -118,8 +118,16 @@ def warn(message: str | None, category: type[Warning]) -> None:
         warnings.warn(message, category, stacklevel=level)
 
 
+def with_formula(formula: str | None, data: Any, options: Mapping[str, Any]) -> tuple[str, Any]:
+    """With no formula, the second of two columns is fitted on the first."""
+    if formula is not None:
+        return formula, data
+    data, x, y = two_columns(data, options)
+    return f"{quoted_name(y)} ~ {quoted_name(x)}", data
+
+
 def fit(
-    formula: str,
+    formula: str | None,
     data: Any,
     *,
     weights: Any = None,
@@ -157,6 +165,7 @@ def fit(
     errors = Errors(robust, cluster, lags).checked(absolute=sigma is not None)
     check_hooks(executor, progress)
     refuse_foreign(options)
+    formula, data = with_formula(formula, data, options)
     given = {"weights": weights, "sigma": sigma}
     sequences = {
         f"{k}=": row_weights(v, k, data)

@@ -18,7 +18,7 @@ from ..tables.columns import Batch, Wanted, folded
 from ..tables.options import ReadOptions, read_options
 from ..tables.sources import parts
 from .estimation.design import in_order
-from .fitting import fit, row_weights, warn
+from .fitting import fit, row_weights, warn, with_formula
 from .results.linear import Fit
 from .summing.selection import find_column, rows_at, truths
 
@@ -93,7 +93,7 @@ def _estimate(own: Fit, term: str) -> str:
 
 
 def fit_groups(
-    formula: str, data: Any, by: str, *, where: str | None = None, **options: Any
+    formula: str | None, data: Any, by: str, *, where: str | None = None, **options: Any
 ) -> Groups:
     """Fit the model to each level of the column `by`. The other keywords are those of `fit`.
 
@@ -103,6 +103,7 @@ def fit_groups(
     """
     if not isinstance(by, str):
         raise InputError(f"by must be a column's name, not {quote(by)}")
+    formula, data = with_formula(formula, data, options)
     reading = read_options({key: options.pop(key) for key in ReadOptions._fields if key in options})
     parsed, split = parse_formula(formula), _Split(by, where, options.get("missing") == "error")
     for part in parts(data, reading, Wanted()):

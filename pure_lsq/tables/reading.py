@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Callable
 from itertools import chain
-from typing import Any
+from typing import Any, Literal, overload
 
 from ..arithmetic import EXACT, Rows
 from ..arithmetic.vectors import transpose
@@ -34,36 +34,42 @@ def read_table(source: Any, **options: Any) -> dict[str, list[str]]:
     return table
 
 
+@overload
+def read_matrix(source: Any, *, sparse: Literal[True], **options: Any) -> Any: ...
+@overload
+def read_matrix(source: Any, **options: Any) -> Matrix: ...
 def read_matrix(
-    source: Any, *, exact: bool | None = None, digits: int | None = None, **options: Any
-) -> Matrix:
+    source: Any,
+    *,
+    exact: bool | None = None,
+    digits: int | None = None,
+    sparse: bool = False,
+    **options: Any,
+) -> Any:
     """A matrix from a Matrix Market file, or from a grid of numbers in text or xlsx.
+
+    With `sparse` it is exact rows, as `lstsq` takes them, and a coordinate file stays sparse.
 
     >>> read_matrix(io.StringIO("1 2/3\\n0.5 4\\n"), exact=True)
     Matrix([['1', '2/3'], ['1/2', '4']], exact=True)
     """
-    rows, width = _dense(*read_rows(source, **options))
-    if not rows:
-        return Matrix.zeros(0, width, exact=exact, digits=digits)
-    return Matrix(rows, exact=bool(exact), digits=digits)
+    rows, width = _read_grid(source, _grid, options)
+    if not rows or not width:
+        return Matrix.zeros(len(rows), width, exact=exact, digits=digits)
+    if not sparse:
+        return Matrix(_dense(rows, width), exact=bool(exact), digits=digits)
+    if isinstance(rows[0], dict):
+        rows[0].setdefault(width - 1, 0)  # sparse rows end at the last column that one names
+    return rows
 
 
-def read_rows(source: Any, **options: Any) -> tuple[list[Any], int]:
-    """A matrix's exact rows and its width. Those of a coordinate file map a column to its value.
-
-    >>> read_rows(io.StringIO("%%MatrixMarket matrix coordinate real general\\n2 9 1\\n2 5 7\\n"))
-    ([{}, {4: 7}], 9)
-    """
-    return _read_grid(source, _grid, options)
-
-
-def _dense(rows: list[Any], width: int) -> tuple[Rows, int]:
-    return matrix_market.dense(rows, width) if rows and isinstance(rows[0], dict) else rows, width
+def _dense(rows: list[Any], width: int) -> Rows:
+    return matrix_market.dense(rows, width) if rows and isinstance(rows[0], dict) else rows
 
 
 def read_grid(source: Any, convert: Callable[[Batch], Rows], **options: Any) -> Rows:
     """Dense rows, which `convert` takes from each batch, unless the file is Matrix Market."""
-    return _dense(*_read_grid(source, convert, options))[0]
+    return _dense(*_read_grid(source, convert, options))
 
 
 def _read_grid(source: Any, convert: Callable[[Batch], Rows], options: Any) -> tuple[Rows, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, islice
 from typing import Any, Union
@@ -10,10 +11,10 @@ from ..errors import InputError, ShapeError, quote
 from ..matrix.entries import is_sequence, require_same_index
 from .account import Account
 from .cells import POINT_IF_ALONE, label
-from .columns import Batch, Declared, Wanted, declared_like
+from .columns import Batch, Declared, Wanted, declared_like, quoted_name
 from .delimited import TextBlock, text_blocks
 from .files import is_path, opened
-from .options import ReadOptions
+from .options import ReadOptions, read_options
 
 BATCH_ROWS = 8192
 _BITS = {"float32": 24, "float16": 11}
@@ -58,6 +59,26 @@ def batches(stream: Iterable[Part]) -> Iterator[Batch]:
         batch = part.load()
         account += batch.account
         yield batch
+
+
+def two_columns(data: Any, keywords: Mapping[str, Any]) -> tuple[Any, str, str]:
+    """The data, still whole, and the names of its only two columns, or only two of numbers."""
+    options = read_options({key: keywords[key] for key in ReadOptions._fields if key in keywords})
+    stream = parts(data, options, Wanted())
+    if (first := next(stream, None)) is None:
+        raise InputError("there are no rows to fit")
+    names = [name for name in first.names if name]
+    if len(names) > 2 and len(first.numeric) == 2:
+        names = [name for j, name in enumerate(first.names) if name and j in first.numeric]
+    if len(names) != 2:
+        listed = list(map(quoted_name, names))
+        raise InputError(
+            f'give a formula, such as "{(listed or ["y"])[-1]} ~ .", since there are not just two '
+            f"columns, but {len(names)}: {', '.join(listed[:12])}"
+        )
+    paths = paths_of(data)
+    can_reopen = is_columns(data) or (paths and all(map(os.path.isfile, paths)))
+    return data if can_reopen else chain([first], stream), names[0], names[1]
 
 
 def as_cells(values: Any, name: str) -> Sequence[Any]:

@@ -202,7 +202,7 @@ def test_a_saved_fit_predicts(run, as_json, write, tmp_path):
     expected = f.predict([62, -5, 1, 2], interval="prediction")
     assert [(p["fit"], p["low"]) for p in found["predictions"]] == [p[:2] for p in expected]
     (row,) = csv.DictReader(run("predict", saved, -5, "--format", "csv").splitlines())
-    assert (row["at"], float(row["fit"])) == ("-5", f.predict(-5))
+    assert (row["at"], float(row["fit"])) == ("T=-5", f.predict(-5))
     assert "data.csv" in run("predict", write("T\n1\n"), 62, status=2)
 
 
@@ -321,3 +321,21 @@ def test_a_progress_bar_appears_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     main(["fit", THERMOCOUPLE])
     assert "rows" in capsys.readouterr().err
+
+
+def test_a_new_reading_may_be_weighted_by_an_expression(run, as_json, write):
+    """The mean of 1 and 3 has s² = 2. A new reading of weight 1/4 adds 8 to its variance of 1."""
+    command = ["fit", write("x,y\n1,1\n1,3\n"), "y ~ 0 + x", "--interval", "prediction"]
+    found = as_json(*command, "--predict", 1, "--new-weights", "1/(x + 1)^2")
+    assert found["predictions"][0]["stderr"] == 3
+    assert "--new-weights may" in run(*command, "--predict", 1, "--new-weights", "z", status=2)
+
+
+def test_two_columns_need_no_formula(run, as_json, write):
+    data = write("g,my x,y\na,1,2\na,2,4\na,3,8\nb,1,3\nb,2,9\nb,3,27\n")
+    assert as_json("fit", data, "--by", "g")["groups"]["b"]["coef"]["my x"] == 12
+    for formula in ([], ["y ~ `my x`"]):
+        found = as_json("fit", data, *formula, "--curve", "exp", "--where", "g == 'b'")
+        assert found["params"] == pytest.approx({"a": 1, "b": 1.0986122886681098})
+    assert "just the two" in run("fit", data, "log(y) ~ g", "--curve", "exp", status=2)
+    assert "needs a formula" in run("fit", data, "--nonlinear", status=2)

@@ -73,7 +73,7 @@ def test_ridge(method, options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"method": "lu"}, {"ridge": -1}, {"digits": 0}, {"digits": 5, "exact": True}, {"rtol": "x"}],
+    [{"method": "xy"}, {"ridge": -1}, {"digits": 0}, {"digits": 5, "exact": True}, {"rtol": "x"}],
 )
 def test_bad_options(options):
     with pytest.raises(InputError):
@@ -126,3 +126,10 @@ def test_many_centred_columns_lose_one_rank(spread):
     found, want = lstsq(list(map(floats, A)), b), oracle.lstsq(A, b)
     assert found.rank == Matrix(A, exact=False).rank() == 5
     assert oracle.distance([found.x], [want]) < 1e-12 * oracle.largest([want])
+
+
+def test_the_method_lu_is_for_square_systems():
+    for A in ([[2, 1], [1, 3]], [{0: 2, 1: 1}, {0: 1, 1: 3}]):
+        assert lstsq(A, [3, 5], "lu").x == [0.8, 1.4]
+    with pytest.raises(InputError, match="square"):
+        lstsq([[1], [1]], [1, 2], "lu")

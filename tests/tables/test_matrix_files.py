@@ -8,7 +8,6 @@ import pytest
 
 from pure_lsq import InputError, LimitError, lstsq, read_matrix
 from pure_lsq.cli import main
-from pure_lsq.tables.reading import read_rows
 
 
 def test_matrix_market_formats(shared):
@@ -82,8 +81,8 @@ def test_looser_spellings_of_matrix_market(tmp_path):
 
 def test_a_coordinate_file_stays_sparse_as_rows():
     text = "%%MatrixMarket matrix coordinate real symmetric\n9000 9000 2\n3 1 0.5\n2 2 4\n"
-    rows, width = read_rows(io.StringIO(text))
-    assert (len(rows), width, rows[:4]) == (9000, 9000, [{2: F(1, 2)}, {1: 4}, {0: F(1, 2)}, {}])
+    rows = read_matrix(io.StringIO(text), sparse=True)
+    assert (len(rows), rows[:4]) == (9000, [{2: F(1, 2), 8999: 0}, {1: 4}, {0: F(1, 2)}, {}])
     with pytest.raises(LimitError):
         read_matrix(io.StringIO(text))
 

@@ -13,13 +13,14 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...arithmetic import Arithmetic, Number
-from ...arithmetic.numbers import convert_each, rational
+from ...arithmetic.numbers import convert_each, looks_like_number, rational
 from ...arithmetic.vectors import scatter
 from ...errors import InputError, ShapeError, choose, quote
 from ...formula.expressions import Constant, inputs
+from ...formula.terms import parse_expression
 from ...matrix.entries import is_sequence
 from ...report.document import Block, Report, render
-from ...tables.options import ReadOptions
+from ...tables.options import ReadOptions, read_options
 from ..estimation.points import new_data
 from ..inference.uncertainty import Interval, Uncertainty
 from ..summing.model import Model
@@ -29,6 +30,7 @@ from .link import ETA, Link
 
 if TYPE_CHECKING:
     from ...report.plots import Picture
+    from .answers import Answers
     from .calibration import Curve
 
 Located = tuple[list[tuple[Fraction, Fraction]], Observations]
@@ -129,19 +131,22 @@ class Predictor(Report):
     def _new_readings(self, question: Question, batches: list[Observations]) -> Iterator[Any]:
         """For each row, the variance that a new reading adds.
 
-        The fit's own expression for a weight or σ serves, if it needs only the predictors.
+        An expression for a weight or σ is worked out. The fit's own is the default, if it needs
+        only the predictors.
         """
         if question.interval != "prediction":
             return repeat(0)
-        rule, is_open = self._model.weights, question.weights is None and question.sigma is None
-        if rule and is_open and set(inputs(rule.node)) <= set(self._model.predictors):
-            found = (in_place(seen.evaluate(rule.node).fractions(), seen, 1) for seen in batches)
-            values = list(chain.from_iterable(found))
-            question = (
-                question._replace(sigma=values)
-                if self._model.absolute
-                else question._replace(weights=values)
-            )
+        model, given = self._model, {"weights": question.weights, "sigma": question.sigma}
+        rules = {k: parse_expression(v) for k, v in given.items() if _is_expression(v)}
+        if model.weights and question.weights is None and question.sigma is None:
+            rules = {"sigma" if model.absolute else "weights": model.weights}
+        for name, rule in rules.items():
+            if set(inputs(rule.node)) <= set(model.predictors):
+                found = (in_place(s.evaluate(rule.node).fractions(), s, 1) for s in batches)
+                given[name] = list(chain.from_iterable(found))
+            elif given[name]:
+                raise InputError(f"{name}= may use only the predictors, not {quote(rule.text)}")
+        question = question._replace(**given)
         return iter(self._reading_variances(question, sum(len(s.batch.rows) for s in batches)))
 
     def _variance(
@@ -201,6 +206,40 @@ class Predictor(Report):
         value = (self._arithmetic if is_exact else self._arithmetic.irrational).nearest(x)
         ends = line._interval(x, variance, level)
         return Calibration(value, line._root(variance), *ends, not curve.low <= x <= curve.high)
+
+    def predict_table(
+        self,
+        *tables: Any,
+        interval: str = "confidence",
+        level: Any = 0.95,
+        weights: Any = None,
+        sigma: Any = None,
+        **options: Any,
+    ) -> Answers:
+        """A report of `predict` at each row of the tables. Other keywords go to the reader."""
+        from .answers import NewData, predictions
+
+        data = NewData(tables, read_options(options), {"weights": weights, "sigma": sigma})
+        return predictions(self, data, interval, level)
+
+    def invert_table(
+        self,
+        *tables: Any,
+        by: str | None = None,
+        replicates: bool = False,
+        level: Any = 0.95,
+        weights: Any = None,
+        sigma: Any = None,
+        **options: Any,
+    ) -> Answers:
+        """A report of `invert` for each reading in the tables, or for each sample.
+
+        The column `by` names each reading's sample. With `replicates`, all are of one sample.
+        """
+        from .answers import NewData, calibrations
+
+        data = NewData(tables, read_options(options), {"weights": weights, "sigma": sigma})
+        return calibrations(self, data, by, replicates, level)
 
     def back_transform(self, value: Any) -> Number:
         """The y at which the response has this value, or None if there is no single one."""
@@ -276,6 +315,10 @@ class Predictor(Report):
         """The data, the fit and the residuals as an SVG picture, saved to `path` if given."""
         self._line._margin(Fraction(1), level)  # a bad level is an error, not a gap in the curve
         return self._picture(level).labelled(title, xlabel, ylabel).saved(path, self._inputs)
+
+
+def _is_expression(given: Any) -> bool:
+    return isinstance(given, str) and not looks_like_number(given.strip())
 
 
 def in_place(values: Iterable[Any], seen: Observations, gap: Any = None) -> list[Any]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from decimal import getcontext, localcontext
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...arithmetic import Arithmetic, Number, Vector
 from ...arithmetic.multiprecision import FewDigits
@@ -24,9 +24,6 @@ from ...rounded.descent import conjugate_steps, steepest_steps
 from ..data_matrix import DataMatrix
 from .convergence import Watcher, converge
 from .loss import Loss, sizes
-
-if TYPE_CHECKING:
-    from ...report.plots import Picture
 
 MAX_FRACTION_BITS = 60_000  # exact steepest descent triples the length of its numbers each step
 _FLAT = "the gradient is exactly zero"
@@ -41,12 +38,6 @@ class Descent(NamedTuple):
     iterations: int
     history: Vector
     reason: str
-
-    def plot(self, path: Any = None) -> Picture:
-        """The loss by step, as an SVG picture, saved to `path` if that is given."""
-        from ...report.plots import loss_by_step
-
-        return loss_by_step(self.history).saved(path)
 
 
 class Options(NamedTuple):

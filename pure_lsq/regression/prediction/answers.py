@@ -1,0 +1,169 @@
+"""Predictions and calibrations for whole tables of new data, as reports with a row for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+from ...arithmetic import EXACT
+from ...errors import InputError, choose, quote
+from ...matrix.entries import is_sequence
+from ...report.document import Block, Heading, Paragraph, Report, Table
+from ...report.estimates import Figure, estimate_table, to_uncertainty
+from ...tables.cells import is_number, number
+from ...tables.columns import Batch, Column, Wanted
+from ...tables.options import ReadOptions
+from ...tables.sources import batches, parts
+from ..summing.selection import find_column
+
+Row = dict[str, Any]
+
+
+class Answers(Report):
+    """`rows` has a dict for each answer. Its figures are None if the question missed a value."""
+
+    def __init__(self, name: str, rows: list[Row], layout: Callable[[list[Row]], list[Block]]):
+        self._name, self.rows, self._layout = name, rows, layout
+
+    def blocks(self) -> list[Block]:
+        return self._layout(self.rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {self._name: self.rows}
+
+
+class NewData(NamedTuple):
+    """Tables, and the `weights` and `sigma` of a reading in them."""
+
+    tables: Sequence[Any]
+    options: ReadOptions
+    precision: Mapping[str, Any]
+
+    def read(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
+        """Each batch with its precision. The name of a column stands for its values."""
+        for table in self.tables:
+            for batch in batches(parts(table, self.options, Wanted())):
+                yield batch, {key: self._worked_out(v, batch) for key, v in self.precision.items()}
+
+    def _worked_out(self, given: Any, batch: Batch) -> Any:
+        if is_sequence(given):
+            raise InputError("weights= or sigma= must be a number, a column or an expression")
+        if not isinstance(given, str):
+            return given
+        if is_number(given):
+            return number(given, self.options.decimal or ".")
+        return _values(batch.column(given)) if given in batch.names else given
+
+
+def predictions(fit: Any, data: NewData, interval: str, level: Any) -> Answers:
+    choose("interval", interval, ("confidence", "prediction"))
+    rows = []
+    for batch, precision in data.read():
+        columns = [find_column(batch, name, []) for name in fit.predictors]
+        labels = [[f"{column.name}={text}" for text in _texts(column)] for column in columns]
+        names = map(",".join, zip(*labels)) if labels else [""] * len(batch.rows)
+        found = fit.predict([batch], interval=interval, level=level, **precision)
+        for name, answer in zip(names, found):
+            value, low, high, stderr = answer or (None,) * 4
+            rows.append({"at": name, "fit": value, "low": low, "high": high, "stderr": stderr})
+    if fit.measured and fit.response != fit.measured:
+        rows = [row | _in_own_units(fit, row) for row in rows]
+    return Answers("predictions", rows, partial(_prediction_blocks, fit, interval, level))
+
+
+def _in_own_units(fit: Any, row: Row) -> Row:
+    """y and its interval, from those of the transformed response."""
+    y, *ends = (fit.back_transform(row[key]) for key in ("fit", "low", "high"))
+    is_whole = None not in (y, *ends) and min(ends) <= y <= max(ends)  # with no pole inside
+    low, high = sorted(ends) if is_whole else (None, None)
+    return {"y": y, "y_low": low, "y_high": high}
+
+
+def _prediction_blocks(fit: Any, interval: str, level: Any, rows: list[Row]) -> list[Block]:
+    figures = [Figure(r["at"], r["fit"], r["stderr"], r["low"], r["high"]) for r in rows]
+    name = "fit" if fit.response == fit.measured else fit.response
+    header, cells = estimate_table(figures, level, ("at", name))
+    if rows and "y" in rows[0]:
+        header = [*header, fit.measured, "low", "high"]
+        cells = [[*own, *_own_cells(row)] for own, row in zip(cells, rows)]
+    return [Heading(f"Predictions, with {interval} intervals"), Table(header, cells)]
+
+
+def _own_cells(row: Row) -> list[str]:
+    y, low, high = row["y"], row["y_low"], row["y_high"]
+    error = None if low is None else min(y - low, high - y) / 2  # about one standard error
+    return [to_uncertainty(value, error) for value in (y, low, high)]
+
+
+class _Reading(NamedTuple):
+    text: str
+    value: Any  # None if it is missing
+    sample: str  # readings of one sample are replicates
+    precision: dict[str, Any]
+
+
+def calibrations(fit: Any, data: NewData, by: str | None, replicates: bool, level: Any) -> Answers:
+    if fit.measured is None:
+        raise InputError("invert needs a response that is a function of one column")
+    readings = chain.from_iterable(_readings(*batch, fit.measured, by) for batch in data.read())
+    samples: dict[str | int, list[_Reading]] = {}
+    for i, reading in enumerate(readings):
+        samples.setdefault(reading.sample if by or replicates else i, []).append(reading)
+    rows = []
+    for sample in samples.values():
+        name, texts = sample[0].sample, " ".join(reading.text for reading in sample)
+        try:
+            row = {"reading": texts, **_inverted(fit, sample, level)}
+        except InputError as error:
+            raise InputError(f"{quote(name or texts)}: {error}") from None
+        rows.append({"sample": name, **row} if by else row)
+    return Answers("calibrations", rows, partial(_calibration_blocks, by or "reading", level))
+
+
+def _readings(
+    batch: Batch, precision: dict[str, Any], measured: str, by: str | None
+) -> Iterator[_Reading]:
+    column = find_column(batch, measured, [])
+    samples = _samples(find_column(batch, by, [])) if by else [""] * len(batch.rows)
+    for i, (text, value, sample) in enumerate(zip(_texts(column), _values(column), samples)):
+        own = {key: v[i] if isinstance(v, list) else v for key, v in precision.items()}
+        yield _Reading(text, value, sample, own)
+
+
+def _inverted(fit: Any, sample: Sequence[_Reading], level: Any) -> Row:
+    present = [reading for reading in sample if reading.value is not None]
+    if not present:
+        return dict.fromkeys(["x", "stderr", "low", "high", "extrapolated"])
+    if any(reading.precision != present[0].precision for reading in present):
+        raise InputError("replicates must have the same weight and σ")
+    values = [reading.value for reading in present]
+    return dict(fit.invert(y=values, level=level, **present[0].precision)._asdict())
+
+
+def _calibration_blocks(head: str, level: Any, rows: list[Row]) -> list[Block]:
+    figures = [
+        Figure(r.get("sample") or r["reading"], r["x"], r["stderr"], r["low"], r["high"])
+        for r in rows
+    ]
+    outside = [figure.name for figure, row in zip(figures, rows) if row["extrapolated"]]
+    remarks = [Paragraph(f"The x for {name} lies outside the data.") for name in outside]
+    return [Heading("Calibration"), estimate_table(figures, level, (head, "x")), *remarks]
+
+
+def _texts(column: Column) -> list[str]:
+    return [str(cell).strip() for cell in column.cells]
+
+
+def _values(column: Column) -> list[Any]:
+    values, gaps = column.numbers(EXACT)
+    missing = set(gaps)
+    return [None if i in missing else value for i, value in enumerate(values.fractions())]
+
+
+def _samples(column: Column) -> list[str]:
+    labels, gaps = column.labels()
+    if gaps:
+        raise InputError(f"{column.place(gaps[0])}: the sample has no name")
+    return labels
