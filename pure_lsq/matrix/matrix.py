@@ -178,7 +178,7 @@ class Matrix:
 
     def pivot_columns(self) -> list[int]:
         """The leftmost independent columns: those in which `rref` has its leading ones."""
-        return subspaces.dependencies(self.data_matrix)[0]
+        return subspaces.echelon(self.data_matrix)[0]
 
     def column_space(self) -> Matrix:
         """The pivot columns, which are a basis for every Ax.

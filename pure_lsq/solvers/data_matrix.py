@@ -84,8 +84,12 @@ class DataMatrix:
         return self.height < sum(map(any, self.columns.entries))
 
     @cached_property
+    def noise(self) -> EntryNoise:
+        return EntryNoise(self.columns, self.arithmetic)
+
+    @cached_property
     def equations(self) -> NormalEquations:
-        noise = EntryNoise(self.columns, self.arithmetic) if self.is_noisy else None
+        noise = self.noise if self.is_noisy else None
         return NormalEquations(self.columns.gram(), self.arithmetic, noise)
 
     @cached_property

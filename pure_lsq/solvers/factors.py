@@ -21,7 +21,7 @@ from ..rounded.svd import SVD, orthonormal, svd
 from .data_matrix import DataMatrix
 from .normal.gram_schmidt import gram_schmidt
 from .singular_values import has_singular_values
-from .subspaces import dependencies, rank
+from .subspaces import echelon, rank
 
 _ASYMMETRY = 10**6  # last places, as a computed inverse may have
 
@@ -37,17 +37,17 @@ def lu(A: DataMatrix, pivoting: bool = True) -> LU:
 
 def _exact_lu(A: DataMatrix, pivoting: bool) -> LU:
     """Fractions run on integers, and swap rows only at a zero pivot."""
-    echelon = bareiss.eliminate([row.ints for row in A.scaled_rows])
-    swapped = [k for k, i in enumerate(echelon.order) if i != k]
+    found = bareiss.eliminate([row.ints for row in A.scaled_rows])
+    swapped = [k for k, i in enumerate(found.order) if i != k]
     if swapped and not pivoting:
         raise zero_pivot(swapped[0])
-    minors, scales = echelon.minors, [A.scaled_rows[i].denominator for i in echelon.order]
-    U = [[Fraction(x, minors[k] * scales[k]) for x in row] for k, row in enumerate(echelon.U)]
+    minors, scales = found.minors, [A.scaled_rows[i].denominator for i in found.order]
+    U = [[Fraction(x, minors[k] * scales[k]) for x in row] for k, row in enumerate(found.U)]
     L = [
         [Fraction(f * scales[k], minors[k + 1] * scale) for k, f in enumerate(row)]
-        for row, scale in zip(echelon.cleared, scales)
+        for row, scale in zip(found.cleared, scales)
     ]
-    return LU(echelon.order, L, U, EXACT)
+    return LU(found.order, L, U, EXACT)
 
 
 def qr(A: DataMatrix, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
@@ -165,7 +165,7 @@ def orthogonal_columns(A: DataMatrix) -> tuple[Rows, Rows]:
     So each q is Aw, formed exactly, with the weights w that `gram_schmidt` finds from AᵀA.
     """
     arithmetic, G = A.arithmetic, A.equations.G
-    pivots, _ = dependencies(A)
+    pivots, _ = echelon(A)
     Q = [[arithmetic.zero] * A.height for _ in range(A.width)]
     R = identity(A.width, arithmetic.one)
     for j, (w, length) in zip(pivots, gram_schmidt(G.restricted(pivots), arithmetic)):

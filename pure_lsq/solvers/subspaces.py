@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from ..arithmetic import FLOAT, Rows, Vector
 from ..arithmetic.precision import in_range
-from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import identity, scatter, transpose
+from ..arithmetic.scaled import IntRows, Scaled
+from ..arithmetic.vectors import identity, others, pick, scatter, transpose
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits
 from .data_matrix import DataMatrix
 from .least_squares import VERY_WIDE
+from .normal.equations import NormalEquations
+from .normal.rank import Relations, factor_basis, relation
 
 
 def rank(A: DataMatrix) -> int:
@@ -36,37 +38,58 @@ def _is_full_at_a_glance(A: DataMatrix) -> bool:
     return good_bits(min(A.entry_bits, FLOAT.bits), lost, A.width) >= ENOUGH
 
 
-def dependencies(A: DataMatrix) -> tuple[list[int], dict[int, Scaled]]:
-    """The leftmost independent columns, and each other column's weights on them.
+def echelon(A: DataMatrix) -> tuple[list[int], Relations]:
+    """The leftmost independent columns, and each other column's relation to those before it."""
+    if _is_exact(A):
+        return _exact_echelon([row.ints for row in A.scaled_rows], A.width)
+    G, basis, relations = A.equations.G, A.equations.basis, A.equations.relations
+    if any(max(v) > k for k, v in relations.items()):  # the best basis is not the leftmost
+        _, relations = factor_basis(G, A.arithmetic.bits, A.noise, leftmost=True)
+    if A.width - len(relations) == (count := rank(A)):
+        return others(relations, A.width), relations
+    # At the very edge of the noise, the order of asking can change the count. Then `rank` decides:
+    # that many vectors span the row space, and they are reduced exactly.
+    if count == len(basis):
+        return _exact_echelon(pick(G.dense(), basis), A.width)
+    return _exact_echelon([A.scaled_rows[i].ints for i in A.T.equations.basis], A.width)
 
-    In rounded numbers A = BF to within noise, where F has an identity under the basis and the
-    relations elsewhere. So F has the dependencies that A should have, and has them exactly.
-    """
-    if A.arithmetic.exact and A.height and A.width:
-        return dispatch.dependencies([row.ints for row in A.scaled_rows])
-    basis, relations = A.equations.basis, A.equations.relations
-    if not basis:
-        return [], dict.fromkeys(relations, Scaled([], 1))
-    # Each column of F is cleared of its own denominator, which the weights then get back.
-    scales = [relations[k][k] if k in relations else 1 for k in range(A.width)]
-    F = [
-        [-relations[k].get(j, 0) if k in relations else int(k == j) for k in range(A.width)]
-        for j in basis
-    ]
-    pivots, weights = dispatch.dependencies(F)
+
+def _is_exact(A: DataMatrix) -> bool:
+    """Whole numbers are, in any arithmetic."""
+    return not A.is_noisy or not any(A.noise.known)
+
+
+def _exact_echelon(rows: IntRows, width: int) -> tuple[list[int], Relations]:
+    pivots, weights = dispatch.dependencies(rows or [[0] * width])
+    return pivots, {k: relation(k, pivots, w) for k, w in weights.items()}
+
+
+def _weights(A: DataMatrix) -> tuple[list[int], dict[int, Vector]]:
+    """The pivot columns, and the weights with which they give each of the others."""
+    pivots, relations = echelon(A)
+    if not _is_exact(A):
+        relations = _refined(A, relations)
     return pivots, {
-        k: Scaled([w * scales[j] for w, j in zip(ints, pivots)], d * scales[k])
-        for k, (ints, d) in weights.items()
+        k: [A.arithmetic.ratio(-v.get(j, 0), v[k]) for j in pivots] for k, v in relations.items()
     }
 
 
-def _rounded_dependencies(A: DataMatrix) -> tuple[list[int], dict[int, Vector]]:
-    pivots, relations = dependencies(A)
-    return pivots, {j: A.arithmetic.vector(weights) for j, weights in relations.items()}
+def _refined(A: DataMatrix, relations: Relations) -> Relations:
+    """A relation is accurate only beside its largest weight. Refinement rounds each correctly."""
+    G, refined = A.equations.G, dict(relations)
+    fitted_to: dict[tuple[int, ...], list[int]] = {}
+    for k, v in relations.items():
+        fitted_to.setdefault(tuple(sorted(v.keys() - {k})), []).append(k)
+    for used, columns in fitted_to.items():
+        sides = [Scaled(pick(G.column(k).ints, used), G.denominator) for k in columns]
+        for k, x in zip(columns, NormalEquations(G.restricted(used), A.arithmetic).solve(sides)):
+            if A.noise.explains(v := relation(k, used, x)):  # else it took weighted rows to find
+                refined[k] = v
+    return refined
 
 
 def rref(A: DataMatrix) -> Rows:
-    pivots, columns = _rounded_dependencies(A)
+    pivots, columns = _weights(A)
     columns.update(zip(pivots, identity(len(pivots), A.arithmetic.one)))
     zero_rows = [[A.arithmetic.zero] * A.width for _ in range(A.height - len(pivots))]
     return transpose(columns[j] for j in range(A.width)) + zero_rows
@@ -74,7 +97,7 @@ def rref(A: DataMatrix) -> Rows:
 
 def null_space(A: DataMatrix) -> Rows:
     """One vector for each column without a pivot: that column, less its combination of the rest."""
-    pivots, relations = _rounded_dependencies(A)
+    pivots, relations = _weights(A)
     zero, one = A.arithmetic.zero, A.arithmetic.one
     return [
         scatter([one, *(zero - w for w in weights)], [j, *pivots], A.width, zero)

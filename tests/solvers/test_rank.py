@@ -91,3 +91,37 @@ def test_rank_sees_through_rounding(seed, m, n):
     want = A.pinv(rtol=1e-11) @ b
     for method in ("auto", "qr", "svd", "gd"):
         assert distance([lstsq(A, b, method).x], [want]) <= 1e-8 * largest([want])
+
+
+@pytest.mark.parametrize("noise", [3e-16, 1e-15, 3e-15])
+def test_at_the_edge_of_the_noise_a_wide_matrix_has_as_many_pivots_as_its_rank(noise):
+    for seed in range(40):
+        rng = random.Random(seed)
+        m, n = rng.randint(2, 4), rng.randint(5, 18)
+        rows = oracle.planted(rng, m, n, rng.randint(1, m - 1))
+        A = Matrix([[x / 7 * (1 + noise * rng.gauss(0, 1)) for x in row] for row in rows])
+        N = A.null_space()
+        assert A.rank() == len(A.pivot_columns()) == sum(map(any, A.rref())) == n - N.shape[1]
+        assert (A @ N).norm() <= 1e-13 * A.norm() * N.norm()
+
+
+@pytest.mark.parametrize("multiple", [2, 3, 1 / 7])
+def test_a_multiple_of_a_barely_independent_column_is_no_pivot(multiple):
+    a, near = [0.3, -1.7, 0.9], [0.3 + 2e-9, -1.7 + 1e-9, 0.9 - 3e-9]
+    A = Matrix.from_columns([a, near, [multiple * x for x in near], [0.2, 0.6, 1.1], [1.3, 0.1, 0]])
+    assert A.pivot_columns() == [0, 1, 3]
+    assert A.rref()[:, 2] == [0, pytest.approx(multiple, rel=1e-15), 0]
+
+
+@pytest.mark.parametrize(
+    "rows, exponents",
+    [
+        ([[25, 71, -34], [-15, 47, -82], [0, -63, 72]], [-386, -968, 71]),
+        ([[24, 61, 30, -67], [0, 71, 18, -65]], [142, 777]),
+        ([[-12, 24, 8, 0, 56, -56], [0, 15, -10, 15, 35, -40]], [-204, -438]),
+        ([[-7, 34, -19, -5, 32], [-51, 42, -15, -9, 0]], [-221, 575]),
+    ],
+)
+def test_rref_is_correctly_rounded_whatever_the_units_of_the_rows(rows, exponents):
+    A = Matrix([[x * 2.0**e for x in row] for row, e in zip(rows, exponents)])
+    assert A.rref() == Matrix(oracle.rref(rows)[0], exact=False)

@@ -21,7 +21,7 @@ from ..refinement import Solver, Test, rounds_alike, solutions
 from .factor import ExactBasis, GramFactor
 from .inverse import ExactInverse, FixedPointInverse, Inverse
 from .minimum_norm import Given, Image, MinimumNorm, smaller_subspace
-from .rank import Relations, factor_basis
+from .rank import Relations, factor_basis, relation
 
 
 class NormalEquations:
@@ -81,10 +81,7 @@ class NormalEquations:
         """In rounded numbers they come with the basis. In exact ones they cost a solve each."""
         dependent = others(self.basis, len(self.G.rows))
         fits = self.basic_solutions(list(map(self.G.column, dependent)))
-        return {
-            k: {k: d, **{j: -weight for j, weight in enumerate(x) if weight}}
-            for k, (x, d) in zip(dependent, map(Scaled.reduced, fits))
-        }
+        return {k: relation(k, range(len(x.ints)), x.reduced()) for k, x in zip(dependent, fits)}
 
     @cached_property
     def inverse(self) -> Inverse:

@@ -12,7 +12,6 @@ from ...arithmetic.vectors import identity, scatter
 from ...exact import bareiss, dispatch
 from ...rounded.fixed_point import back_substitute
 from ..gram import Gram
-from .factor import Order
 from .rank import factor_basis
 
 
@@ -22,7 +21,7 @@ def gram_schmidt(G: Gram, arithmetic: Arithmetic) -> list[tuple[list[int], int]]
     if arithmetic.exact or n <= dispatch.SMALL:
         echelon = bareiss.eliminate([g + e for g, e in zip(G.dense(), identity(n))])
         return [(row[n : n + k + 1], row[k] * row[n + k]) for k, row in enumerate(echelon.U)]
-    factor, _ = factor_basis(G, arithmetic.bits, clear=Order([], 0))
+    factor, _ = factor_basis(G, arithmetic.bits, leftmost=True)
     P, top, found = factor.P, max(factor.sizes), []
     for k in range(n):
         row = back_substitute(factor.L, scatter([1 << P], [k], n), range(k + 1), P)

@@ -8,10 +8,11 @@ If Av is more than that, the column joins the basis. If the precision cannot tel
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from math import isqrt
 
+from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import dot, others, pick
 from ...errors import SingularError
 from ..gram import Combination, Gram
@@ -19,34 +20,54 @@ from ..noise import SLACK_BITS, Noise
 from .factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
 
 Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
+Priority = Callable[[Candidate], tuple[int, ...]]  # the highest goes first
 
 # A weight is suspected of fitting only noise if its share is below the misfit times 2 to this.
 _SUSPECT_BITS = (36, 24, 12)
 _HEADROOM = 14  # bits, with which one step of refinement is usually enough
 
 
+def relation(k: int, columns: Iterable[int], weights: Scaled) -> Combination:
+    """The relation which says that these columns, with these weights, give column k."""
+    return {k: weights.denominator, **{j: -w for j, w in zip(columns, weights.ints) if w}}
+
+
 def factor_basis(
-    G: Gram, bits: int, noise: Noise | None = None, clear: Order | None = None
+    G: Gram, bits: int, noise: Noise | None = None, leftmost: bool = False
 ) -> tuple[GramFactor, Relations]:
-    """The factors of a largest set of independent columns, and the relations of the others."""
-    clear = clear or clearly_independent(G, noise.known if noise else [None] * len(G.rows))
+    """The factors of a largest set of independent columns, and the relations of the others.
+
+    With `leftmost`, each column is judged in its own turn, against those before it.
+    """
+    known = noise.known if noise else [None] * len(G.rows)
+    clear = Order([], 0) if leftmost else clearly_independent(G, known)
     # L must carry the bits wanted, and those that K and δ take from it (see `gram_factor`).
     P = bits + SPARE_BITS + SIGMA_BITS + _HEADROOM + (12 * len(G.rows)).bit_length()
     relations: Relations = {}
     if len(clear.columns) == len(G.rows):  # the usual case
         return GramFactor(G, clear, P), relations
-    while not (factor := _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise)):
+    # Columns that barely differ would, in the basis, magnify the noise of the rest.
+    turn = _by_distance if noise and not leftmost else _by_position
+    while not (factor := _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise, turn)):
         P *= 2
     return factor, dict(sorted(relations.items()))
 
 
+def _by_position(candidate: Candidate) -> tuple[int, ...]:
+    return (-candidate.column,)
+
+
+def _by_distance(candidate: Candidate) -> tuple[int, ...]:
+    return candidate.pivot, -candidate.column
+
+
 def _decide_the_rest(
-    factor: GramFactor, relations: Relations, bits: int, noise: Noise | None
+    factor: GramFactor, relations: Relations, bits: int, noise: Noise | None, turn: Priority
 ) -> GramFactor | None:
     """Add each other column to the factor or to the relations. None if that needs more bits."""
     rest = others([*factor.order.columns, *relations], len(factor.G.rows))
     relations.update({k: {k: 1} for k in rest if not factor.G.rows[k].get(k)})
-    waiting = _in_turn([factor.candidate(k) for k in rest if k not in relations], noise)
+    waiting = sorted((factor.candidate(k) for k in rest if k not in relations), key=turn)
     while waiting:
         candidate = waiting.pop()
         fit = _Fit(factor, candidate, bits)
@@ -60,16 +81,8 @@ def _decide_the_rest(
         factor = factor.with_column(candidate, fit.weights)
         if factor.good_bits < bits + SPARE_BITS:
             return None
-        waiting = _in_turn([factor.updated(other, candidate) for other in waiting], noise)
+        waiting = sorted((factor.updated(other, candidate) for other in waiting), key=turn)
     return factor
-
-
-def _in_turn(candidates: list[Candidate], noise: Noise | None) -> list[Candidate]:
-    """Sorted so that the last goes first: the leftmost, or with noise the farthest from the basis.
-
-    Columns that barely differ would, in the basis, magnify the noise of the rest.
-    """
-    return sorted(candidates, key=lambda c: (c.pivot if noise else 0, -c.column))
 
 
 class _Fit:
