@@ -191,12 +191,12 @@ class NonlinearFit(Uncertainty, Predictor):
         return f"{self.minimized} ~ {name if name.isidentifier() else 'f'}({arguments})"
 
     def _picture(self, level: Any) -> Picture:
-        from ..report.fit_plots import Captions, Row, against_fitted, with_curves
+        from ..report.fit_plots import Captions, Row, against_fitted, in_floats, with_curves
 
-        data, vector, axis = self.table.data, self._arithmetic.vector, self._model.axis
-        weights = vector(data.weights) if data.weights else repeat(1)
-        across = vector(data.x[0]) if axis else self.fitted
-        rows = map(Row, across, vector(data.y), self.residuals, weights)
+        data, axis = self.table.data, self._model.axis
+        weights = in_floats(data.weights) if data.weights else repeat(1)
+        across = in_floats(data.x[0]) if axis else repeat(None)
+        rows = map(Row, across, in_floats(data.y), self.residuals, weights)
         weighting = self.record.weighting and self.record.weighting.removesuffix("_x")
         captions = Captions(self._title, "fitted", self.minimized, level, weighting)
         if not axis:

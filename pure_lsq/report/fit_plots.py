@@ -8,6 +8,7 @@ from math import inf
 from random import Random
 from typing import Any, NamedTuple, Optional
 
+from ..arithmetic.scaled import Scaled
 from ..errors import InputError
 from .estimates import percent
 from .plots import BLUE, GREY, MOST_POINTS, RED, Chart, Picture, Series, finite
@@ -39,6 +40,12 @@ class Captions(NamedTuple):
     weighting: str | None = None  # "weights" or "sigma"
     times: bool = False  # whether x is in seconds since 1970
     groups: str = ""  # what they are levels of
+
+
+def in_floats(values: Scaled) -> list[float | None]:
+    """Rows are plotted from their exact values, as a fit's own few digits could merge them."""
+    limit = values.denominator * 10**308
+    return [n / values.denominator if abs(n) < limit else None for n in values.ints]
 
 
 def with_curves(
@@ -85,10 +92,15 @@ def by_group(rows: Iterable[Row], means: Mapping[str, Band], captions: Captions)
 
 
 def against_fitted(rows: Iterable[Row], captions: Captions) -> Picture:
-    """For several predictors. Each row's x is its fitted value."""
-    shown, name = _thinned(rows)
+    """For several predictors. Each row's x becomes its fitted value."""
+    shown, name = _thinned(map(_at_fitted, rows))
     diagonal = [(x, x) for x in (min(shown).x, max(shown).x)]
     return _picture(shown, name, {}, [Series("observed = fitted", diagonal, "line", RED)], captions)
+
+
+def _at_fitted(row: Row) -> Row:
+    y, residual = finite(row.y), finite(row.residual)
+    return row._replace(x=None if y is None or residual is None else y - residual)
 
 
 def _thinned(rows: Iterable[Row]) -> tuple[list[Row], str]:

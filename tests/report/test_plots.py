@@ -2,13 +2,14 @@
 
 import decimal
 import random
+import re
 import xml.etree.ElementTree as ET
 from datetime import date, timedelta
 from math import cos, pi, sin
 
 import pytest
 
-from pure_lsq import fit, fit_curve
+from pure_lsq import fit, fit_curve, fit_nonlinear
 
 pytest.importorskip("leather")
 LINE = {"x": [1, 2, 3, 4, 5], "y": [2.2, 3.9, 6.3, 7.6, 10.4], "s": [0.1, 0.2, 0.2, 0.4, 0.5]}
@@ -90,3 +91,15 @@ def test_the_decimal_context_changes_nothing():
     usual = f.plot().svg
     with decimal.localcontext(decimal.Context(4, decimal.ROUND_DOWN, traps=[decimal.Inexact])):
         assert f.plot().svg == usual
+
+
+def test_few_digits_do_not_merge_the_points():
+    pytest.importorskip("mpmath")
+    start, count = 1_760_000_000, range(12)
+    data = {"t": [start + 60 * i for i in count], "y": [start + i + i % 3 / 4 for i in count]}
+    data["z"] = [i % 5 for i in count]
+    fits = [fit(formula, data, digits=4) for formula in ("y ~ t", "y ~ t + z")]
+    fits.append(fit_curve("log", "t", "y", data, digits=4))
+    fits.append(fit_nonlinear(f"z ~ a + b*(t - {start})", data, digits=4))
+    for fitted in fits:
+        assert len(set(re.findall(r'cx="([\d.]+)"', fitted.plot().svg))) == 12

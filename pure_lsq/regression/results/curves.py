@@ -119,11 +119,11 @@ class CurveFit(Likelihood, LinearPredictor):
             columns = [*map(batch.seen.evaluate, (x, y, weight)), eta]
             yield Evaluator(list(zip((_X, _Y, _W, ETA), columns)), len(eta.ints), self._arithmetic)
 
-    def _rows(self) -> Iterator[tuple[Number, ...]]:
+    def _rows(self, convert: Any = None) -> Iterator[tuple[Number, ...]]:
         """x, y, the fitted y, the residual and the weight."""
         nodes = _X, _Y, self._shape.back, difference(_Y, self._shape.back), _W
         for evaluate in self._evaluators():
-            yield from zip(*(self._arithmetic.vector(evaluate(node)) for node in nodes))
+            yield from zip(*map(convert or self._arithmetic.vector, map(evaluate, nodes)))
 
     @property
     def fitted(self) -> Vector:
@@ -182,10 +182,10 @@ class CurveFit(Likelihood, LinearPredictor):
         return summary.of_curve(line._estimate, equation, self._names["y"], figures, level)
 
     def _picture(self, level: Any) -> Picture:
-        from ...report.fit_plots import Captions, Row, with_curves
+        from ...report.fit_plots import Captions, Row, in_floats, with_curves
 
         model = self._model
-        rows = (Row(x, y, e, w) for x, y, _, e, w in self._rows())
+        rows = (Row(x, y, e, w) for x, y, _, e, w in self._rows(in_floats))
         weighting = None if model.weights is None else "sigma" if model.absolute else "weights"
         title = self._shape.equation.format(a="a", b="b", **self._names)
         captions = Captions(title, self._names["x"], self._names["y"], level, weighting)

@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...formula.evaluation import Evaluator
 from ...formula.expressions import Input
 from ...report import fit_plots
-from ...report.fit_plots import Band, Captions, Row
+from ...report.fit_plots import Band, Captions, Row, in_floats
 from ...report.plots import Picture
 from ..estimation.estimate import Estimate
 from ..estimation.points import Points
@@ -62,14 +62,14 @@ def _groups(factors: Mapping[Input, Sequence[str]]) -> dict[str, Group]:
 
 def _rows(batches: Iterable[RowFigures], x: Input | None) -> Iterator[Row]:
     for batch in batches:
-        seen, vector = batch.seen, batch.arithmetic.vector
+        seen = batch.seen
         labels = [seen.labels[factor] for factor in batch.estimate.design.levels]
         yield from map(
             Row,
-            vector(seen.evaluate(x)) if x else batch.fitted,
-            vector(seen.evaluate(seen.model.response)),
+            in_floats(seen.evaluate(x)) if x else repeat(None),
+            in_floats(seen.evaluate(seen.model.response)),
             batch.residuals,
-            vector(batch.weights),
+            in_floats(batch.weights),
             map(", ".join, zip(*labels)) if labels else repeat(""),
         )
 
