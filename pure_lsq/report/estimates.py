@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from .document import Table
 from .numbers import brief, show
 
 _PLAIN_PLACES = range(-7, 4)  # powers of ten at which a number ends without needing an exponent
+_DECIMALS = range(_PLAIN_PLACES.start, 0)
 
 
 class Figure(NamedTuple):
@@ -37,7 +39,10 @@ def to_uncertainty(value: Number, stderr: Number) -> str:
     """
     if value in (None, inf, -inf) or stderr in (None, 0, inf):
         return show(value, 10)
-    _, place = leading_digits(*rational(stderr).as_integer_ratio(), 2)
+    place = _second_place(stderr)
+    if isinstance(value, float) and place in _DECIMALS and abs(value) < 1e9:  # the usual case
+        text = f"{value:.{-place}f}"
+        return text if float(text) else text.lstrip("-")
     count = round(rational(value) / Fraction(10) ** place)
     sign, digits = "-" * (count < 0), fraction_text(abs(count))
     if isinstance(value, float) and len(digits) > 17:  # a float has no more
@@ -49,6 +54,12 @@ def to_uncertainty(value: Number, stderr: Number) -> str:
         return fraction_text(count * 10**place)
     digits = digits.zfill(1 - place)
     return f"{sign}{digits[:place]}.{digits[place:]}"
+
+
+@lru_cache(maxsize=1)  # a row's figures share it
+def _second_place(stderr: Number) -> int:
+    exact = stderr if isinstance(stderr, float) else rational(stderr)
+    return leading_digits(*exact.as_integer_ratio(), 2)[1]
 
 
 def _value(value: Number, stderr: Number) -> str:

@@ -1,12 +1,15 @@
 import io
+import json
+import math
 import sys
 from fractions import Fraction
 
 import pytest
 
 from pure_lsq import explain, fit, fit_curve
+from pure_lsq.report.data import to_json
 from pure_lsq.report.document import Table, render
-from pure_lsq.report.estimates import p_value, plus_minus
+from pure_lsq.report.estimates import p_value, plus_minus, to_uncertainty
 
 DATA = {"x": [1, 2, 3, 4], "y": [2.1, 3.9, 6.2, 7.7]}
 
@@ -72,3 +75,15 @@ def test_the_latex_table_stands_alone():
     lines = fit("y ~ x", DATA).latex_table().splitlines()
     assert (lines[0], lines[-1]) == (r"\begin{tabular}{lrrrrrr}", r"\end{tabular}")
     assert [line.split(" & ")[0] for line in lines if "&" in line] == ["term", "Intercept", "x"]
+
+
+def test_json_is_that_of_the_standard_library():
+    values = {"é\n": [1, -0.0, 1e300, None, True, {}, []], "b": {"c": ('x"', [2.5])}}
+    assert to_json(values) == json.dumps(values, indent=2)
+    assert json.loads(to_json([Fraction(1, 3), -math.inf])) == ["1/3", "-inf"]
+
+
+def test_a_float_is_rounded_as_its_exact_value_is():
+    for value in (0.0, -0.004, 0.125, -64.5288, 999999999.95):
+        for stderr in (0.0996, 0.5, 1.7, 3e-6):
+            assert to_uncertainty(value, stderr) == to_uncertainty(Fraction(value), stderr)
