@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from .numbers import are_mpfs, ratio_getter
+from .vectors import dot
 
 IntRows = list[list[int]]
 
@@ -35,6 +36,15 @@ class Scaled(NamedTuple):
 
     def divided_by(self, divisor: int) -> Scaled:
         return Scaled(self.ints, self.denominator * divisor)
+
+    def plus(self, other: Scaled, sign: int = 1) -> Scaled:
+        common = lcm(self.denominator, other.denominator)
+        own, others = common // self.denominator, sign * common // other.denominator
+        return Scaled([u * own + v * others for u, v in zip(self.ints, other.ints)], common)
+
+    def square(self) -> Fraction:
+        """Its squared length."""
+        return Fraction(dot(self.ints, self.ints), self.denominator**2)
 
     def reduced(self) -> Scaled:
         common = gcd(self.denominator, *self.ints)

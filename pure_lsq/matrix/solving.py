@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Rows, Vector
 from ..arithmetic.numbers import Exact, types_in
-from ..arithmetic.scaled import Scaled
-from ..arithmetic.vectors import dot, identity
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
 from ..solvers import METHODS, least_squares, square, subspaces, textbook
 from ..solvers.data_matrix import DataMatrix
@@ -45,7 +44,7 @@ class Solution:
     def _residuals(self) -> list[Scaled]:
         A, rhs = self._system.A, self._system.rhs
         pairs = zip(A.arithmetic.values(self._columns), rhs)
-        return [least_squares.residuals(A, x, b) for x, b in pairs]
+        return [A.columns.residual(scaled(x), scaled(b)) for x, b in pairs]
 
     @cached_property
     def residuals(self) -> Any:
@@ -55,12 +54,12 @@ class Solution:
     @cached_property
     def rss(self) -> Any:
         figure = self._system.arithmetic.figure
-        sums = [figure(Fraction(dot(r, r), d * d)) for r, d in self._residuals]
+        sums = [figure(r.square()) for r in self._residuals]
         return sums[0] if self._system.flat else sums
 
     @property
     def residual_norm(self) -> Any:
-        norms = [self._system.arithmetic.root(dot(r, r), d * d) for r, d in self._residuals]
+        norms = [self._system.arithmetic.root(r.square()) for r in self._residuals]
         return norms[0] if self._system.flat else norms
 
     def __repr__(self) -> str:

@@ -45,6 +45,10 @@ class Columns:
                 total[i] += weight * entry
         return Scaled(total, self.denominator)
 
+    def residual(self, x: Scaled, b: Scaled) -> Scaled:
+        """b - Ax"""
+        return b.plus(self.times(x.ints).divided_by(x.denominator), -1)
+
     def moments(self, b: Scaled) -> Scaled:
         """Aᵀb"""
         if self.places is None:

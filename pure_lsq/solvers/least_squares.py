@@ -8,12 +8,9 @@ column space, which has the same least-squares solutions and can be met.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from operator import sub
-
 from ..arithmetic import Rows
 from ..arithmetic.numbers import Exact
-from ..arithmetic.scaled import Scaled, common_scale, scaled
+from ..arithmetic.scaled import Scaled, scaled
 from .data_matrix import DataMatrix
 from .normal.equations import NormalEquations
 from .refinement import solutions
@@ -50,10 +47,3 @@ def solve_ridge(A: DataMatrix, rhs: Rows, ridge: Exact) -> Rows:
         equations = NormalEquations(A.columns.gram().shifted(ridge), A.arithmetic)
         found = equations.solve(list(map(A.columns.moments, sides)))
     return list(map(A.arithmetic.vector, found))
-
-
-def residuals(A: DataMatrix, x: Sequence[Exact], b: Sequence[Exact]) -> Scaled:
-    """b - Ax, exactly."""
-    ints, d = scaled(x)
-    (target, fitted), denominator = common_scale([scaled(b), A.columns.times(ints).divided_by(d)])
-    return Scaled(list(map(sub, target, fitted)), denominator)

@@ -15,12 +15,10 @@ from math import hypot, log10
 
 from ..arithmetic import FLOAT, Rows, Vector
 from ..arithmetic.numbers import magnitude
-from ..arithmetic.scaled import Scaled, scaled
-from ..arithmetic.vectors import dot, others, pick
+from ..arithmetic.scaled import scaled
+from ..arithmetic.vectors import others, pick
 from ..errors import InputError
 from .data_matrix import DataMatrix
-from .least_squares import residuals
-from .normal.equations import NormalEquations
 
 Solver = Callable[[DataMatrix, Vector], Vector]
 
@@ -50,8 +48,7 @@ def _refuse(A: DataMatrix, suspects: list[int], rhs: Rows | None, iterate: Solve
     basis = list(range(A.width)) if iterate else A.equations.basis
     if set(basis) <= set(rest):
         return
-    rss = partial(_iterated_rss, A, iterate) if iterate else partial(_rss, A)
-    if rhs and all(_is_needed(rss, rest, basis, b) for b in rhs):
+    if rhs and all(_is_needed(partial(_rss, A, iterate, b), rest, basis, b) for b in rhs):
         return
     raise InputError(
         f"column {suspects[0]} is as small as the rounding errors of the others, so it may be "
@@ -78,28 +75,21 @@ def _is_computed(column: Vector) -> bool:
 
 
 def _is_needed(
-    rss: Callable[[list[int], Vector], Fraction], rest: list[int], basis: list[int], b: Vector
+    rss: Callable[[list[int]], Fraction], rest: list[int], basis: list[int], b: Vector
 ) -> bool:
     """A column of noise leaves a share s of the squared residual with a chance near s^(rows/2)."""
-    spare_rows, without = len(b) - len(basis), rss(rest, b)
-    if spare_rows <= 0 or without <= _square(scaled(b)) * Fraction(_HIGHEST) ** 2:
+    spare_rows, without = len(b) - len(basis), rss(rest)
+    if spare_rows <= 0 or without <= scaled(b).square() * Fraction(_HIGHEST) ** 2:
         return False
-    left = rss(basis, b)
+    left = rss(basis)
     return left <= 0 or magnitude(left / without) * spare_rows / 2 < log10(_CHANCE)
 
 
-def _rss(A: DataMatrix, columns: list[int], b: Vector) -> Fraction:
-    """The squared residual of b on these columns: b·b - x·Aᵀb."""
-    moments = A.columns.moments(scaled(b))
-    c = Scaled(pick(moments.ints, columns), moments.denominator)
-    (x,) = NormalEquations(A.equations.G.restricted(columns), FLOAT).basic_solutions([c])
-    return _square(scaled(b)) - Fraction(dot(x.ints, c.ints), x.denominator * c.denominator)
-
-
-def _iterated_rss(A: DataMatrix, iterate: Solver, columns: list[int], b: Vector) -> Fraction:
-    part = DataMatrix(pick(A.T.given, columns), A.height, FLOAT).T
-    return _square(residuals(part, iterate(part, b), b))
-
-
-def _square(v: Scaled) -> Fraction:
-    return Fraction(dot(v.ints, v.ints), v.denominator**2)
+def _rss(A: DataMatrix, iterate: Solver | None, b: Vector, columns: list[int]) -> Fraction:
+    """The squared residual of b on these columns."""
+    part, target = DataMatrix(pick(A.T.given, columns), A.height, FLOAT).T, scaled(b)
+    if iterate:
+        x = scaled(iterate(part, b))
+    else:
+        (x,) = part.equations.basic_solutions([part.columns.moments(target)])
+    return part.columns.residual(x, target).square()

@@ -10,8 +10,8 @@ from ..arithmetic import EXACT, Arithmetic, Number
 from ..arithmetic.exact import rational_root
 from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.precision import ladder
-from ..arithmetic.scaled import scaled
-from ..arithmetic.vectors import dot, transpose
+from ..arithmetic.scaled import Scaled, scaled
+from ..arithmetic.vectors import transpose
 from ..errors import RangeError
 from ..rounded.bidiagonal import largest_singular_value
 from .data_matrix import DataMatrix
@@ -37,7 +37,7 @@ def norm_squared(A: DataMatrix, kind: object) -> Exact:
             return Fraction(rational(largest_singular_value(field.rounded(A.rows), field))) ** 2
     lines = list(map(scaled, zip(*A.rows))) if kind == 1 else A.scaled_rows
     if kind in ("fro", 2):
-        return sum(Fraction(dot(v, v), d * d) for v, d in lines)
+        return sum(map(Scaled.square, lines))
     return max([Fraction(sum(map(abs, v)), d) for v, d in lines], default=0) ** 2
 
 

@@ -49,14 +49,11 @@ class Solver(ABC):
 
 
 class Factored(Solver):
-    """An integer matrix A with approximate factors."""
+    """A matrix with approximate factors. Below, A stands for its numerators, which are integers."""
 
+    denominator: int
     sizes: list[int]  # an error in xⱼ counts 2^sizes[j] times, as its column does
     good_bits: int  # of an approximate solution, counted from its largest entry
-
-    @abstractmethod
-    def whole(self, b: Scaled) -> Scaled:
-        """The right-hand side that goes with A, which was cleared of its denominators."""
 
     @abstractmethod
     def approximate(self, r: list[int]) -> Scaled:
@@ -68,7 +65,7 @@ class Factored(Solver):
 
     def refine(self, b: Scaled) -> Enclosures:
         """Ever narrower enclosures of the x with Ax = b. Both x and r are over the denominator."""
-        r, denominator = self.whole(b)
+        r, denominator = [v * self.denominator for v in b.ints], b.denominator
         x = [0] * len(r)
         while any(r):
             step, step_bits, shift = self._good_part(self.approximate(r))

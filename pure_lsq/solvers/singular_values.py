@@ -6,14 +6,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 
-from ..arithmetic import Field, Rows, Vector
+from ..arithmetic import FLOAT, Arithmetic, Field, Rows, Vector
 from ..arithmetic.numbers import Exact, rational
 from ..arithmetic.precision import working
 from ..arithmetic.vectors import transpose
 from ..errors import IrrationalError
 from ..rounded.svd import SVD, singular_values, svd
 from .data_matrix import DataMatrix
+
+_CLOSE = Fraction(1, 10**11)  # of the largest singular value; floats err by far less
 
 
 def has_singular_values(A: DataMatrix) -> bool:
@@ -28,8 +31,16 @@ def has_singular_values(A: DataMatrix) -> bool:
 def rank_above(A: DataMatrix, rtol: Exact) -> int:
     if not has_singular_values(A):
         return 0
-    with working(A.arithmetic, A.rows) as field:
-        return len(_above(singular_values(field.rounded(transpose(A.rows)), field), rtol))
+    if A.arithmetic.bits > FLOAT.bits:  # floats settle it, unless a value is close to the cut-off
+        s = _singular_values(A, FLOAT)
+        if (count := len(_above(s, rtol + _CLOSE))) == len(_above(s, rtol - _CLOSE)):
+            return count
+    return len(_above(_singular_values(A, A.arithmetic), rtol))
+
+
+def _singular_values(A: DataMatrix, arithmetic: Arithmetic) -> Vector:
+    with working(arithmetic, A.rows) as field:
+        return singular_values(field.rounded(transpose(A.rows)), field)
 
 
 def _above(s: Vector, rtol: Exact) -> list[int]:

@@ -9,12 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import prod
+from operator import sub
 
 from ..arithmetic import FLOAT, Arithmetic, Number, Rows
 from ..arithmetic.numbers import rational
 from ..arithmetic.precision import ladder
 from ..arithmetic.scaled import Scaled, scaled
-from ..arithmetic.vectors import dot, identity, permutation_sign
+from ..arithmetic.vectors import identity, permutation_sign
 from ..errors import RangeError, SingularError
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
@@ -37,8 +38,7 @@ def solve(A: DataMatrix, rhs: Rows) -> Rows:
         elif A.sparse_rows and _has_sparse_gram(A.sparse_rows):
             found = _solve_sparse(A, sides)
         else:
-            lu, field, lost = next(_factorizations(A))
-            found = solutions(_Eliminated(A, lu, field, lost), sides, arithmetic)
+            found = solutions(_Eliminated(A, *next(_factorizations(A))), sides, arithmetic)
     except SingularError:
         raise singular(A, rhs) from None
     return list(map(arithmetic.vector, found))
@@ -56,29 +56,25 @@ def _factorizations(A: DataMatrix) -> Iterator[tuple[LU, Arithmetic, float]]:
 
 
 class _Eliminated(Factored):
-    """A, with each row cleared of its denominator, and its LU factors."""
+    """A, with its LU factors."""
 
     def __init__(self, A: DataMatrix, lu: LU, field: Arithmetic, lost: float) -> None:
         self._A, self._lu, self._field = A, lu, field
+        self.denominator = A.columns.denominator
         self._sure_bits = int(good_bits(field.bits, lost, A.width))
         self.good_bits = max(self._sure_bits, _LEAST_GAIN)
         with field.active():  # U's columns are about as long as those of A
             lengths = scaled(list(map(field.norm, zip(*lu.U))))
         self.sizes = list(map(int.bit_length, lengths.ints))
 
-    def whole(self, b: Scaled) -> Scaled:
-        return _like_rows(self._A, b)
-
     def approximate(self, r: list[int]) -> Scaled:
-        pairs = [(v, row.denominator) for v, row in zip(r, self._A.scaled_rows)]
-        size = max([v.bit_length() - d.bit_length() for v, d in pairs if v])
-        up, down = max(0, -size), max(0, size)  # bring it near 1, where floats can hold it
+        unit = 1 << max(map(int.bit_length, r))  # it brings r near 1, where floats can hold it
         with self._field.active():
-            x = scaled(self._lu.solve([self._field.ratio(v << up, d << down) for v, d in pairs]))
-        return Scaled([v << down for v in x.ints], x.denominator << up)
+            x, d = scaled(self._lu.solve([self._field.ratio(v, unit) for v in r]))
+        return Scaled([v * unit for v in x], d * self.denominator)
 
     def measure(self, r: list[int], step: list[int], step_bits: int) -> tuple[list[int], int]:
-        residual = [v - dot(row.ints, step) for v, row in zip(r, self._A.scaled_rows)]
+        residual = list(map(sub, r, self._A.columns.times(step).ints))
         # What a step gets wrong lies below its sure bits. That is an estimate, and no proof.
         return residual, step_bits - self._sure_bits + 2
 
@@ -86,14 +82,11 @@ class _Eliminated(Factored):
         return _solve_exactly(self._A, rhs)
 
 
-def _like_rows(A: DataMatrix, b: Scaled) -> Scaled:
-    """b, with each entry times the denominator of its row of A."""
-    return Scaled([v * row.denominator for v, row in zip(b.ints, A.scaled_rows)], b.denominator)
-
-
 def _solve_exactly(A: DataMatrix, rhs: Sequence[Scaled]) -> list[Scaled]:
-    rows = [row.ints for row in A.scaled_rows]
-    found = dispatch.solve(rows, [_like_rows(A, b).ints for b in rhs])
+    """Each equation is first cleared of the denominator of its row."""
+    rows = A.scaled_rows
+    sides = [[v * row.denominator for v, row in zip(b.ints, rows)] for b in rhs]
+    found = dispatch.solve([row.ints for row in rows], sides)
     return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
 
 

@@ -13,7 +13,7 @@ from functools import cached_property
 from math import lcm
 
 from ...arithmetic import Arithmetic
-from ...arithmetic.scaled import Scaled, common_scale
+from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import others, pick, sparse_combination, sparse_transpose
 from ..columns import Columns, sparse_columns
 from ..gram import Combination, Gram
@@ -97,21 +97,16 @@ class _Substituted(Solver):
         self._taken = Scaled(G.times(self._x0.ints), G.denominator * self._x0.denominator)
 
     def _moments(self, c: Scaled) -> Scaled:
-        (whole, taken), denominator = common_scale([c, self._taken])
-        return self._N.moments(Scaled([u - v for u, v in zip(whole, taken)], denominator))
-
-    def _shifted(self, x: Scaled) -> Scaled:
-        (start, step), denominator = common_scale([self._x0, x])
-        return Scaled([u + v for u, v in zip(start, step)], denominator)
+        return self._N.moments(c.plus(self._taken, -1))
 
     def refine(self, b: Scaled) -> Enclosures:
         for centre, radii, d in self._solver.refine(self._moments(b)):
-            x = self._shifted(Scaled(centre, d))
+            x = self._x0.plus(Scaled(centre, d))
             yield Enclosure(x.ints, Scaled(radii, d).over(x.denominator), x.denominator)
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
         found = self._solver.exactly(list(map(self._moments, rhs)))
-        return found and list(map(self._shifted, found))
+        return found and list(map(self._x0.plus, found))
 
 
 class _SubstitutedInverse:

@@ -86,16 +86,10 @@ class GramFactor(Factored):
         """Without L and K, the columns must be clearly independent."""
         self.G, self.order, self.P, self.K = G, order, P, K
         self.L = L or fixed_point.cholesky(_equilibrated(G, order.columns, P), order.sparse_count)
-        self.sizes = lengths(G)
+        self.sizes, self.denominator = lengths(G), G.denominator
         self.place = {j: k for k, j in enumerate(order.columns)}  # in L, of each column of G
         # A solve is off by δK of its size, where δ = 3n·2⁻ᴾ, and we allow four times that.
         self.good_bits = P - (12 * len(G.rows) * K).bit_length()
-
-    def whole(self, b: Scaled) -> Scaled:
-        c = [0] * len(b.ints)
-        for j in self.order.columns:
-            c[j] = b.ints[j] * self.G.denominator
-        return Scaled(c, b.denominator)
 
     def approximate(self, r: list[int]) -> Scaled:
         s, columns, P = self.sizes, self.order.columns, self.P

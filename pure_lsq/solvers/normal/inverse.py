@@ -65,7 +65,7 @@ class FixedPointInverse:
         return self._columns[j]
 
     def times(self, c: Sequence[int]) -> Scaled:
-        return self._factor.approximate(self._factor.whole(Scaled(list(c), 1)).ints)
+        return self._factor.approximate([v * self._factor.denominator for v in c])
 
     def factors(self) -> Factors:
         """Substitute through L's sparse columns only, and keep whole rows of G⁻¹ for the rest."""
