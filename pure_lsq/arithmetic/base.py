@@ -69,7 +69,7 @@ class Arithmetic(Field):
     def rounded(self, rows: Rows) -> Rows:
         """The numbers nearest to values that we have checked or computed."""
         types = types_in(rows)
-        if ready := self.ready(rows, types):
+        if (ready := self.ready(rows, types)) is not None:
             return ready
         convert = ratio_getter(types)
         try:

@@ -66,9 +66,11 @@ class Decimals(Arithmetic):
         return [list(map(self._from_mpf, row)) for row in rows] if are_mpfs(types) else None
 
     def _from_mpf(self, x: Number) -> Decimal:
-        negative, mantissa, exponent, _ = x._mpf_
-        signed = int(-mantissa if negative else mantissa)
-        return self.context.multiply(self._power_of_two(exponent), signed)
+        negative, mantissa, exponent, size = x._mpf_
+        spare = max(0, size - 2 * self.bits - 64)  # bits too far down to matter, and slow to read
+        leading = int(mantissa) >> spare
+        power = self._power_of_two(exponent + spare)
+        return self.context.multiply(power, -leading if negative else leading)
 
     def minus_dot(self, a: Number, u: Sequence[Number], v: Sequence[Number]) -> Number:
         """One product at a time, so that a few digits round as they do on the blackboard."""

@@ -62,11 +62,6 @@ class Matrix:
         return matrix
 
     @classmethod
-    def of_columns(cls, columns: Rows, height: int, arithmetic: Arithmetic) -> Matrix:
-        rows = transpose(columns) or [[] for _ in range(height)]
-        return cls.of_numbers(rows, len(columns), arithmetic)
-
-    @classmethod
     def from_columns(cls, columns: Iterable[Any], **arithmetic: Any) -> Matrix:
         table, height = rectangle(columns, line="column")
         if not height:
@@ -107,7 +102,7 @@ class Matrix:
         return (B.T @ self)[0] if flat else B @ self
 
     def transpose(self) -> Matrix:
-        return Matrix.of_columns(self._rows, self.shape[1], self.arithmetic)
+        return self._like(transpose(self._rows) or [[]] * self.shape[1], len(self))
 
     T = property(transpose)
 
@@ -142,7 +137,7 @@ class Matrix:
         Matrix([[1.0, -1.0], [-1.0, 2.0]])
         """
         self._require_square("inv", "; use pinv for other shapes")
-        return Matrix.of_columns(square.inverse(self.data_matrix), len(self), self.arithmetic)
+        return self._like(transpose(square.inverse(self.data_matrix)), len(self))
 
     def det(self) -> Number:
         """The product of the pivots, signed by the swaps, in n³/3 steps. It is 0 if A is singular.
@@ -160,7 +155,7 @@ class Matrix:
         [1  0  -1]
         [0  1   2]
         """
-        return Matrix.of_numbers(subspaces.rref(self.data_matrix), self.shape[1], self.arithmetic)
+        return self._like(subspaces.rref(self.data_matrix), self.shape[1])
 
     # Rank, subspaces and the pseudoinverse
 
@@ -195,9 +190,7 @@ class Matrix:
         >>> Matrix([[1, 2, 3], [4, 5, 6]]).null_space().T
         Matrix([[1.0, -2.0, 1.0]])
         """
-        return Matrix.of_columns(
-            subspaces.null_space(self.data_matrix), self.shape[1], self.arithmetic
-        )
+        return self._like(subspaces.null_space(self.data_matrix), self.shape[1]).transpose()
 
     def pinv(self, rtol: Any = None) -> Matrix:
         """The Moore-Penrose pseudoinverse, in a few times mn² steps. `rtol` is as for `rank`.
@@ -212,7 +205,7 @@ class Matrix:
             columns, _ = solve_truncated(self.data_matrix, identity(len(self)), cutoff)
         else:
             columns = pseudoinverse.pseudoinverse(admitted(self.data_matrix, rtol))
-        return Matrix.of_columns(columns, self.shape[1], self.arithmetic)
+        return self._like(columns, self.shape[1]).transpose()
 
     # Measures
 
@@ -253,7 +246,8 @@ class Matrix:
         >>> L, U
         (Matrix([[1.0, 0.0], [0.25, 1.0]]), Matrix([[4.0, 4.0], [0.0, 1.0]]))
         """
-        return LU(self, pivoting)
+        (m, n), (P, L, U) = self.shape, factors.lu(self.data_matrix, pivoting)
+        return LU(self, P=self._like(P, m), L=self._like(L, m), U=self._like(U, n))
 
     def qr(self, *, full: bool = False, pivoting: bool = False) -> QR:
         """Q, R with A = QR, by Householder's reflections, in about 2mn² steps.
@@ -265,7 +259,11 @@ class Matrix:
         [-5  -11/5]
         [ 0    2/5]
         """
-        return QR(self, full, pivoting)
+        m, n = self.shape
+        size = m if full else min(m, n)
+        Q, R, P = factors.qr(self.data_matrix, pivoting, size)
+        permutation = {"P": self._like(P, n)} if pivoting else {}
+        return QR(self, Q=self._like(Q, size), R=self._like(R, n), **permutation)
 
     def orthogonalize(self) -> tuple[Matrix, Matrix]:
         """QR without square roots, in mn² steps: Q's columns are orthogonal, and R's diagonal is 1.
@@ -275,8 +273,7 @@ class Matrix:
         [1   1/2]
         """
         Q, R = factors.orthogonal_columns(self.data_matrix)
-        arithmetic = self.arithmetic
-        return Matrix.of_columns(Q, len(self), arithmetic), Matrix.of_numbers(R, len(R), arithmetic)
+        return self._like(Q, len(self)).transpose(), self._like(R, len(R))
 
     def cholesky(self) -> Cholesky:
         """L, Lt with A = LLᵀ, for a symmetric positive definite A, in n³/6 steps.
@@ -285,7 +282,8 @@ class Matrix:
         Matrix([[2.0, 0.0], [1.0, 3.0]])
         """
         self._require_square("cholesky")
-        return Cholesky(self)
+        L = self._like(factors.cholesky_factor(self.data_matrix), len(self))
+        return Cholesky(self, L=L, Lt=L.transpose())
 
     def ldl(self) -> tuple[Matrix, Matrix]:
         """Cholesky without square roots, in n³/3 steps: L, D with A = LDLᵀ, and L's diagonal 1.
@@ -297,7 +295,7 @@ class Matrix:
         self._require_square("ldl")
         L, d = factors.ldl(self.data_matrix)
         D = Matrix.diagonal(d, exact=self.exact, digits=self.digits)
-        return Matrix.of_numbers(L, len(L), self.arithmetic), D
+        return self._like(L, len(L)), D
 
     def svd(self, *, full: bool = False) -> SVD:
         """U, s, Vt with A = U·diag(s)·Vt, in about 3mn² + 12n³ steps. `full` makes U and Vt square.
@@ -305,7 +303,8 @@ class Matrix:
         >>> Matrix([[0, 2], [3, 0]]).svd().s
         [3.0, 2.0]
         """
-        return SVD(self, full)
+        (m, n), (U, s, V) = self.shape, factors.singular_value_decomposition(self.data_matrix, full)
+        return SVD(self, U=self._like(U, m).transpose(), s=s, Vt=self._like(V, n))
 
     def eigh(self) -> Eigh:
         """w, V with A = V·diag(w)·Vᵀ, for a symmetric A, in about 9n³ steps. w ascends.
@@ -314,7 +313,8 @@ class Matrix:
         [1.0, 3.0]
         """
         self._require_square("eigh")
-        return Eigh(self)
+        w, V = factors.eigenvalues_and_vectors(self.data_matrix)
+        return Eigh(self, w=w, V=self._like(V, len(self)).transpose())
 
     # Entry by entry
 
@@ -330,8 +330,7 @@ class Matrix:
         return (-self).__add__(other)
 
     def __neg__(self) -> Matrix:
-        rows = [[0 - x for x in row] for row in self._rows]
-        return Matrix.of_numbers(rows, self.shape[1], self.arithmetic)
+        return self._like([[0 - x for x in row] for row in self._rows], self.shape[1])
 
     def __mul__(self, scalar: Any) -> Matrix:
         return self._scaled(mul, scalar)
@@ -386,7 +385,7 @@ class Matrix:
         rows, columns = selection(key, self.shape)
         part = [[self._rows[i][j] for j in columns.positions] for i in rows.positions]
         if not rows.is_single and not columns.is_single:
-            return Matrix.of_numbers(part, len(columns.positions), self.arithmetic)
+            return self._like(part, len(columns.positions))
         entries = self.arithmetic.public([x for row in part for x in row])
         return entries[0] if rows.is_single and columns.is_single else entries
 
@@ -438,6 +437,9 @@ class Matrix:
     def data_matrix(self) -> DataMatrix:
         """This matrix as the solvers take it. It never changes, so they keep its factors there."""
         return DataMatrix(self.arithmetic.values(self._rows), self.shape[1], self.arithmetic)
+
+    def _like(self, rows: Rows, width: int) -> Matrix:
+        return Matrix.of_numbers(rows, width, self.arithmetic)
 
     def _values(self) -> tuple[Number, ...]:
         return tuple(rational(x) for row in self.data_matrix.rows for x in row)

@@ -13,7 +13,8 @@ from ..arithmetic.vectors import identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
 from ..solvers import METHODS, least_squares, square, subspaces, textbook
 from ..solvers.data_matrix import DataMatrix
-from ..solvers.descent.run import Descent, Options, descend
+from ..solvers.descent.history import Descent
+from ..solvers.descent.run import descend
 from ..solvers.noise_columns import admitted
 from ..solvers.singular_values import solve_truncated
 from .entries import as_given, at_least_zero, cutoff_of, listed
@@ -182,8 +183,8 @@ def gradient_descent(
 ) -> DescentSolution:
     """Minimise ‖Ax - b‖² by going downhill from `start`, at 2mn multiplications a step.
 
-    It factors nothing, and judges its own arrival from exact gradients. Where the precision cannot
-    vouch for the answer, conjugate descent starts again with more digits.
+    It factors nothing, and judges its own convergence from exact gradients. Where the precision
+    cannot vouch for the answer, conjugate descent starts again with more digits.
 
     `method` is "conjugate", the default, or "steepest". A `learning_rate` means steepest descent
     with the fixed step x ← x + rate·Aᵀ(b - Ax). From zero the answer is A⁺b; another start keeps
@@ -216,5 +217,5 @@ def gradient_descent(
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function, not {quote(callback)}")
     options = (start, learning_rate, tolerance, max_iterations, callback)
-    found = descend(system.A, system.rhs[0], Options(method == "conjugate", *options))
+    found = descend(system.A, system.rhs[0], method == "conjugate", *options)
     return DescentSolution(system, found)

@@ -51,7 +51,7 @@ class System:
 
     def shaped(self, columns: Rows, height: int, kind: type[Matrix]) -> Any:
         """An answer in the form that b had: a list for a flat sequence, and otherwise a matrix."""
-        return columns[0] if self.flat else kind.of_columns(columns, height, self.arithmetic)
+        return columns[0] if self.flat else kind.of_numbers(columns, height, self.arithmetic).T
 
 
 class _Table(NamedTuple):

@@ -5,11 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 from itertools import combinations
 
-from ..arithmetic import EXACT, Rows, Vector
+from ..arithmetic import EXACT, FLOAT, Rows, Vector
+from ..arithmetic.decimals import decimals
 from ..arithmetic.exact import rational_root
 from ..arithmetic.numbers import rational
 from ..arithmetic.precision import working
-from ..arithmetic.vectors import identity, scatter, sparse_dot, transpose
+from ..arithmetic.vectors import identity, pick, scatter, sparse_dot, transpose
 from ..errors import InputError, IrrationalError, SingularError
 from ..exact import bareiss
 from ..rounded.cholesky import cholesky, not_positive_definite
@@ -24,15 +25,21 @@ from .singular_values import has_singular_values
 from .subspaces import echelon, rank
 
 _ASYMMETRY = 10**6  # last places, as a computed inverse may have
+_ROUGH_DIGITS = 25
 
 
-def lu(A: DataMatrix, pivoting: bool = True) -> LU:
-    """PA = LU"""
-    if A.arithmetic.exact:
-        return _exact_lu(A, pivoting)
-    with working(A.arithmetic, A.rows) as field:
-        order, L, U, _ = eliminate(field.rounded(A.rows), field, pivoting)
-    return LU(order, A.arithmetic.rounded(L), A.arithmetic.rounded(U), A.arithmetic)
+def lu(A: DataMatrix, pivoting: bool) -> tuple[Rows, Rows, Rows]:
+    """P, L and U with PA = LU, with their zeros written out."""
+    arithmetic = A.arithmetic
+    if arithmetic.exact:
+        order, multiples, U, _ = _exact_lu(A, pivoting)
+    else:
+        with working(arithmetic, A.rows) as field:
+            order, multiples, U, _ = eliminate(field.rounded(A.rows), field, pivoting)
+        multiples, U = arithmetic.rounded(multiples), arithmetic.rounded(U)
+    units = identity(A.height, arithmetic.one)
+    L = [row + unit[len(row) :] for row, unit in zip(multiples, units)]
+    return pick(units, order), L, U + [[arithmetic.zero] * A.width] * (A.height - len(U))
 
 
 def _exact_lu(A: DataMatrix, pivoting: bool) -> LU:
@@ -50,8 +57,8 @@ def _exact_lu(A: DataMatrix, pivoting: bool) -> LU:
     return LU(found.order, L, U, EXACT)
 
 
-def qr(A: DataMatrix, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]:
-    """`size` columns of Q, the rows of R, and the order of the columns."""
+def qr(A: DataMatrix, pivoting: bool, size: int) -> tuple[Rows, Rows, Rows]:
+    """Q, R and P with AP = QR, where Q has `size` columns. Without pivoting, P is left empty."""
     with working(A.arithmetic, A.rows) as field:
         # `public` turns exact whole numbers into Fractions, which divide exactly.
         columns = list(map(field.public, field.rounded(transpose(A.rows))))
@@ -63,7 +70,9 @@ def qr(A: DataMatrix, pivoting: bool, size: int) -> tuple[Rows, Rows, list[int]]
                 "orthogonal columns without normalising them"
             ) from None
         Q = found.Q_columns(size) if A.width else identity(size)
-    return A.arithmetic.rounded(Q), A.arithmetic.rounded(found.R), found.order
+    R = found.R + [[field.zero] * A.width] * (size - len(found.R))
+    P = transpose(pick(identity(A.width, A.arithmetic.one), found.order)) if pivoting else []
+    return A.arithmetic.rounded(transpose(Q) or [[]] * A.height), A.arithmetic.rounded(R), P
 
 
 def singular_value_decomposition(A: DataMatrix, full: bool) -> SVD:
@@ -98,8 +107,11 @@ def cholesky_factor(A: DataMatrix) -> Rows:
         except SingularError:
             _require_full_rank(A)
             raise
-        lost = lost_bits(L, transpose(L), field)
-    # Rounding can leave a singular matrix with positive pivots.
+    # Rounding can leave a singular matrix with positive pivots. An estimate needs few digits.
+    rough = field if field is FLOAT else decimals(_ROUGH_DIGITS)
+    with rough.active():
+        rough_L = rough.rounded(L)
+        lost = lost_bits(rough_L, transpose(rough_L), rough)
     if L and good_bits(min(A.entry_bits, field.bits), lost, A.width) < ENOUGH:
         _require_full_rank(A)
     return A.arithmetic.rounded(L)
@@ -126,7 +138,7 @@ def ldl(A: DataMatrix) -> tuple[Rows, Vector]:
         return A.arithmetic.rounded(L), d
     symmetric_part(A)
     _require_full_rank(A)
-    order, _, U, _ = lu(A)  # on a symmetric matrix, U is DLᵀ
+    order, _, U, _ = _exact_lu(A, pivoting=True)  # on a symmetric matrix, U is DLᵀ
     for k, row in enumerate(U):
         if order[k] != k or row[k] <= 0:
             raise not_positive_definite(k)

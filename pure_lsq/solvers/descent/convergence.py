@@ -1,9 +1,9 @@
-"""Conjugate descent that knows when it has arrived, with no other solver to ask.
+"""Conjugate descent that knows when it has converged, with no other solver to ask.
 
 A small gradient proves little: along the floor of a narrow valley it is tiny far from the minimum.
-The error is at most ‖g‖/σ², where σ is the least slope of any wall. But a direction that is flatter
-than the noise of A's entries counts as *level*, and is left alone. So with the columns measured in
-their own lengths, σ is at least that noise, and a gradient far below its square shows arrival.
+The error is at most ‖g‖/σ², where σ is the least singular value. But a direction that A takes to
+less than the noise of its entries counts as *null*, and is left alone. So with the columns measured
+in their own lengths, σ is at least that noise, and a gradient far below its square is small enough.
 
 Rounded gradients cannot get so small. So x is kept exactly, and each round starts afresh from the
 exact gradient, as in iterative refinement. Rounding also lets x drift into the null space, which no
@@ -22,7 +22,7 @@ from operator import add
 
 from ...arithmetic import FLOAT, Field, Number, Rows, Vector
 from ...arithmetic.precision import ladder
-from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...arithmetic.scaled import Scaled, scaled
 from ...errors import RangeError
 from ...rounded.descent import Step, conjugate_steps, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
@@ -40,40 +40,43 @@ def converge(
     A: DataMatrix, b: Vector, start: Vector, tolerance: Fraction, watch: Watcher
 ) -> Scaled | None:
     """An x within the tolerance of the solution, or None if no precision vouches for one."""
-    level: Rows = []
+    tolerance = tolerance or Fraction(1, 4 << A.arithmetic.bits)  # 0 asks for the last place
+    null: Rows = []
     for field in islice(ladder(A.arithmetic, sizes(A, b, start)), _RUNGS):
         with field.active(), suppress(RangeError):
-            terrain = Loss(A, b, field)
-            while not (attempt := _Attempt(terrain, start, tolerance, level, watch)).arrives():
-                if not attempt.found_level or field is FLOAT:  # floats blur a level direction
+            loss = Loss(A, b, field)
+            while not (attempt := _Attempt(loss, start, tolerance, null, watch)).converges():
+                if not attempt.found_null or field is FLOAT:  # floats blur a null direction
                     break
-                level += attempt.found_level
+                null += attempt.found_null
             else:
                 return attempt.x
     return None
 
 
 class _Attempt:
-    """Descent from the start, in one field, and perpendicular to the level directions."""
+    """Descent from the start, in one field, and perpendicular to the null directions."""
 
     def __init__(
-        self, terrain: Loss, start: Vector, tolerance: Fraction, level: Rows, watch: Watcher
+        self, loss: Loss, start: Vector, tolerance: Fraction, null: Rows, watch: Watcher
     ) -> None:
-        self._terrain, self._field, self._watch = terrain, (field := terrain.field), watch
+        self._loss, self._field, self._watch = loss, (field := loss.field), watch
         self.x, self._tolerance = scaled(start), field.nearest(tolerance)
-        self._level: Rows = []
-        for v in field.rounded(level):
-            self._level.append(unit_vector(perpendicular(v, self._level, field), field))
-        self.found_level: Rows = []
+        self._null: Rows = []
+        for v in field.rounded(null):
+            self._null.append(unit_vector(perpendicular(v, self._null, field), field))
+        self.found_null: Rows = []
         self._least_curvature = field.one  # in the columns' own lengths
-        self._drift = _Drift(max(terrain.lengths), field)
-        self._floor = terrain.size_for_zero(field.vector(self.x))
+        self._drift = _Drift(max(loss.lengths), field)
+        # If Aᵀb = 0 the solution may be 0, and its error is then measured beside the start.
+        may_be_zero = not any(loss.A.columns.moments(loss.b).ints)
+        self._floor = max(map(abs, field.vector(self.x))) if may_be_zero else field.zero
 
-    def arrives(self) -> bool:
+    def converges(self) -> bool:
         field, last = self._field, inf
         for count in range(_ROUNDS):
-            r, g = self._terrain.residual_and_gradient(self.x)
-            x, g = field.vector(self.x), perpendicular(g, self._level, field)
+            r, g = self._loss.residual_and_gradient(self.x)
+            x, g = field.vector(self.x), perpendicular(g, self._null, field)
             if not count:
                 self._watch(x, field.dot(r, r), True)
             if (excess := self._excess(x, g)) <= 1:
@@ -89,32 +92,32 @@ class _Attempt:
         return max(max(map(abs, x)), self._floor)
 
     def _excess(self, x: Vector, g: Vector) -> Number:
-        """How many times the gradient exceeds one that shows arrival."""
-        terrain, one = self._terrain, self._field.one
-        if not (slope := max(abs(v) / (length or one) for v, length in zip(g, terrain.lengths))):
+        """How many times the gradient exceeds one that shows convergence."""
+        loss, one = self._loss, self._field.one
+        if not (slope := max(abs(v) / (length or one) for v, length in zip(g, loss.lengths))):
             return slope
         # The error must be small beside the largest entry, even in the shortest column.
-        size = self._size(x) * min(filter(None, terrain.lengths))
-        least = terrain.least_slope
-        curvature = least * min(least, self._least_curvature) / terrain.row_spread**2
+        size = self._size(x) * min(filter(None, loss.lengths))
+        least = loss.least_singular_value
+        curvature = least * min(least, self._least_curvature) / loss.row_spread**2
         allowed = self._tolerance * curvature * size
         return slope / allowed if allowed else one / self._field.eps
 
     def _round(self, x: Vector, r: Vector, g: Vector, goal: Number) -> bool:
         """Step until the gradient has shrunk by this factor. False if the attempt must end."""
-        terrain, field = self._terrain, self._field
-        avoid = None if field is FLOAT else self._level  # floats are for the easy and the large
-        steps = conjugate_steps(terrain.times, terrain.transposed_times, g, field, avoid)
+        loss, field = self._loss, self._field
+        avoid = None if field is FLOAT else self._null  # floats are for the easy and the large
+        steps = conjugate_steps(loss.times, loss.transposed_times, g, field, avoid)
         move, least = [field.zero] * len(x), goal * goal * field.dot(g, g)
         self._drift.restart(field.norm(g))
         for step in islice(steps, 5 * len(x) + 20):
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
-            shares, known = terrain.shares(step.p), self._level + self.found_level
-            if level := terrain.level_direction(step.p, shares, curvature, known):
-                self.found_level.append(level)
+            shares, known = loss.shares(step.p), self._null + self.found_null
+            if null := loss.null_direction(step.p, shares, curvature, known):
+                self.found_null.append(null)
                 continue
-            if self.found_level:
+            if self.found_null:
                 break
             move = field.axpy(step.length, step.p, move)
             r = field.axpy(-step.length, step.Ap, r)
@@ -124,9 +127,8 @@ class _Attempt:
             slope = field.sqrt(curvature) / max(shares)
             self._least_curvature = min(self._least_curvature, slope * slope)
             self._watch(here, field.dot(r, r), False)
-        (old, new), denominator = common_scale([self.x, scaled(move)])
-        self.x = Scaled(list(map(add, old, new)), denominator)
-        return not self.found_level
+        self.x = self.x.plus(scaled(move))
+        return not self.found_null
 
 
 class _Drift:

@@ -8,11 +8,11 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import chain, islice, repeat
 from math import prod
-from operator import itemgetter, mul, sub
+from operator import itemgetter, mul
 
 from ...arithmetic import Arithmetic, Number, Rows, Vector
 from ...arithmetic.numbers import rational
-from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...arithmetic.scaled import Scaled, scaled
 from ...rounded.descent import Map, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
 from ..noise import SLACK_BITS, known_bits, within
@@ -25,30 +25,25 @@ class Loss:
     """In one field, which must be active."""
 
     def __init__(self, A: DataMatrix, b: Vector, field: Arithmetic) -> None:
-        self.A, self.b, self.field = A, b, field
-        self.times, self.transposed_times = _multiplier(A.T, field), _multiplier(A, field)
-        self.lengths = list(map(field.norm, _entries(A, field))) if field.eps else []
+        self.A, self.b, self.field = A, scaled(b), field
+        self._rows, columns = _entries(A.T, field), _entries(A, field)
+        self.times = _multiplier(self._rows, A.T.columns.places, field)
+        self.transposed_times = _multiplier(columns, A.columns.places, field)
+        self.lengths = list(map(field.norm, columns)) if field.eps else []
 
     def residual_and_gradient(self, x: Scaled) -> tuple[Vector, Vector]:
         """r = b - Ax and Aᵀr, each worked out exactly and rounded once."""
-        fitted = self.A.columns.times(x.ints).divided_by(x.denominator)
-        (target, reached), denominator = common_scale([scaled(self.b), fitted])
-        r = Scaled(list(map(sub, target, reached)), denominator)
+        r = self.A.columns.residual(x, self.b)
         return self.field.vector(r), self.field.vector(self.A.columns.moments(r))
 
     def shares(self, x: Vector) -> Vector:
         """The length of each column's part in Ax."""
         return list(map(mul, map(abs, x), self.lengths))
 
-    def size_for_zero(self, start: Vector) -> Number:
-        """If Aᵀb = 0 the solution may be 0, and its error is then measured beside the start."""
-        pulls = any(self.A.columns.moments(scaled(self.b)).ints)
-        return self.field.zero if pulls else max(map(abs, start))
-
     @cached_property
     def row_spread(self) -> Number:
         """The longest row over the shortest. A direction may rest on the short ones alone."""
-        lengths = list(map(self.field.norm, _entries(self.A.T, self.field)))
+        lengths = list(map(self.field.norm, self._rows))
         return max(lengths) / min(filter(None, lengths))
 
     @cached_property
@@ -63,11 +58,11 @@ class Loss:
         ]
 
     @cached_property
-    def least_slope(self) -> Number:
+    def least_singular_value(self) -> Number:
         """The least that must not be missed, in the columns' own lengths. Mostly it is the noise.
 
         Whole numbers have none. The volume that such columns span is at least 1, which bounds the
-        slope. We follow that bound for up to twice as many digits.
+        singular values. We follow that bound for up to twice as many digits.
         """
         noise = self.field.ratio(2, 1 << self.A.arithmetic.bits)
         if not self.A.is_noisy:
@@ -75,10 +70,10 @@ class Loss:
         whole = (a for a, margin in zip(self.lengths, self._margins) if a and not margin)
         return min(noise, max(noise * noise, 1 / prod(whole, start=self.field.one)))
 
-    def level_direction(
+    def null_direction(
         self, p: Vector, shares: Vector, curvature: Number, known: Rows
     ) -> Vector | None:
-        """The part of p beyond the `known` level directions, if A takes it to mere noise.
+        """The part of p beyond the `known` null directions, if A takes it to mere noise.
 
         It is a unit vector, without its innocent columns if possible.
         """
@@ -105,9 +100,8 @@ def _entries(A: DataMatrix, field: Arithmetic) -> Rows:
     return list(map(field.public, field.rounded(list(map(list, A.columns.entries)))))
 
 
-def _multiplier(A: DataMatrix, field: Arithmetic) -> Map:
-    """The map y → Aᵀy."""
-    columns, places = _entries(A, field), A.columns.places
+def _multiplier(columns: Rows, places: list[list[int]] | None, field: Arithmetic) -> Map:
+    """The map from y to its dot product with each of these columns."""
     if places is None:
         return lambda y: [field.dot(column, y) for column in columns]
     # Sparse columns are short, so all the products are formed at once, and then added in runs.

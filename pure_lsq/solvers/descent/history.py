@@ -1,0 +1,74 @@
+"""The iterates of a descent and their losses, as its user sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from decimal import getcontext, localcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...arithmetic import Arithmetic, Number, Vector
+from ...arithmetic.numbers import rational
+from ...arithmetic.scaled import Scaled
+from ...errors import ConvergenceError
+
+if TYPE_CHECKING:
+    from ...report.plots import Picture
+
+
+class Descent(NamedTuple):
+    """`history` holds the loss ‖Ax - b‖² at the start and after each of the `iterations`."""
+
+    x: Vector
+    iterations: int
+    history: Vector
+    reason: str
+
+    def plot(self, path: Any = None) -> Picture:
+        """The loss by step, as an SVG picture, saved to `path` if that is given."""
+        from ...report.plots import loss_by_step
+
+        return loss_by_step(self.history).saved(path)
+
+
+class OutOfSteps(Exception):
+    pass
+
+
+class History:
+    """The last `x` and all the `losses` are in the numbers of the field in use."""
+
+    def __init__(
+        self, arithmetic: Arithmetic, most_steps: int, callback: Callable[[Vector], Any] | None
+    ) -> None:
+        self._arithmetic, self._most_steps, self._callback = arithmetic, most_steps, callback
+        self._callers_context = getcontext()
+        self.x: Vector = []
+        self.losses: Vector = []
+
+    def record(self, x: Vector, loss: Number, is_start: bool = False) -> None:
+        if is_start:
+            self.losses = []
+        elif len(self.losses) > self._most_steps:
+            raise OutOfSteps
+        self.x = x
+        self.losses.append(loss)
+        if self._callback:
+            iterate = self._figures(x)
+            with localcontext(self._callers_context):  # ours may be the active one
+                self._callback(iterate)
+
+    def result(self, x: Scaled, reason: str) -> Descent:
+        losses = self._figures(self.losses)
+        return Descent(self._arithmetic.vector(x), len(losses) - 1, losses, reason)
+
+    def failure(self, trouble: str) -> ConvergenceError:
+        message = f"after {max(0, len(self.losses) - 1):,} steps, {trouble}"
+        return ConvergenceError(message, self._figures(self.x), self._figures(self.losses))
+
+    def _figures(self, values: Vector) -> Vector:
+        """As users receive them. A float that has overflowed stays as it is."""
+        figure = self._arithmetic.figure
+        return [
+            v if type(v) is float and not self._arithmetic.digits else figure(rational(v))
+            for v in values
+        ]
