@@ -339,3 +339,11 @@ def test_two_columns_need_no_formula(run, as_json, write):
         assert found["params"] == pytest.approx({"a": 1, "b": 1.0986122886681098})
     assert "just the two" in run("fit", data, "log(y) ~ g", "--curve", "exp", status=2)
     assert "needs a formula" in run("fit", data, "--nonlinear", status=2)
+
+
+def test_a_row_that_misses_its_weight_gets_no_answer(as_json, write):
+    new = write("T,emf,w\n62,2,1\n63,2,\n", "new.csv")
+    questions = ["--predict", new, "--invert", new, "--interval", "prediction"]
+    found = as_json("fit", THERMOCOUPLE, *questions, "--new-weights", "w")
+    assert [row["fit"] is None for row in found["predictions"]] == [False, True]
+    assert [row["x"] is None for row in found["calibrations"]] == [False, True]

@@ -41,32 +41,33 @@ class NewData(NamedTuple):
     options: ReadOptions
     precision: Mapping[str, Any]
 
-    def read(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
-        """Each batch with its precision. The name of a column stands for its values."""
+    def read(self) -> Iterator[tuple[Batch, dict[str, Any], set[int]]]:
+        """Each batch with its precision, and the rows that miss theirs."""
         for table in self.tables:
             for batch in batches(parts(table, self.options, Wanted())):
-                yield batch, {key: self._worked_out(v, batch) for key, v in self.precision.items()}
-
-    def _worked_out(self, given: Any, batch: Batch) -> Any:
-        if is_sequence(given):
-            raise InputError("weights= or sigma= must be a number, a column or an expression")
-        if not isinstance(given, str):
-            return given
-        if is_number(given):
-            return number(given, self.options.decimal or ".")
-        return _values(batch.column(given)) if given in batch.names else given
+                precision, gaps = dict(self.precision), set[int]()
+                for key, given in self.precision.items():
+                    if is_sequence(given):
+                        raise InputError(f"{key}= must be a number, a column or an expression")
+                    if isinstance(given, str) and is_number(given):
+                        precision[key] = number(given, self.options.decimal or ".")
+                    elif given in batch.names:
+                        values = _values(batch.column(given))
+                        precision[key] = [1 if value is None else value for value in values]
+                        gaps.update(i for i, value in enumerate(values) if value is None)
+                yield batch, precision, gaps
 
 
 def predictions(fit: Any, data: NewData, interval: str, level: Any) -> Answers:
     choose("interval", interval, ("confidence", "prediction"))
     rows = []
-    for batch, precision in data.read():
+    for batch, precision, gaps in data.read():
         columns = [find_column(batch, name, []) for name in fit.predictors]
         labels = [[f"{column.name}={text}" for text in _texts(column)] for column in columns]
         names = map(",".join, zip(*labels)) if labels else [""] * len(batch.rows)
         found = fit.predict([batch], interval=interval, level=level, **precision)
-        for name, answer in zip(names, found):
-            value, low, high, stderr = answer or (None,) * 4
+        for i, (name, answer) in enumerate(zip(names, found)):
+            value, low, high, stderr = answer if answer and i not in gaps else (None,) * 4
             rows.append({"at": name, "fit": value, "low": low, "high": high, "stderr": stderr})
     if fit.measured and fit.response != fit.measured:
         rows = [row | _in_own_units(fit, row) for row in rows]
@@ -123,13 +124,13 @@ def calibrations(fit: Any, data: NewData, by: str | None, replicates: bool, leve
 
 
 def _readings(
-    batch: Batch, precision: dict[str, Any], measured: str, by: str | None
+    batch: Batch, precision: dict[str, Any], gaps: set[int], measured: str, by: str | None
 ) -> Iterator[_Reading]:
     column = find_column(batch, measured, [])
     samples = _samples(find_column(batch, by, [])) if by else [""] * len(batch.rows)
     for i, (text, value, sample) in enumerate(zip(_texts(column), _values(column), samples)):
         own = {key: v[i] if isinstance(v, list) else v for key, v in precision.items()}
-        yield _Reading(text, value, sample, own)
+        yield _Reading(text, None if i in gaps else value, sample, own)
 
 
 def _inverted(fit: Any, sample: Sequence[_Reading], level: Any) -> Row:
