@@ -15,6 +15,22 @@ from ..report.document import Block
 if TYPE_CHECKING:
     from .options import Options
 
+ON_ONE_MATRIX = {
+    "pinv": "the Moore-Penrose pseudoinverse",
+    "inv": "the inverse",
+    "det": "the determinant",
+    "rank": "the rank",
+    "cond": "the condition number",
+    "rref": "the reduced row echelon form",
+    "null-space": "a basis of the null space",
+    "column-space": "a basis of the column space",
+    "trace": "the sum of the diagonal",
+    "lu": "the factors PA = LU",
+    "qr": "the factors A = QR",
+    "cholesky": "the factor of A = LLᵀ",
+    "svd": "the singular value decomposition",
+    "eigh": "the eigenvalues and eigenvectors of a symmetric matrix",
+}
 # Each command's file and purpose. Only the file of the command that runs is imported.
 _INDEX = {
     "fit": ("fit", "a regression from a table"),
@@ -23,20 +39,7 @@ _INDEX = {
     "solve": ("solve", "least squares for Ax = b"),
     "verify": ("verify", "judge another tool's answer exactly"),
     "explain": ("explain", "a solution, step by step"),
-    "pinv": ("matrices", "the Moore-Penrose pseudoinverse"),
-    "inv": ("matrices", "the inverse"),
-    "det": ("matrices", "the determinant"),
-    "rank": ("matrices", "the rank"),
-    "cond": ("matrices", "the condition number"),
-    "rref": ("matrices", "the reduced row echelon form"),
-    "null-space": ("matrices", "a basis of the null space"),
-    "column-space": ("matrices", "a basis of the column space"),
-    "trace": ("matrices", "the sum of the diagonal"),
-    "lu": ("matrices", "the factors PA = LU"),
-    "qr": ("matrices", "the factors A = QR"),
-    "cholesky": ("matrices", "the factor of A = LLᵀ"),
-    "svd": ("matrices", "the singular value decomposition"),
-    "eigh": ("matrices", "the eigenvalues and eigenvectors of a symmetric matrix"),
+    **{name: ("matrices", purpose) for name, purpose in ON_ONE_MATRIX.items()},
 }
 _EXAMPLES = ['fit data.csv "emf ~ T"', "solve A.mtx b.mtx", "fit --help"]
 

@@ -10,7 +10,7 @@ from typing import Any
 from .. import Matrix, read_matrix
 from ..report.document import Block, Equation, Grid, Paragraph, Table
 from ..report.numbers import show
-from .commands import Command, Outcome
+from .commands import ON_ONE_MATRIX, Command, Outcome
 from .inputs import source
 from .options import NUMBERS, OUTPUT, READING, Option, Options
 
@@ -19,27 +19,18 @@ RTOL = Option("--rtol", "SHARE", "ignore singular values below this share of the
 
 _KEYWORDS = {
     "pinv": [RTOL],
-    "inv": [],
-    "det": [],
     "rank": [RTOL],
-    "cond": [],
-    "rref": [],
-    "null-space": [],
-    "column-space": [],
-    "trace": [],
     "lu": [Option("--no-pivoting", None, "swap no rows", dest="pivoting", action="store_false")],
     "qr": [
         Option("--full", None, "make Q square"),
         Option("--pivoting", None, "reorder the columns: AP = QR"),
     ],
-    "cholesky": [],
-    "eigh": [],
     "svd": [Option("--full", None, "make U and Vt square")],
 }
 
 
 def _command(name: str) -> Command:
-    keywords = Options(name, *_KEYWORDS[name])
+    keywords = Options(name, *_KEYWORDS.get(name, ()))
     options = [Options("file", MATRIX), keywords, OUTPUT, NUMBERS, READING]
     return Command(partial(_run, name.replace("-", "_"), keywords), options, [f"{name} A.csv"])
 
@@ -70,4 +61,4 @@ def _blocks(values: Mapping[str, Any]) -> list[Block]:
     return [*blocks, Table(["", ""], figures)] if figures else blocks
 
 
-COMMANDS = {name: _command(name) for name in _KEYWORDS}
+COMMANDS = {name: _command(name) for name in ON_ONE_MATRIX}

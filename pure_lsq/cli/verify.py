@@ -49,8 +49,7 @@ def run(args: Namespace) -> Outcome:
     if not args.fit:
         refuse(args, [MODEL, INFERENCE], "goes with --fit")
     result = _verdict(args)
-    failure = None if result else result.verdict.partition(": ")[2].rstrip(".")
-    return Outcome(result.blocks, result.to_dict, failure)
+    return Outcome(result.blocks, result.to_dict, None if result else result.reason)
 
 
 def _verdict(args: Namespace) -> Any:

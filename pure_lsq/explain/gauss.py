@@ -10,7 +10,7 @@ from ..report.document import Equation
 from ..report.numbers import linear_sum
 from .row_operations import Reduction
 from .steps import Explanation, Step, numbered, rounding_note, short, written
-from .worksheet import LIMIT, operands, worksheet
+from .worksheet import LIMIT, given_system, worksheet
 
 _TITLE = "Gaussian elimination"
 
@@ -33,7 +33,7 @@ def elimination(
     >>> elimination([[1, 1], [1, 3]], [3, 7]).steps[1].text
     'Subtract row 1 from row 2.'
     """
-    with worksheet(*operands(A, b, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, b, exact, digits, limit)) as sheet:
         independent = sheet.A.pivot_columns()
         if b is None:
             work = Reduction(sheet, sheet.rows, "Start from A.")

@@ -8,7 +8,7 @@ from ..arithmetic.vectors import identity
 from ..errors import ShapeError
 from .row_operations import Reduction
 from .steps import Explanation, Step, showing
-from .worksheet import LIMIT, operands, worksheet
+from .worksheet import LIMIT, given_system, worksheet
 
 
 def rref(
@@ -24,7 +24,7 @@ def rref(
     >>> rref([[2, 4], [1, 3]]).steps[1].text
     'Divide row 1 by 2, to make its pivot 1.'
     """
-    with worksheet(*operands(A, None, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, None, exact, digits, limit)) as sheet:
         opening = "Start from A. Make each pivot 1, and clear the rest of its column."
         work = Reduction(sheet, sheet.rows, opening)
         work.eliminate(sheet.A.pivot_columns(), pivoting, jordan=True)
@@ -46,7 +46,7 @@ def inv(
     [-1   2]
     """
     title = "The inverse, by Gauss-Jordan elimination"
-    with worksheet(*operands(A, None, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, None, exact, digits, limit)) as sheet:
         m, n = sheet.A.shape
         if m != n:
             raise ShapeError(

@@ -10,7 +10,7 @@ from ..matrix.solving import gradient_descent
 from ..report.document import Equation, Grid, Table
 from ..report.numbers import show
 from .steps import Explanation, Step, numbered, short, showing
-from .worksheet import LIMIT, operands
+from .worksheet import LIMIT, given_system
 
 _RULES = {
     "conjugate": (
@@ -44,7 +44,7 @@ def descent(
     is_fixed = options.get("learning_rate") is not None
     if is_fixed and exact is None and not digits:  # thousands of steps would swamp fractions
         exact = False
-    matrix, rhs = operands(A, b, exact, digits, limit)
+    matrix, rhs = given_system(A, b, exact, digits, limit)
     iterates: list[Vector] = []
     try:
         found = gradient_descent(matrix, rhs, method, callback=iterates.append, **options)

@@ -13,7 +13,7 @@ from ..report.document import Equation
 from ..report.numbers import linear_sum
 from ..rounded.qr import reflector
 from .steps import Explanation, Step, numbered, short, showing, written
-from .worksheet import LIMIT, Worksheet, operands, worksheet
+from .worksheet import LIMIT, Worksheet, given_system, worksheet
 
 _IRRATIONAL = " A column's length is irrational here, so the numbers are rounded."
 
@@ -26,7 +26,7 @@ def qr(
     >>> qr([[3, 1], [4, 2]]).steps[1].values["v"]
     [Fraction(1, 1), Fraction(1, 2)]
     """
-    matrix, _ = operands(A, None, exact, digits, limit)
+    matrix, _ = given_system(A, None, exact, digits, limit)
     text = "Each reflector H = I - τ·vvᵀ will clear one column of A below its diagonal."
     try:
         factors = matrix.qr()
@@ -81,7 +81,7 @@ def gram_schmidt(
     >>> gram_schmidt([[1, 1], [1, 2]]).steps[2].values["u"]
     [Fraction(-1, 2), Fraction(1, 2)]
     """
-    with worksheet(*operands(A, None, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, None, exact, digits, limit)) as sheet:
         if not (independent := sheet.A.pivot_columns()):
             raise InputError("a zero matrix has no columns to make orthonormal")
         text = "From each column a, take away its projection (a·u / u·u)·u on each earlier u."

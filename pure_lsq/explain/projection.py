@@ -9,12 +9,13 @@ from ..arithmetic import Rows, Vector
 from ..arithmetic.numbers import magnitude
 from ..arithmetic.vectors import pick, transpose
 from ..errors import InputError
+from ..matrix import solving
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from ..report.numbers import show
 from .row_operations import solved
 from .steps import Explanation, Step, grouped, rounding_note, short, showing, symbol
-from .worksheet import LIMIT, Worksheet, check_size, operands, worksheet
+from .worksheet import LIMIT, Worksheet, check_size, given_system, worksheet
 
 _LONG = 10**12
 
@@ -27,7 +28,7 @@ def lstsq(
     >>> print(lstsq([[1], [1]], [1, 2]).steps[1].values["ATA"])
     [2]
     """
-    with worksheet(*operands(A, b, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, b, exact, digits, limit)) as sheet:
         opening = showing("Find the x that brings Ax closest to b.", A=sheet.A, b=sheet.b)
         steps = [opening, *_normal_equations(sheet, None)]
     x = next(step.values["x"] for step in steps if "x" in step.values)
@@ -58,7 +59,7 @@ def fit(
     )
     if is_open:  # a logarithm is rounded, and as a fraction it would be too long to read
         exact = all(x.denominator < _LONG for row in [*rows, y] for x in row)
-    with worksheet(*operands(rows, y, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(rows, y, exact, digits, limit)) as sheet:
         w = sheet.vector(weights) if weights else None
         steps = [showing(text, A=sheet.A, b=sheet.b), *_normal_equations(sheet, w)]
     if is_open and not exact:  # the equation of the exact fit would be too long to read, too
@@ -113,8 +114,9 @@ def _solved(
             f"The rank is {rank} with {n} columns, so these have many solutions. This is the "
             "shortest, A⁺b. Adding any combination of N's columns gives another."
         )
-        N = A.null_space()
-        yield showing(text, x=sheet.vector(_shortest(exact_G, exact_c, A.pivot_columns(), N)), N=N)
+        basis = A.pivot_columns()
+        shortest = solving.lstsq(exact_G[basis, :], pick(exact_c, basis), exact=True).x
+        yield showing(text, x=sheet.vector(shortest), N=A.null_space())
         return
     accurate = sheet.vector(exact_G.solve(exact_c))
     if found := solved(sheet, G, transpose([c])):
@@ -128,13 +130,6 @@ def _solved(
     )
     yield showing(text, _digits_needed(A), **{f"{name}A": exact_G, f"{name}b": exact_c})
     yield showing("With those digits kept, they have one solution.", x=accurate)
-
-
-def _shortest(G: Matrix, c: Vector, basis: list[int], N: Matrix) -> Vector:
-    """The solution of the independent equations that is perpendicular to the null space."""
-    rows = [G[j] for j in basis] + Matrix(N, exact=True).T.tolist()
-    x: Vector = Matrix(rows, exact=True).solve(pick(c, basis) + [0] * N.shape[1])
-    return x
 
 
 def _digits_needed(A: Matrix) -> int:

@@ -13,7 +13,7 @@ from ..report.document import Equation
 from ..report.numbers import brief
 from .row_operations import Reduction, solved
 from .steps import Explanation, Step, showing, written
-from .worksheet import LIMIT, Worksheet, operands, worksheet
+from .worksheet import LIMIT, Worksheet, given_system, worksheet
 
 
 def pinv(
@@ -24,7 +24,7 @@ def pinv(
     >>> print(pinv([[1, 2], [2, 4]]).steps[1].values["F"])
     [1  2]
     """
-    with worksheet(*operands(A, None, exact, digits, limit)) as sheet:
+    with worksheet(*given_system(A, None, exact, digits, limit)) as sheet:
         steps = list(_factored(sheet))
     X = steps[-1].values["A_pinv"]
     return Explanation("The Moore-Penrose pseudoinverse", [*steps, *_checked(sheet.A, X)], X)

@@ -12,7 +12,7 @@ from ..report.document import Equation
 from ..report.numbers import linear_sum
 from ..rounded.svd import orthonormal
 from .steps import Explanation, Step, short, showing
-from .worksheet import LIMIT, Worksheet, operands, worksheet
+from .worksheet import LIMIT, Worksheet, given_system, worksheet
 
 _POWERS = ["", "λ", "λ²", "λ³"]  # as far as a class would go by hand
 
@@ -25,7 +25,7 @@ def svd(
     >>> svd([[0, 2], [3, 0]]).result[1]
     [3.0, 2.0]
     """
-    matrix, _ = operands(A, None, exact, digits, limit)
+    matrix, _ = given_system(A, None, exact, digits, limit)
     with worksheet(matrix) as sheet:
         G = sheet.matrix(sheet.product(transpose(sheet.rows), sheet.rows))
     text = "If A = UΣVᵀ, then AᵀA = VΣ²Vᵀ. So the eigenvectors and eigenvalues of AᵀA give V and Σ."

@@ -65,7 +65,7 @@ def worksheet(A: Matrix, b: Vector | None = None) -> Iterator[Worksheet]:
         yield Worksheet(A, b or [], field)
 
 
-def operands(
+def given_system(
     A: Any, b: Any, exact: bool | None, digits: int | None, limit: int
 ) -> tuple[Matrix, Vector]:
     """A and a flat b in one arithmetic, which is exact unless they hold rounded numbers."""

@@ -14,7 +14,7 @@ from .claims import Claim
 from .comparison import Entry, compare, values
 from .data import Data
 from .problem import Problem
-from .verdicts import CLOSE_DIGITS, ENOUGH_DIGITS, PASSING, STATUSES, TOLERANCE, written
+from .verdicts import CLOSE_DIGITS, ENOUGH_DIGITS, PASSING, STATUSES, TOLERANCE, digits_text
 
 Claims = Sequence[list[Claim]]  # a solution for each right-hand side
 
@@ -106,14 +106,14 @@ class Assessment:
 
     def reason(self, what: str, name: Callable[[int, int], str]) -> str:
         """Why the claim has its status. `name` gives that of the entry in a row and column."""
-        digits = f"{written(self.min_digits)} correct digits"
+        digits = f"{digits_text(self.min_digits)} correct digits"
         if self.status in ("close", "wrong"):
             row, column, entry = self._worst()
             shown = min(17, max(7, int(min(entry.digits, 17)) + 3))
             true = show(Fraction(*entry.ratio), shown)
             reason = f"{name(row, column)} is {true}, not {entry.claim}"
             if not entry.is_negligible:
-                reason += f" ({written(entry.digits)} correct digits)"
+                reason += f" ({digits_text(entry.digits)} correct digits)"
         else:
             reason = {
                 "exact": f"this is exactly {what}",

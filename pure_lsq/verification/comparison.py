@@ -18,7 +18,7 @@ from .claims import Claim, log_size
 from .problem import Problem, Side, minus
 from .verdicts import ENOUGH_DIGITS, TOLERANCE
 
-_SLACK = 1e-9  # for the errors of logarithms, so that 2 digits stay 2, and a tie stays a tie
+_LOG_ERROR = 1e-9  # allowed for, so that a tie stays a tie
 
 
 class Entry(NamedTuple):
@@ -46,15 +46,15 @@ def compare(problem: Problem, side: Side, claims: list[Claim], true: Scaled) -> 
     b_length = log_size(side.square or 1) / 2
     lengths, sensitivities = problem.log_lengths, problem.log_sensitivities
     largest_term = max(b_length, *(size + length for size, length in zip(sizes, lengths)))
-    extent = problem.extent(side, true)
+    log_extent = problem.log_extent(side, true)
     for j, claim in enumerate(claims):
         scale = b_length - lengths[j]
         # How far a stable solver may move the entry, unless that would show in Ax or in x.
-        reach = log10(TOLERANCE) + largest_term + sensitivities[j]
-        blur = min(reach, min(scale, extent) - ENOUGH_DIGITS)
-        is_negligible = sizes[j] <= blur
+        movable = log10(TOLERANCE) + largest_term + sensitivities[j]
+        negligible = min(movable, min(scale, log_extent) - ENOUGH_DIGITS)
+        is_negligible = sizes[j] <= negligible
         digits = max(0.0, round((scale if is_negligible else sizes[j]) - errors[j], 9))
-        allowed = max(log_size(claim.margin) + _SLACK, blur if is_negligible else -inf)
+        allowed = max(log_size(claim.margin) + _LOG_ERROR, negligible if is_negligible else -inf)
         is_as_printed = errors[j] <= allowed
         if claim.is_missing and problem.rank == problem.width:  # no column may be dropped
             digits, is_as_printed = 0.0, False

@@ -18,7 +18,7 @@ from ..solvers.noise_columns import admitted
 from .problem import Problem, Side, inner
 
 
-def operands(A: Any, b: Any) -> tuple[DataMatrix, Rows]:
+def exact_system(A: Any, b: Any) -> tuple[DataMatrix, Rows]:
     """A and each right-hand side, at their exact values."""
     try:
         system = System(A, b, exact=False)

@@ -16,24 +16,18 @@ from ..arithmetic.numbers import Exact, convert_each, rational
 from ..errors import InputError, ShapeError, quote
 from ..matrix.entries import is_sequence, listed
 from ..report.numbers import show
-from .claims import Claim, claim, log_size
+from .claims import claim, log_size
 from .names import by_our_names
 
 # These have no units, and are differences of numbers near 1 or larger, even when they are near 0.
 _AT_LEAST_ONE = ("t", "r_squared", "adj_r_squared", "f_statistic", "log_likelihood", "aic", "bic")
 # These are measured together, since any one of them may be 0.
-_TOGETHER = (
-    "coef",
-    "fitted",
-    "residuals",
-    "standardized_residuals",
-    "studentized_residuals",
-    "cooks_distance",
-    "covariance",
-)
+_TOGETHER = """coef fitted residuals standardized_residuals studentized_residuals cooks_distance
+covariance""".split()
+_TAILS = ("p", "f_p", "chi2_p")
 
 
-class Figure(NamedTuple):
+class CheckedFigure(NamedTuple):
     name: str
     claimed: str
     true: Any  # None if the fit leaves it undefined
@@ -42,16 +36,13 @@ class Figure(NamedTuple):
     @property
     def shown(self) -> str:
         """The true value, to more digits than were claimed."""
-        return (
-            "undefined"
-            if self.true is None
-            else show(self.true, min(17, max(7, len(self.claimed))))
-        )
+        digits = min(17, max(7, len(self.claimed)))
+        return "undefined" if self.true is None else show(self.true, digits)
 
 
 def check_figures(
     fit: Any, figures: Mapping[Any, Any], tolerance: float, noise: Mapping[str, Exact]
-) -> Iterator[Figure]:
+) -> Iterator[CheckedFigure]:
     """`tolerance` is the relative error that rounding may have left in a figure.
 
     Below its `noise`, a figure cannot be told from 0.
@@ -61,15 +52,13 @@ def check_figures(
             raise InputError(
                 f"a fit has no figure {quote(name)}; it has stderr, t, p, r_squared and others"
             )
-        pairs = list(
-            _pairs(name, claimed, fit.conf_int() if name == "conf_int" else getattr(fit, name))
-        )
+        true = fit.conf_int() if name == "conf_int" else getattr(fit, name)
+        pairs = list(_pairs(name, claimed, true))
         sizes: Vector = [abs(_number(true)) for _, _, true in pairs if true is not None]
         floor = max(sizes, default=0) if name in _TOGETHER else int(name in _AT_LEAST_ONE)
         for label, given, true in pairs:
-            yield _checked(
-                label, given, true, floor, tolerance, noise.get(label, noise.get(name, 0))
-            )
+            allowed = 0 if true is None else _allowed(name, _number(true), floor, tolerance)
+            yield _checked(label, given, true, allowed, noise.get(label, noise.get(name, 0)))
 
 
 def _pairs(name: str, claimed: Any, true: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -95,12 +84,10 @@ def _number(true: Any) -> Exact:
     return rational(true) if abs(true) != inf else 10**400 if true > 0 else -(10**400)
 
 
-def _checked(
-    label: str, given: Any, true: Any, floor: Exact, tolerance: float, noise: Exact
-) -> Figure:
+def _checked(label: str, given: Any, true: Any, allowed: Exact, noise: Exact) -> CheckedFigure:
     text = str(given).strip()
     if text.lower().lstrip("+-") in ("inf", "infinity"):
-        return Figure(label, text, true, true is None or true == float(text))
+        return CheckedFigure(label, text, true, true is None or true == float(text))
     sign = text[0] if text.startswith(("<", ">")) else ""
     (claimed,) = convert_each(claim, [text[1:] if sign else given], lambda _: label)
     if true is None or claimed.is_missing:
@@ -108,14 +95,14 @@ def _checked(
     elif sign:
         passed = _number(true) < claimed.value if sign == "<" else _number(true) > claimed.value
     else:
-        is_tail = label.split("[")[0].split("_")[-1] == "p"
-        is_noise = -noise <= claimed.value <= noise and -noise <= _number(true) <= noise
-        passed = is_noise or _agrees(claimed, _number(true), floor, tolerance, is_tail)
-    return Figure(label, sign + str(claimed), true, passed)
+        value, exact = Fraction(claimed.value), Fraction(_number(true))
+        is_noise = max(abs(value), abs(exact)) <= noise
+        passed = is_noise or abs(value - exact) <= claimed.margin + allowed
+    return CheckedFigure(label, sign + str(claimed), true, passed)
 
 
-def _agrees(claimed: Claim, true: Number, floor: Exact, tolerance: float, is_tail: bool) -> bool:
-    if is_tail:  # p falls like exp(-t²/2), which magnifies the error of t, and soon underflows
+def _allowed(name: str, true: Number, floor: Exact, tolerance: float) -> Exact:
+    """The error that rounding may have left in this figure."""
+    if name in _TAILS:  # p falls like exp(-t²/2), which magnifies the error of t, and underflows
         tolerance, floor = tolerance * (1 + 5 * min(300, -log_size(true))), Fraction(1e-290)
-    allowed = claimed.margin + Fraction(tolerance) * max(abs(true), floor)
-    return bool(abs(claimed.value - true) <= allowed)
+    return Fraction(tolerance) * Fraction(max(abs(true), floor))

@@ -17,7 +17,7 @@ from ..regression.results.linear import Fit
 from ..regression.summing.model import listed
 from ..report.document import Block, Table
 from .claims import Claim, claimed_rows, is_file, one_solution
-from .data import Data, operands
+from .data import Data, exact_system
 from .figures import check_figures
 from .names import by_our_names
 from .problem import root
@@ -48,7 +48,7 @@ class FitVerification(Verification):
         # Under constraints the free coefficients are the unknowns, and the others follow from them.
         solved = equations(listed(constraints), names)
         free = others(solved, len(names))
-        A, (b,) = operands(*_substituted(rows, y, solved, free))
+        A, (b,) = exact_system(*_substituted(rows, y, solved, free))
         super().__init__(
             Data(A, weights), b, pick(claims, free), pick(names, free), required, minimum_norm
         )
@@ -61,7 +61,7 @@ class FitVerification(Verification):
         if self.wrong:
             self._fail_for_figures()
         elif self.figures and self.passed:
-            self.verdict = f"{self.verdict[:-1]}; every other figure is right too."
+            self.reason += "; every other figure is right too"
 
     def _tolerance(self) -> float:
         """Rounding errors grow with the condition number, and as y cancels to leave a residual."""
@@ -84,8 +84,7 @@ class FitVerification(Verification):
         reasons = [f"{f.name} is {f.shown}, not {f.claimed}" for f in wrong[:_MOST_NAMED]]
         if len(wrong) > _MOST_NAMED:
             reasons.append(f"and {len(wrong) - _MOST_NAMED} more figures are wrong")
-        opening = "Fails:" if self.passed else f"{self.verdict[:-1]};"
-        self.status, self.passed, self.verdict = "wrong", False, f"{opening} {'; '.join(reasons)}."
+        self._conclude("wrong", "; ".join(reasons if self.passed else [self.reason, *reasons]))
 
     def blocks(self) -> list[Block]:
         rows = [

@@ -133,7 +133,7 @@ class Problem:
     def has_exact_entries(self) -> bool:
         return self._noise is None or not any(self._noise.known)
 
-    def extent(self, side: Side, x: Scaled) -> float:
+    def log_extent(self, side: Side, x: Scaled) -> float:
         """log₁₀ of the size of x as a whole: its largest entry, or ‖b‖/‖A‖ if that is more."""
         largest = Fraction(max(map(abs, x.ints)), x.denominator)
         return log_size(max(largest**2, side.square / self._total)) / 2
@@ -141,7 +141,7 @@ class Problem:
     def neglects_an_equation(self, claim: Candidate) -> bool:
         """Is a normal equation off by much of its own size? A norm overlooks the small ones."""
         side, x, (slope, d) = claim
-        allowed = self.extent(side, x) + log10(d) - log10(self.G.denominator) - ENOUGH_DIGITS
+        allowed = self.log_extent(side, x) + log10(d) - log10(self.G.denominator) - ENOUGH_DIGITS
         return any(log_size(g) > allowed + log_size(size) for g, size in zip(slope, self._row_sums))
 
     def _units(self, columnwise: bool) -> list[Fraction]:

@@ -17,9 +17,9 @@ from ..report.numbers import show
 from ..solvers.data_matrix import DataMatrix
 from .assessment import assess
 from .claims import Claim, claimed_rows
-from .data import Data, operands
+from .data import Data, exact_system
 from .problem import inner, root
-from .verdicts import Verdict, required_digits, written
+from .verdicts import Verdict, digits_text, required_digits
 
 
 class PseudoinverseVerification(Verdict):
@@ -66,7 +66,7 @@ class PseudoinverseVerification(Verdict):
             Paragraph(self.verdict),
             Table(["Penrose condition", "relative error"], conditions),
             Paragraph("The correct digits of each entry:"),
-            Equation([Grid([list(map(written, row)) for row in self.digits])]),
+            Equation([Grid([list(map(digits_text, row)) for row in self.digits])]),
         ]
 
 
@@ -84,6 +84,6 @@ def verify_pinv(
     <Fails: row 1, column 1 of the pseudoinverse is 0.5, not 1 (0.0 correct digits).>
     """
     rows, _ = rectangle(A, "A")
-    matrix, _ = operands(rows, [0] * len(rows))
+    matrix, _ = exact_system(rows, [0] * len(rows))
     claims = claimed_rows(X, "X", decimal)
     return PseudoinverseVerification(matrix, claims, required_digits(min_digits))

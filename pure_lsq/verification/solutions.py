@@ -20,8 +20,8 @@ from ..solvers.data_matrix import DataMatrix
 from .assessment import assess
 from .claims import Claim, claim, claimed_rows, legible, one_solution
 from .comparison import compare
-from .data import Data, operands
-from .verdicts import STATUSES, Verdict, required_digits, written
+from .data import Data, exact_system
+from .verdicts import STATUSES, Verdict, digits_text, required_digits
 
 
 class Verification(Verdict):
@@ -111,15 +111,16 @@ class Verification(Verdict):
         storage, solver = self.storage_digits, self.solver_digits
         if storage and solver and min(storage) < 15.5:
             counts.update(storage=storage, solver=solver)
+            kept, found = digits_text(min(storage)), digits_text(min(solver))
             notes.append(
-                f"Storing the data as floats leaves {written(min(storage))} digits. "
-                f"Of the solution for those floats, the claim has {written(min(solver))} digits."
+                f"Storing the data as floats leaves {kept} digits. "
+                f"Of the solution for those floats, the claim has {found} digits."
             )
         if any(entry.is_negligible and entry.digits < inf for entry in self._found.columns[0]):
             notes.append("For an entry that is nearly 0, the digits are those of its effect on Ax.")
         entries = zip(self.names, self._claims, self.exact, *counts.values())
         rows = [
-            [name, str(c), legible(e), *map(written, digits)] for name, c, e, *digits in entries
+            [name, str(c), legible(e), *map(digits_text, digits)] for name, c, e, *digits in entries
         ]
         figures = [
             ["rank", str(self.rank)],
@@ -143,8 +144,8 @@ class Verifications(Verdict):
         self.min_digits = min(column.min_digits for column in columns)
         worst = max(columns, key=lambda v: (not v.passed, STATUSES.index(v.status), -v.min_digits))
         self.status, self.passed = worst.status, worst.passed
-        where = f" in column {columns.index(worst) + 1} of x, the worst of {len(columns)}:"
-        self.verdict = worst.verdict.replace(":", where, 1)
+        place = f"in column {columns.index(worst) + 1} of x, the worst of {len(columns)}"
+        self.reason = f"{place}, {worst.reason}"
 
     @property
     def exact(self) -> Matrix:
@@ -178,7 +179,7 @@ def verify(
     >>> verify([[3]], [1], [0.3333])
     <Fails: x1 is 0.3333333, not 0.3333 (4.0 correct digits).>
     """
-    matrix, rhs = operands(A, b)
+    matrix, rhs = exact_system(A, b)
     data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x", decimal)
     names = [f"x{j + 1}" for j in range(matrix.width)]
     solutions = [[column] for column in transpose(X)] if len(rhs) > 1 else [X]

@@ -29,18 +29,26 @@ class Verdict(Report):
     """True only if the claim passes. Its repr is one line, and printing it gives the report."""
 
     status: str
-    verdict: str  # in a sentence
+    reason: str
     passed: bool
     _KEYS = ""  # the other attributes that `to_dict` gives
 
     def _conclude(
-        self, status: str, reason: str, digits: float, required: float, is_excused: bool = False
+        self,
+        status: str,
+        reason: str,
+        digits: float = 0,
+        required: float = 0,
+        is_excused: bool = False,
     ) -> None:
-        self.status, self.passed = status, is_excused or status in PASSING
+        self.status, self.passed, self.reason = status, is_excused or status in PASSING, reason
         if self.passed and digits < required:
             self.passed = False
-            reason = f"{written(digits)} digits are correct, and {required:g} are required"
-        self.verdict = f"{'Passes' if self.passed else 'Fails'}: {reason}."
+            self.reason = f"{digits_text(digits)} digits are correct, and {required:g} are required"
+
+    @property
+    def verdict(self) -> str:
+        return f"{'Passes' if self.passed else 'Fails'}: {self.reason}."
 
     def __bool__(self) -> bool:
         return self.passed
@@ -62,6 +70,6 @@ def required_digits(min_digits: Any) -> float:
     return float(FLOAT.figure(at_least_zero("min_digits", min_digits)))
 
 
-def written(digits: float) -> str:
+def digits_text(digits: float) -> str:
     """Rounded down, so that 5.96 digits never read as 6."""
     return "all" if digits == inf else f"{int(digits * 10 + 1e-9) / 10:.1f}"
