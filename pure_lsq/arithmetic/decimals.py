@@ -17,10 +17,11 @@ from decimal import (
     DivisionByZero,
     InvalidOperation,
     Overflow,
+    getcontext,
     localcontext,
 )
 from functools import cache, lru_cache, partial, reduce
-from math import isqrt, log2
+from math import log2
 from operator import mul, sub
 from typing import Any
 
@@ -77,9 +78,7 @@ class Decimals(Arithmetic):
         return reduce(sub, map(mul, u, v), a)
 
     def sqrt(self, x: Number) -> Number:
-        # Decimal's own root is several times slower than this.
-        shift = self.digits + 5 - x.adjusted() // 2
-        return Decimal(isqrt(int(x.scaleb(2 * shift)))).scaleb(-shift)
+        return self.context.sqrt(x)
 
     def norm(self, u: Sequence[Number]) -> Number:
         return self.sqrt(sum(map(mul, u, u), self.zero))
@@ -88,3 +87,8 @@ class Decimals(Arithmetic):
 @cache
 def decimals(digits: int) -> Decimals:
     return Decimals(digits)
+
+
+def to_decimal(top: int, bottom: int = 1) -> Decimal:
+    """The ratio, rounded to the precision of the current decimal context."""
+    return decimals(getcontext().prec).ratio(top, bottom)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from decimal import Decimal, getcontext
+from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, repeat
 from math import floor, log10
@@ -177,14 +177,6 @@ def leading_digits(top: int, bottom: int, count: int) -> tuple[int, int]:
         if abs(n) < 10**count:
             return n, exponent
         exponent += 1
-
-
-def to_decimal(top: int, bottom: int = 1) -> Decimal:
-    """The ratio, rounded to the precision of the current decimal context."""
-    if max(top.bit_length(), bottom.bit_length()) < 3 * _SHORT:
-        return Decimal(top) / bottom
-    n, exponent = leading_digits(top, bottom, getcontext().prec)
-    return Decimal(n).scaleb(exponent)
 
 
 def magnitude(value: Exact) -> float:

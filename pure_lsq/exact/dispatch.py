@@ -72,15 +72,7 @@ def basic_solution(A: IntRows, b: list[int], width: int) -> Scaled | None:
     """An x with Ax = b on the leftmost independent columns, if there is one, at any rank."""
     if not any(b):
         return Scaled([0] * width, 1)
-    augmented = [[*row, side] for row, side in zip(A, b)]
-    order, pivots, _, _ = pivots_modulo_prime(augmented)
-    if width not in pivots:  # only the prime's proposal is solved for, and then checked
-        top = order[: len(pivots)]
-        ((ints, d),) = solve([pick(A[i], pivots) for i in top], [pick(b, top)])
-        x = scatter(ints, pivots, width)
-        if all(dot(row, x) == d * side for row, side in zip(A, b)):
-            return Scaled(x, d)
-    pivots, relations = dependencies(augmented)
+    pivots, relations = dependencies([[*row, side] for row, side in zip(A, b)])
     if width in pivots:
         return None
     return Scaled(scatter(relations[width].ints, pivots, width), relations[width].denominator)

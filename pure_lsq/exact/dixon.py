@@ -43,12 +43,14 @@ class _Lifter:
         enough = sure_bits // (p.bit_length() - 1) + 1  # by Cramer's rule
         x, modulus, count, carry = [0] * len(b), 1, 0, Cb
         while count < enough:
-            digits = []
-            for _ in range(_next_attempt(count, self.digits, enough) - count):
-                digits.append([v % p for v in carry])
-                carry = [v // p + e for v, e in zip(carry, self.times_E(digits[-1]))]
-            x = [low + modulus * high for low, high in zip(x, _from_digits(digits, p))]
-            modulus, count = modulus * p ** len(digits), count + len(digits)
+            # Try as many digits as the last solution took, and then half as many again.
+            goal = min(enough, max(self.digits, 3 * count // 2 + 1))
+            for _ in range(count, goal):
+                digits = [v % p for v in carry]
+                carry = [v // p + e for v, e in zip(carry, self.times_E(digits))]
+                x = [low + modulus * digit for low, digit in zip(x, digits)]
+                modulus *= p
+            count = goal
             y, d = as_fractions(x, modulus, self.denominator)
             bound = self.row_sum * max(map(abs, y), default=modulus) + d * largest
             if bound < modulus:
@@ -57,32 +59,9 @@ class _Lifter:
         raise AssertionError("Hadamard's bound guarantees a solution by now")
 
 
-def _next_attempt(count: int, expected: int, enough: int) -> int:
-    """After how many digits to look for fractions next.
-
-    Most answers need nearly `enough`, so the attempts double up to that, and never just miss it.
-    """
-    if count < expected:
-        return min(expected, enough)
-    if count < 3 * expected // 2:
-        return min(3 * expected // 2, enough)
-    while enough // 2 > count:
-        enough //= 2
-    return enough
-
-
 def hadamard_bits(A: IntRows) -> int:
     """|det A| is below 2 to this power: a box is largest when its edges are perpendicular."""
     volume_squared = 1
     for row in A:
         volume_squared *= dot(row, row)
     return volume_squared.bit_length() // 2 + 1
-
-
-def _from_digits(digits: IntRows, base: int) -> list[int]:
-    """Σ digits[k]·baseᵏ. Joining them in pairs keeps the multiplications balanced."""
-    while len(digits) > 1:
-        pairs = zip(digits[::2], digits[1::2])
-        joined = [[a + base * b for a, b in zip(low, high)] for low, high in pairs]
-        digits, base = joined + digits[2 * len(joined) :], base * base
-    return digits[0]

@@ -13,9 +13,9 @@ from ..arithmetic import Arithmetic, Number, Rows, Vector, implied_by, requested
 from ..arithmetic.numbers import rational, types_in
 from ..arithmetic.vectors import identity, scatter, transpose
 from ..errors import InputError, RangeError, ShapeError, choose, quote, whole_number
-from ..solvers import factors, norms, pseudoinverse, square, subspaces
+from ..solvers import factors, norms, pseudoinverse, square, subspaces, symmetric
 from ..solvers.data_matrix import DataMatrix
-from ..solvers.noise_columns import admitted
+from ..solvers.noise_columns import screened
 from ..solvers.singular_values import rank_above, solve_truncated
 from . import printing
 from .entries import as_rows, converted, cutoff_of, is_sequence, listed, one_number, rectangle
@@ -169,7 +169,7 @@ class Matrix:
         """
         if cutoff := cutoff_of(rtol):
             return rank_above(self.data_matrix, cutoff)
-        return subspaces.rank(admitted(self.data_matrix, rtol))
+        return subspaces.rank(screened(self.data_matrix, rtol))
 
     def pivot_columns(self) -> list[int]:
         """The leftmost independent columns: those in which `rref` has its leading ones."""
@@ -204,7 +204,7 @@ class Matrix:
         if cutoff := cutoff_of(rtol):
             columns, _ = solve_truncated(self.data_matrix, identity(len(self)), cutoff)
         else:
-            columns = pseudoinverse.pseudoinverse(admitted(self.data_matrix, rtol))
+            columns = pseudoinverse.pseudoinverse(screened(self.data_matrix, rtol))
         return self._like(columns, self.shape[1]).transpose()
 
     # Measures
@@ -282,7 +282,7 @@ class Matrix:
         Matrix([[2.0, 0.0], [1.0, 3.0]])
         """
         self._require_square("cholesky")
-        L = self._like(factors.cholesky_factor(self.data_matrix), len(self))
+        L = self._like(symmetric.cholesky_factor(self.data_matrix), len(self))
         return Cholesky(self, L=L, Lt=L.transpose())
 
     def ldl(self) -> tuple[Matrix, Matrix]:
@@ -293,7 +293,7 @@ class Matrix:
         [0  3/2]
         """
         self._require_square("ldl")
-        L, d = factors.ldl(self.data_matrix)
+        L, d = symmetric.ldl(self.data_matrix)
         D = Matrix.diagonal(d, exact=self.exact, digits=self.digits)
         return self._like(L, len(L)), D
 
@@ -313,7 +313,7 @@ class Matrix:
         [1.0, 3.0]
         """
         self._require_square("eigh")
-        w, V = factors.eigenvalues_and_vectors(self.data_matrix)
+        w, V = symmetric.eigenvalues_and_vectors(self.data_matrix)
         return Eigh(self, w=w, V=self._like(V, len(self)).transpose())
 
     # Entry by entry

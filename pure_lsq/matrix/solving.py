@@ -15,7 +15,7 @@ from ..solvers import METHODS, least_squares, square, subspaces, textbook
 from ..solvers.data_matrix import DataMatrix
 from ..solvers.descent.history import Descent
 from ..solvers.descent.run import descend
-from ..solvers.noise_columns import admitted
+from ..solvers.noise_columns import screened
 from ..solvers.singular_values import solve_truncated
 from .entries import as_given, at_least_zero, cutoff_of, listed
 from .matrix import Matrix
@@ -115,7 +115,7 @@ def lstsq(
     is_constrained = nonnegative or equal is not None or bounds is not None
     if method == "auto" and rtol is None and ridge == 0 and not is_constrained:
         return Solution(
-            system, *least_squares.solve(admitted(system.A, None, system.rhs), system.rhs)
+            system, *least_squares.solve(screened(system.A, None, system.rhs), system.rhs)
         )
     if method == "lu":
         if system.A.height != system.A.width or rtol is not None or ridge or is_constrained:
@@ -137,7 +137,7 @@ def _with_options(
             )
         return solve_truncated(system.A, system.rhs, cutoff)
     if not ridge:
-        system.A = admitted(system.A, rtol, system.rhs, _by_descent if method == "gd" else None)
+        system.A = screened(system.A, rtol, system.rhs, _by_descent if method == "gd" else None)
     if constraints:
         from .constraints import solve_within
 

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..arithmetic import FLOAT, Arithmetic, Number, requested
-from ..arithmetic.decimals import decimal_context
-from ..arithmetic.numbers import Exact, rational, to_decimal
+from ..arithmetic.decimals import decimal_context, to_decimal
+from ..arithmetic.numbers import Exact, rational
 from ..errors import ConvergenceError, InputError, quote
 from .special import Tails, beta_tails, gamma_tails, log_gamma
 

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import combinations
 
-from ..arithmetic import EXACT, FLOAT, Rows, Vector
-from ..arithmetic.decimals import decimals
-from ..arithmetic.exact import rational_root
-from ..arithmetic.numbers import rational
+from ..arithmetic import EXACT, Rows
 from ..arithmetic.precision import working
 from ..arithmetic.vectors import identity, pick, scatter, sparse_dot, transpose
-from ..errors import InputError, IrrationalError, SingularError
+from ..errors import IrrationalError
 from ..exact import bareiss
-from ..rounded.cholesky import cholesky, not_positive_definite
-from ..rounded.condition import ENOUGH, good_bits, lost_bits
-from ..rounded.eigen import eigh
 from ..rounded.lu import LU, eliminate, zero_pivot
 from ..rounded.qr import Householder
 from ..rounded.svd import SVD, orthonormal, svd
 from .data_matrix import DataMatrix
 from .normal.gram_schmidt import gram_schmidt
 from .singular_values import has_singular_values
-from .subspaces import echelon, rank
-
-_ASYMMETRY = 10**6  # last places, as a computed inverse may have
-_ROUGH_DIGITS = 25
+from .subspaces import echelon
 
 
 def lu(A: DataMatrix, pivoting: bool) -> tuple[Rows, Rows, Rows]:
@@ -86,88 +76,6 @@ def singular_value_decomposition(A: DataMatrix, full: bool) -> SVD:
             U += orthonormal(U, A.height, field)[len(s) :]
             V += orthonormal(V, A.width, field)[len(s) :]
     return SVD(arithmetic.rounded(U), arithmetic.rounded([s])[0], arithmetic.rounded(V))
-
-
-def eigenvalues_and_vectors(A: DataMatrix) -> tuple[Vector, Rows]:
-    if A.arithmetic.exact:
-        raise IrrationalError("eigenvalues are irrational in general, so use digits= for eigh")
-    with working(A.arithmetic, A.rows) as field:
-        w, V = eigh(field.rounded(symmetric_part(A)), field)
-    # A vector's sign is free. Making its largest entry positive gives the same one everywhere.
-    V = [v if max(v, key=abs) > 0 else [0 - x for x in v] for v in A.arithmetic.rounded(V)]
-    return A.arithmetic.rounded([w])[0], V
-
-
-def cholesky_factor(A: DataMatrix) -> Rows:
-    if A.arithmetic.exact:
-        return _exact_cholesky_factor(A)
-    with working(A.arithmetic, A.rows) as field:
-        try:
-            L = cholesky(field.rounded(symmetric_part(A)), field)
-        except SingularError:
-            _require_full_rank(A)
-            raise
-    # Rounding can leave a singular matrix with positive pivots. An estimate needs few digits.
-    rough = field if field is FLOAT else decimals(_ROUGH_DIGITS)
-    with rough.active():
-        rough_L = rough.rounded(L)
-        lost = lost_bits(rough_L, transpose(rough_L), rough)
-    if L and good_bits(min(A.entry_bits, field.bits), lost, A.width) < ENOUGH:
-        _require_full_rank(A)
-    return A.arithmetic.rounded(L)
-
-
-def _exact_cholesky_factor(A: DataMatrix) -> Rows:
-    L, d = ldl(A)
-    roots = list(map(rational_root, d))
-    if None in roots:
-        raise IrrationalError(
-            f"pivot {roots.index(None)} has an irrational square root, so there is no exact "
-            "Cholesky factor; use digits=, or ldl(), which gives A = LDLᵀ without roots"
-        )
-    return [[x * root for x, root in zip(row, roots)] for row in L]
-
-
-def ldl(A: DataMatrix) -> tuple[Rows, Vector]:
-    """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
-    if not A.arithmetic.exact:
-        C = cholesky_factor(A)
-        roots = [row[k] for k, row in enumerate(C)]
-        L = [[x / root for x, root in zip(row, roots)] for row in C]
-        (d,) = A.arithmetic.rounded([[root * root for root in roots]])
-        return A.arithmetic.rounded(L), d
-    symmetric_part(A)
-    _require_full_rank(A)
-    order, _, U, _ = _exact_lu(A, pivoting=True)  # on a symmetric matrix, U is DLᵀ
-    for k, row in enumerate(U):
-        if order[k] != k or row[k] <= 0:
-            raise not_positive_definite(k)
-    d = [row[k] for k, row in enumerate(U)]
-    return transpose([x / pivot for x in row] for row, pivot in zip(U, d)), d
-
-
-def symmetric_part(A: DataMatrix) -> Rows:
-    """The mean of A and Aᵀ, which must agree to within rounding."""
-    rows, arithmetic = A.rows, A.arithmetic
-    if transpose(rows) == rows:
-        return rows
-    mean = list(map(list, rows))
-    slack = Fraction(0 if arithmetic.exact else _ASYMMETRY, 1 << arithmetic.bits)
-    for i, j in combinations(range(A.width), 2):
-        a, b, first, second = map(rational, (rows[i][j], rows[j][i], rows[i][i], rows[j][j]))
-        if (a - b) ** 2 > slack**2 * max(first * second, -first * second, a * a):
-            raise InputError(
-                f"the matrix is not symmetric: entries [{i}, {j}] and [{j}, {i}] differ"
-            )
-        mean[i][j] = mean[j][i] = Fraction(a + b, 2)
-    return mean
-
-
-def _require_full_rank(A: DataMatrix) -> None:
-    if (count := rank(A)) < A.width:
-        raise SingularError(
-            f"the matrix is not positive definite, but singular (rank {count} of {A.width})"
-        )
 
 
 def orthogonal_columns(A: DataMatrix) -> tuple[Rows, Rows]:

@@ -28,7 +28,7 @@ _SHORT = 10  # digits, up to which a number looks typed and not computed
 _CHANCE = 1e-6  # that noise would explain as much of b
 
 
-def admitted(
+def screened(
     A: DataMatrix, rtol: object, rhs: Rows | None = None, iterate: Solver | None = None
 ) -> DataMatrix:
     """The matrix, once past this check. `rtol=0` skips it, and takes every entry as exact.

@@ -7,7 +7,8 @@ refined to the last bit. An inverse or a determinant takes the first factors tha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from math import prod
 from operator import sub
 
@@ -31,28 +32,21 @@ _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate err
 
 def solve(A: DataMatrix, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
-    arithmetic, sides = A.arithmetic, list(map(scaled, rhs))
-    try:
-        if arithmetic.exact or not A.width:
-            found = _solve_exactly(A, sides)
-        elif A.sparse_rows and _has_sparse_gram(A.sparse_rows):
-            found = _solve_sparse(A, sides)
-        else:
-            found = solutions(_Eliminated(A, *next(_factorizations(A))), sides, arithmetic)
-    except SingularError:
-        raise singular(A, rhs) from None
-    return list(map(arithmetic.vector, found))
-
-
-def _factorizations(A: DataMatrix) -> Iterator[tuple[LU, Arithmetic, float]]:
-    """Factors that keep some bits, in ever more precise fields, and the bits that they lose."""
+    if A.arithmetic.exact or not A.width or (A.sparse_rows and _has_sparse_gram(A.sparse_rows)):
+        return _solve_without_lu(A, rhs)
     for field in ladder(A.arithmetic, A.rows):
         lu, lost = A.lu(field)
-        may_be_singular = good_bits(A.entry_bits, lost, A.width) < ENOUGH
-        if may_be_singular and A.equations.rank < A.width:
-            raise singular(A, [])
+        if _is_singular(A, lost):
+            raise singular(A, rhs)
         if good_bits(field.bits, lost, A.width) >= ENOUGH:
-            yield lu, field, lost
+            break
+    found = solutions(_Eliminated(A, lu, field, lost), list(map(scaled, rhs)), A.arithmetic)
+    return list(map(A.arithmetic.vector, found))
+
+
+def _is_singular(A: DataMatrix, lost: float) -> bool:
+    """It can be only if elimination loses nearly all that is known of the entries."""
+    return good_bits(A.entry_bits, lost, A.width) < ENOUGH and A.equations.rank < A.width
 
 
 class _Eliminated(Factored):
@@ -95,23 +89,32 @@ def _has_sparse_gram(rows: SparseRows) -> bool:
     return sum(len(row) ** 2 for row in rows) < _SPARSE * len(rows) ** 2
 
 
-def _solve_sparse(A: DataMatrix, rhs: Sequence[Scaled]) -> list[Scaled]:
-    """AᵀAx = Aᵀb has the same solution, and its factorization skips zeros."""
-    if A.equations.rank < A.width:
-        raise singular(A, [])
-    return A.equations.solve(list(map(A.columns.moments, rhs)))
+def _solve_without_lu(A: DataMatrix, rhs: Rows) -> Rows:
+    """Exactly; or by AᵀAx = Aᵀb, which has the same solution, and whose factors skip zeros."""
+    sides = list(map(scaled, rhs))
+    if A.arithmetic.exact or not A.width:
+        with suppress(SingularError):
+            return list(map(A.arithmetic.vector, _solve_exactly(A, sides)))
+    elif A.equations.rank == A.width:
+        found = A.equations.solve(list(map(A.columns.moments, sides)))
+        return list(map(A.arithmetic.vector, found))
+    raise singular(A, rhs)
 
 
 def inverse(A: DataMatrix) -> Rows:
     """The columns of A⁻¹, which solve for the columns of I."""
     if A.arithmetic.exact or not A.width:
         return solve(A, identity(A.width))
-    for lu, field, _ in _factorizations(A):
-        with field.active():
-            X = list(map(lu.solve, identity(A.width, field.one)))
-            lost = lost_bits(lu.L, lu.U, field, [max(map(abs, row)) for row in zip(*X)])
-        if _is_bearable(lost, field, A.arithmetic):
-            break
+    for field in ladder(A.arithmetic, A.rows):
+        lu, lost = A.lu(field)
+        if _is_singular(A, lost):
+            raise singular(A, [])
+        if good_bits(field.bits, lost, A.width) >= ENOUGH:
+            with field.active():
+                X = list(map(lu.solve, identity(A.width, field.one)))
+                lost = lost_bits(lu.L, lu.U, field, [max(map(abs, row)) for row in zip(*X)])
+            if _is_bearable(lost, field, A.arithmetic):
+                break
     return A.arithmetic.rounded(X)
 
 
@@ -121,13 +124,12 @@ def determinant(A: DataMatrix) -> Number:
     if arithmetic.exact or not A.width:
         top = dispatch.determinant([row.ints for row in A.scaled_rows])
         return arithmetic.ratio(top, prod([row.denominator for row in A.scaled_rows]))
-    bearable = (
-        lu for lu, field, lost in _factorizations(A) if _is_bearable(lost, field, arithmetic)
-    )
-    try:
-        lu = next(bearable)
-    except SingularError:
-        return arithmetic.zero
+    for field in ladder(arithmetic, A.rows):
+        lu, lost = A.lu(field)
+        if _is_singular(A, lost):
+            return arithmetic.zero
+        if _is_bearable(lost, field, arithmetic):
+            break
     # A partial product may overflow where the whole does not, so it is formed exactly.
     tops, bottoms = zip(*[rational(row[k]).as_integer_ratio() for k, row in enumerate(lu.U)])
     if not (product := arithmetic.ratio(permutation_sign(lu.order) * prod(tops), prod(bottoms))):

@@ -14,7 +14,7 @@ from ..matrix.system import System
 from ..solvers import least_squares
 from ..solvers.data_matrix import DataMatrix
 from ..solvers.noise import EntryNoise
-from ..solvers.noise_columns import admitted
+from ..solvers.noise_columns import screened
 from .problem import Problem, Side, inner
 
 
@@ -72,7 +72,7 @@ class Data:
     def without_noise_columns(self, rhs: Rows) -> Data | None:
         """Where `lstsq` cannot tell whether a tiny column is noise, a solver may take it for 0."""
         try:
-            admitted(self.A, None, rhs)
+            screened(self.A, None, rhs)
         except InputError:
             squares = self.in_floats.squares
             kept = [square * 10**24 > max(squares) for square in squares]

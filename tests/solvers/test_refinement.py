@@ -10,7 +10,9 @@ import pytest
 
 from pure_lsq import Matrix, SingularError, lstsq
 from pure_lsq.arithmetic import FLOAT
+from pure_lsq.arithmetic.precision import ladder
 from pure_lsq.arithmetic.scaled import scaled
+from pure_lsq.rounded.condition import ENOUGH, good_bits
 from pure_lsq.solvers import square
 from pure_lsq.solvers.data_matrix import DataMatrix
 
@@ -28,7 +30,9 @@ def assert_encloses(enclosures, solution):
 def test_every_error_bound_contains_the_exact_answer(name, n):
     rows, (b,) = gallery.FAMILIES[name](n), gallery.gaussian(n, 1, n)
     A = DataMatrix(rows, n, FLOAT)
-    by_elimination = square._Eliminated(A, *next(square._factorizations(A)))
+    field = next(f for f in ladder(FLOAT, rows) if good_bits(f.bits, A.lu(f)[1], n) >= ENOUGH)
+    lu, lost = A.lu(field)
+    by_elimination = square._Eliminated(A, lu, field, lost)
     x = [row[-1] for row in oracle.rref([[*row, v] for row, v in zip(rows, b)])[0]]
     assert_encloses(by_elimination.refine(scaled(b)), x)
     assert_encloses(A.equations._basic.refine(A.columns.moments(scaled(b))), x)
