@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, choose
+from ..regression.fitting import fit_straightened
 from ..regression.prediction.shapes import CURVES
-from ..regression.results.curves import CurveFit, fit_straightened
+from ..regression.results.curves import CurveFit
 from ..tables.sources import two_columns
 from .named import NAMED
 

@@ -10,9 +10,8 @@ from typing import Any
 from ..arithmetic import Vector
 from ..errors import ConvergenceError, InputError, MissingDataWarning, PureLsqWarning, RankWarning
 from ..regression.estimation import describe
-from ..regression.fitting import warn
+from ..regression.fitting import fit_straightened, warn
 from ..regression.prediction.shapes import CURVES
-from ..regression.results.curves import fit_straightened
 from ..tables.columns import quoted_name
 from .choice import Choice
 from .minimum import Descent

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..regression.results.summary import criteria, scatter, scatter_notes, weighting_notes
+from ..regression.results.summary import (
+    criteria,
+    parameter_table,
+    scatter,
+    scatter_notes,
+    weighting_notes,
+)
 from ..regression.summing.model import Model
 from ..report.document import Block, Paragraph
-from ..report.estimates import Figure, estimate_table, figure_table
+from ..report.estimates import figure_table
 from ..report.numbers import show
 
 
 def blocks(title: str, model: Model, figures: Mapping[str, Any], level: Any) -> list[Block]:
     """`figures` are the fit's `to_dict`."""
-    estimates = [
-        Figure(name, value, figures["stderr"][name], *figures["conf_int"][name])
-        for name, value in figures["params"].items()
-    ]
     overall = {"rows": figures["n"], "R²": figures["r_squared"]}
     if not model.absolute:
         overall["rss"] = figures["rss"]
@@ -27,7 +29,7 @@ def blocks(title: str, model: Model, figures: Mapping[str, Any], level: Any) -> 
     values = [f"{name} = {show(value, 10)}" for name, value in figures["params"].items()]
     return [
         Paragraph(f"{title}, with {', '.join(values)}"),
-        estimate_table(estimates, level, ("parameter", "estimate")),
+        parameter_table(figures, level, "parameter"),
         figure_table(overall | scatter(model, figures) | criteria(model, figures)),
         *map(Paragraph, filter(None, [*remarks, figures["reading"]])),
     ]

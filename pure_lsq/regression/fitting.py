@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..arithmetic import Arithmetic, requested
 from ..errors import (
@@ -31,6 +31,9 @@ from .results.linear import Fit
 from .summing.model import Errors, Model, Request, listed
 from .summing.streaming import accumulate, with_column
 from .summing.sums import Sums
+
+if TYPE_CHECKING:
+    from .results.curves import CurveFit
 
 # The keywords of other tools, and ours for each.
 _OUR_KEYWORDS = {
@@ -229,3 +232,14 @@ def polyfit(x: Any, y: Any, degree: int, **options: Any) -> Fit:
     """
     terms = f"poly(x, {degree})" if whole_number("the degree", degree, 0) else "1"
     return fit(f"y ~ {terms}", {"x": x, "y": y}, **options)
+
+
+def fit_straightened(kind: str, x: str, y: str, data: Any, **options: Any) -> CurveFit:
+    """One of the curves that a transform makes straight."""
+    from .prediction.shapes import CURVES
+    from .results.curves import CurveFit
+
+    formula = CURVES[kind].formula.format(x=quoted_name(x), y=quoted_name(y))
+    curve = CurveFit(kind, x, y, fit(formula, data, _sigma_of_y=True, **options))
+    curve.refuse_false_pole()
+    return curve

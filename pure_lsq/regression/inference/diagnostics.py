@@ -12,14 +12,13 @@ from fractions import Fraction
 from functools import cached_property
 from operator import mul, sub
 
-from ...arithmetic import Number, Vector
+from ...arithmetic import Arithmetic, Number, Vector
 from ...arithmetic.scaled import Scaled, common_scale, scaled
 from ...arithmetic.vectors import dot
 from ...errors import InputError
 from ...tables.sources import Part
 from ..estimation.estimate import Estimate
 from ..estimation.points import Points
-from ..prediction.bands import shortened
 from ..summing.observations import Observations
 from .uncertainty import fine_root
 
@@ -85,7 +84,7 @@ class RowFigures:
         )
         top, bottom = one * rss.denominator, d * d * unit * rss.numerator
         if not self.arithmetic.exact:
-            top, bottom = shortened(top, bottom, self.arithmetic)
+            top, bottom = _shortened(top, bottom, self.arithmetic)
         return [
             (-1 if ei < 0 else 1, wi * ei * ei * top, (one - hi) * bottom)
             for ei, hi, wi in zip(e, h, w)
@@ -130,6 +129,12 @@ class RowFigures:
             else None
             for (_, top, bottom), hi in zip(self._shares, h)
         ]
+
+
+def _shortened(top: int, bottom: int, arithmetic: Arithmetic) -> tuple[int, int]:
+    """A ratio without the bits that could not show, even after a subtraction."""
+    spare = max(0, min(top.bit_length(), bottom.bit_length()) - 2 * arithmetic.bits - 40)
+    return top >> spare, bottom >> spare
 
 
 def durbin_watson(estimate: Estimate, batches: Iterable[RowFigures]) -> Number:

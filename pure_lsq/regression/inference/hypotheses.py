@@ -17,26 +17,26 @@ from ..estimation import describe
 from ..estimation.estimate import Estimate
 from ..estimation.points import Points
 from . import wald
-from .uncertainty import Inference
+from .linear import LinearUncertainty
 
 
 class Hypothesis(Report):
     """Wald's test. With known σ the `statistic` is χ², and the second of `df` is None."""
 
-    def __init__(self, fit: Inference, texts: Sequence[Any]) -> None:
-        estimate, self.equations = fit._estimate, list(texts)
+    def __init__(self, fit: LinearUncertainty, texts: Sequence[Any]) -> None:
+        estimate, self.equations = fit.estimate, list(texts)
         if not texts:
             raise InputError('test needs an equation, such as "a = b"')
         forms = equations(texts, estimate.design.names).values()
         L, d, _ = zip(*(_whole(estimate, form, "; ".join(texts)) for form in forms))
-        if not fit._error_variance:
+        if not fit.error_variance:
             raise InputError("the fit is perfect, and leaves no scatter to test against")
         if (size := wald.statistic(estimate, L, d)) is None:
             raise InputError(f"{quote('; '.join(texts))} cannot be tested: {_cause(estimate)}")
-        self.df = len(L), None if fit._absolute else estimate.df_test
-        statistic = size if fit._absolute else size / len(L) / fit._error_variance
-        self.statistic = fit._figure(statistic)
-        self.p = fit._tail(Distribution(*self.df), statistic)
+        self.df = len(L), None if fit.absolute else estimate.df_test
+        statistic = size if fit.absolute else size / len(L) / fit.error_variance
+        self.statistic = fit.figure(statistic)
+        self.p = fit.tail(Distribution(*self.df), statistic)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("equations", "statistic", "df", "p")}
@@ -51,23 +51,21 @@ class Hypothesis(Report):
 class Contrast(Report):
     """A combination of coefficients, with its interval and its test against 0."""
 
-    def __init__(self, fit: Inference, text: str, level: Any) -> None:
-        estimate, self.expression, self.level = fit._estimate, text, level
+    def __init__(self, fit: LinearUncertainty, text: str, level: Any) -> None:
+        estimate, self.expression, self.level = fit.estimate, text, level
         row, side, scale = _whole(estimate, contrast(text, estimate.design.names), text)
         unscaled = wald.variance(estimate, row)
         value = wald.miss(estimate, row, side, unscaled) / scale
-        variance = fit._error_variance and fit._error_variance * unscaled / scale**2
-        self.value, self.stderr = fit._figure(value), fit._root(variance)
-        self.low, self.high = fit._interval(value, variance, level)
-        self.t, self.p = fit._t(value, variance), fit._p(value, variance)
-        self._statistic = "z" if fit._absolute else "t"
+        variance = fit.error_variance and fit.error_variance * unscaled / scale**2
+        self._row = fit.table_row(text, value, variance, level)
+        _, self.value, self.stderr, self.low, self.high, self.t, self.p = self._row
+        self._statistic = "z" if fit.absolute else "t"
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("expression", *Figure._fields[1:])}
 
     def blocks(self) -> list[Block]:
-        figure, heads = Figure(*self.to_dict().values()), ("contrast", "estimate")
-        return [estimate_table([figure], self.level, heads, self._statistic)]
+        return [estimate_table([self._row], self.level, ("contrast", "estimate"), self._statistic)]
 
 
 def _whole(estimate: Estimate, form: Linear, text: str) -> tuple[Combination, int, int]:

@@ -1,21 +1,23 @@
 """Predictions with their intervals, a batch at a time.
 
-The interval is v·b ± t·s, where s² is the variance of the fit plus that of a new reading. Fractions
-would spend most of their time on gcds, so here s is an integer over a power of two.
+The interval is η ± t·s, where s² is the variance of the fit plus that of a new reading. Fractions
+would spend most of their time on gcds, so here every s is an integer over one power of two.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
-from math import inf, isqrt
+from itertools import cycle
+from math import floor, isqrt
+from operator import add, sub
 from typing import NamedTuple
 
-from ...arithmetic import Arithmetic, Number
+from ...arithmetic import Arithmetic, Number, Vector
 from ...arithmetic.numbers import Exact
-from ...arithmetic.scaled import Scaled
+from ...arithmetic.scaled import Scaled, common_scale
 from ...errors import RangeError
+from .link import Link
 
 
 class Prediction(NamedTuple):
@@ -25,39 +27,45 @@ class Prediction(NamedTuple):
     stderr: Number  # of the mean, or for a prediction interval, of a new reading
 
 
-def shortened(top: int, bottom: int, arithmetic: Arithmetic) -> tuple[int, int]:
-    """A ratio without the bits that could not show, even after a subtraction."""
-    spare = max(0, min(top.bit_length(), bottom.bit_length()) - 2 * arithmetic.bits - 40)
-    return top >> spare, bottom >> spare
+def standard_errors(
+    spreads: Scaled, unit: Fraction, readings: Sequence[Exact], arithmetic: Arithmetic
+) -> Scaled:
+    """√(spread·unit + reading) for each point. A lone reading serves for all.
+
+    Even the least has twice the arithmetic's bits, since an end of an interval may cancel.
+    """
+    bits, unit = 2 * arithmetic.bits + 20, unit / spreads.denominator
+    least = min(readings, default=0) or unit * min(filter(None, spreads.ints), default=0)
+    shift = max(0, bits - _log2(least) // 2)
+    spare = max(0, bits - _log2(unit) - 2 * shift)  # so that the unit keeps its bits
+    factor = floor(unit * (1 << 2 * shift + spare))
+    extras = cycle([(r.numerator << 2 * shift) // r.denominator for r in readings])
+    roots = [isqrt((v * factor >> spare) + extra) for v, extra in zip(spreads.ints, extras)]
+    return Scaled(roots, 1 << shift)
 
 
-def predictions(
-    fitted: Scaled,
-    spreads: Scaled,
-    unit: Fraction,
-    readings: Iterable[Exact],
-    t: Fraction,
-    arithmetic: Arithmetic,
-) -> Iterator[Prediction]:
-    """The fit's variances are `spreads` times `unit`. `readings` are what new readings add."""
-    d, bits, (t_top, t_bottom) = fitted.denominator, 2 * arithmetic.bits + 20, t.as_integer_ratio()
-    figure = partial(_figure, arithmetic.irrational)
-    above, below = shortened(unit.numerator, unit.denominator * spreads.denominator, arithmetic)
-    last, (extra, over) = None, (0, 1)
-    for value, spread, reading in zip(fitted.ints, spreads.ints, readings):
-        if reading is not last:
-            last, (extra, over) = reading, shortened(*reading.as_integer_ratio(), arithmetic)
-        top, bottom = shortened(spread * above, below, arithmetic)
-        top, bottom = top * over + extra * bottom, bottom * over
-        shift = max(0, bits - (top.bit_length() - bottom.bit_length()) // 2)
-        s = isqrt((top << 2 * shift) // bottom)
-        centre, margin, scale = value * t_bottom << shift, s * t_top * d, d * t_bottom << shift
-        ends = figure(centre - margin, scale), figure(centre + margin, scale)
-        yield Prediction(arithmetic.ratio(value, d), *ends, figure(s, 1 << shift))
+def _log2(value: Exact) -> int:
+    return value.numerator.bit_length() - value.denominator.bit_length()
 
 
-def _figure(arithmetic: Arithmetic, top: int, bottom: int) -> Number:
+def predictions(etas: Scaled, errors: Scaled, t: Fraction, link: Link) -> Iterator[Prediction]:
+    """In y's units, from each η and its standard error."""
+    arithmetic, t_top = link.arithmetic, t.numerator
+    margins = Scaled([t_top * s for s in errors.ints], t.denominator * errors.denominator)
+    if link.is_identity:
+        (centres, widths), d = common_scale([etas, margins])
+        ends = (Scaled(list(map(op, centres, widths)), d) for op in (sub, add))
+        columns = [_figures(column, arithmetic.irrational) for column in (*ends, errors)]
+        return map(Prediction, arithmetic.vector(etas), *columns)
+    intervals = map(link.interval, etas.fractions(), margins.fractions())
+    sizes = (arithmetic.figure(abs(m) * s) for m, s in zip(link.slopes(etas), errors.fractions()))
+    rows = zip(arithmetic.vector(link.y(etas)), intervals, sizes)
+    return (Prediction(y, low, high, size) for y, (low, high), size in rows)
+
+
+def _figures(values: Scaled, arithmetic: Arithmetic) -> Vector:
+    """Those that overflow are infinite."""
     try:
-        return arithmetic.ratio(top, bottom)
+        return arithmetic.vector(values)
     except RangeError:
-        return inf if top > 0 else -inf
+        return list(map(arithmetic.figure, values.fractions()))

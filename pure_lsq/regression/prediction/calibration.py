@@ -6,22 +6,27 @@ moves x by that error over m. So var(x) = (var(reading) + var(curve at x)) / m²
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...arithmetic import Arithmetic
-from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...arithmetic import Number
+from ...arithmetic.scaled import scaled
 from ...errors import ConvergenceError, InputError
-from ...formula.evaluation import Evaluator
-from ...formula.expressions import ZERO, derivative
 from ...report.numbers import show
-from ..estimation.estimate import Estimate
-from ..estimation.points import Points
+from .predictor import Precision, Predictor
+from .readings import Readings
 
 _GRID = 256  # intervals of the data's range, on which the slope must keep its sign
+
+
+class Calibration(NamedTuple):
+    x: Number
+    stderr: Number
+    low: Number
+    high: Number
+    extrapolated: bool  # whether x lies outside the data
 
 
 class Trend(NamedTuple):
@@ -30,34 +35,32 @@ class Trend(NamedTuple):
     heights: list[Fraction]  # on the grid
 
 
-class Curve(ABC):
-    """The fitted response as a function of a lone numeric predictor, whose data span `ends`."""
+class Curve:
+    """η as a function of a lone numeric predictor. Outside its domain, InputError is raised."""
 
-    def __init__(self, ends: Sequence[Fraction], arithmetic: Arithmetic) -> None:
-        if not ends:
+    def __init__(self, predictor: Predictor) -> None:
+        if not predictor.ends:
             raise InputError("invert needs a model with one predictor, which must be numeric")
-        (self.low, self.high), self.arithmetic = ends, arithmetic
+        self.predictor, (self.low, self.high) = predictor, predictor.ends
 
-    @abstractmethod
-    def values(self, xs: Sequence[Fraction], slope: bool = False) -> Scaled:
-        """Raises InputError outside the curve's domain."""
+    def at(self, x: Fraction) -> Fraction:
+        return self.predictor.along(scaled([x])).fitted().fractions()[0]
 
-    @abstractmethod
-    def variance(self, x: Fraction) -> Fraction | None:
-        """Of the value, over σ². None where the data do not determine it."""
+    def slope(self, x: Fraction) -> Fraction:
+        return self.predictor.slopes(scaled([x])).fractions()[0]
 
-    def at(self, x: Fraction, slope: bool = False) -> Fraction:
-        return self.values([x], slope).fractions()[0]
-
-    @cached_property
-    def grid(self) -> list[Fraction]:
-        return [self.low + (self.high - self.low) * i / _GRID for i in range(_GRID + 1)]
+    def spread(self, x: Fraction) -> Fraction | None:
+        """The variance of η over σ², or None where the data do not determine it."""
+        points = self.predictor.along(scaled([x]))
+        return points.spreads().fractions()[0] if points.undetermined() is None else None
 
     @cached_property
     def trend(self) -> Trend:
         """Found once, since it takes far longer than inverting a reading does."""
+        grid = [self.low + (self.high - self.low) * i / _GRID for i in range(_GRID + 1)]
         try:
-            slopes, heights = self.values(self.grid[1:-1], slope=True), self.values(self.grid)
+            slopes = self.predictor.slopes(scaled(grid[1:-1]))
+            heights = self.predictor.along(scaled(grid)).fitted()
         except InputError:
             raise InputError("the fitted curve has a gap within the range of the data") from None
         changes = slopes.ints + [b - a for a, b in zip(heights.ints, heights.ints[1:])]
@@ -69,31 +72,24 @@ class Curve(ABC):
         return Trend(1 if max(changes) > 0 else -1, slope, heights.fractions())
 
 
-class LinearCurve(Curve):
-    def __init__(self, estimate: Estimate) -> None:
-        ranges = estimate.sums.ranges
-        super().__init__(next(iter(ranges.values()), ()), estimate.arithmetic)
-        self.estimate, (self.x,) = estimate, ranges
-
-    def values(self, xs: Sequence[Fraction], slope: bool = False) -> Scaled:
-        return self.points(xs, slope).fitted()
-
-    def variance(self, x: Fraction) -> Fraction | None:
-        points = self.points([x])
-        return points.fractions()[0][1] if points.undetermined() is None else None
-
-    def points(self, xs: Sequence[Fraction], slope: bool = False) -> Points:
-        design = self.estimate.design
-        evaluate = Evaluator([(self.x, scaled(xs))], len(xs), self.estimate.arithmetic)
-        nodes = [design.terms[column.term].node for column in design.columns[: design.width]]
-        nodes.append(self.estimate.model.offset or ZERO)
-        *terms, offset = (evaluate(derivative(n, self.x) if slope else n) for n in nodes)
-        columns, d = common_scale(terms)
-        rows = [(tuple(range(design.width)), list(row)) for row in zip(*columns)]
-        return Points(self.estimate, rows, d, offset)
+def invert(curve: Curve, readings: Readings, given: Precision, level: Any) -> Calibration:
+    predictor, eta = curve.predictor, readings.mean_response
+    uncertainty, link = predictor.uncertainty, predictor.link
+    x, slope, spread, is_exact = _solve(curve, eta)
+    precision, variance = readings.precision(given, x), None
+    (of_one,) = predictor.reading_variances(precision, 1)
+    if uncertainty.error_variance is not None:
+        if predictor.model.absolute or precision.sigma is not None:
+            (of_one,) = link.carried_to_eta([of_one], scaled([eta]))
+        readings.require_replicates(of_one)
+        of_mean = of_one / len(readings.responses)
+        variance = (uncertainty.error_variance * spread + of_mean) / slope**2
+    value = (link.arithmetic if is_exact else link.arithmetic.irrational).nearest(x)
+    ends = uncertainty.interval(x, variance, level)
+    return Calibration(value, uncertainty.root(variance), *ends, not curve.low <= x <= curve.high)
 
 
-def solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
+def _solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool]:
     """The x at which the fit is y, the slope and the variance over σ² there, and if x is exact."""
     direction, line_slope, heights = curve.trend
     is_line = bool(line_slope)
@@ -102,7 +98,7 @@ def solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, bool
     if not is_line or curve.at(x) != y:
         is_line = False
         x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
-    variance, slope = curve.variance(x), curve.at(x, slope=True)
+    variance, slope = curve.spread(x), curve.slope(x)
     size = abs(y) + abs(slope * x) + abs(heights[-1] - heights[0])
     if not is_line and abs(curve.at(x) - y) > size / 2**30:
         raise InputError(f"the fitted curve jumps past {show(y, 7)}, so no x gives that reading")
@@ -121,7 +117,7 @@ def _bracket(curve: Curve, y: Fraction, direction: int) -> tuple[Fraction, Fract
     for _ in range(200):
         try:
             rises = direction * way * (curve.at(here + step) - curve.at(here)) > 0
-            onward = rises and direction * curve.at(here + step, slope=True) > 0
+            onward = rises and direction * curve.slope(here + step) > 0
         except InputError:  # outside the curve's domain
             onward = False
         if onward and direction * way * (curve.at(here + step) - y) >= 0:
@@ -134,7 +130,7 @@ def _root(
     excess: Callable[[Fraction], Fraction], low: Fraction, high: Fraction, curve: Curve
 ) -> Fraction:
     """The root of a rising function, by false position with halving of the stale end."""
-    bits = curve.arithmetic.bits + 10
+    bits = curve.predictor.link.arithmetic.bits + 10
     floor = (high - low) / 4**bits
     ends, values, last = [low, high], [excess(low), excess(high)], None
     for step in range(8 * bits):

@@ -17,6 +17,7 @@ from ...matrix.entries import is_sequence
 from ...report.numbers import show
 from ...tables.columns import folded
 from ..summing.model import Model, require_scale
+from .predictor import Precision
 
 _MOST_SCATTER = 7  # in units of σ, which a few standards may underestimate several times over
 
@@ -55,18 +56,18 @@ class Readings:
         self.responses = [value_at(model.response, {y: value}, arithmetic) for value in values]
         self.mean_response = _mean(self.responses)
 
-    def precision(self, weights: Any, sigma: Any, x: Fraction) -> tuple[Any, Any]:
+    def precision(self, given: Precision, x: Fraction) -> Precision:
         """The weight and σ of one reading. An expression, such as the fit's own, is worked out."""
-        model = self._model
+        model, (weights, sigma) = self._model, given
         known = {**self._mean, axis: x} if (axis := model.axis) else self._mean
         if weights is None and sigma is None and model.weights:
             if not all(leaf in known for leaf in inputs(model.weights.node)):
-                return None, None
+                return given
             value = value_at(model.weights.node, known, self._arithmetic)
-            return (None, value) if model.absolute else (value, None)
+            return Precision(sigma=value) if model.absolute else Precision(weights=value)
         if sigma is not None and self._has_two_scales:
             require_scale(parse_expression(str(sigma)), model)
-        return self._worked_out(weights, known), self._worked_out(sigma, known)
+        return Precision(self._worked_out(weights, known), self._worked_out(sigma, known))
 
     def _worked_out(self, given: Any, known: Mapping[Node, Exact]) -> Any:
         if not isinstance(given, str):
@@ -76,7 +77,7 @@ class Readings:
             raise InputError(f"{quote(given)} needs {quote(leaf.name)}, which a reading lacks")
         return value_at(node, known, self._arithmetic)
 
-    def require_replicates(self, variance: Fraction | None) -> None:
+    def require_replicates(self, variance: Fraction) -> None:
         """`variance` is that of one response, as the fit expects it."""
         squares = sum((value - self.mean_response) ** 2 for value in self.responses)
         if variance and squares > _MOST_SCATTER**2 * variance * (len(self.responses) - 1):

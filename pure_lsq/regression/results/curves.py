@@ -13,26 +13,19 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ...arithmetic import Number, Vector
+from ...arithmetic.scaled import scaled
 from ...errors import InputError, RangeError, SingularError
 from ...formula.evaluation import Evaluator
-from ...formula.expressions import (
-    ONE,
-    Input,
-    apply,
-    difference,
-    square,
-)
+from ...formula.expressions import ONE, Input, apply, difference, square
 from ...report.document import Block
 from ...report.numbers import show
-from ...tables.columns import quoted_name
 from ..estimation.points import Points
-from ..fitting import fit
-from ..inference.likelihood import Likelihood
-from ..inference.uncertainty import Inference, Interval
+from ..inference.uncertainty import Interval
 from ..prediction.linear import LinearPredictor
 from ..prediction.link import ETA, Link
 from ..prediction.shapes import CURVES
 from . import summary
+from .base import Result
 from .linear import Fit
 
 if TYPE_CHECKING:
@@ -41,16 +34,10 @@ if TYPE_CHECKING:
 _X, _Y, _W = map(Input, "xyw")
 
 
-def fit_straightened(kind: str, x: str, y: str, data: Any, **options: Any) -> CurveFit:
-    formula = CURVES[kind].formula.format(x=quoted_name(x), y=quoted_name(y))
-    curve = CurveFit(kind, x, y, fit(formula, data, _sigma_of_y=True, **options))
-    curve.refuse_false_pole()
-    return curve
-
-
-class CurveFit(Likelihood, LinearPredictor):
+class CurveFit(Result):
     """A fitted curve, with every figure in the data's units. `linear` is the straight-line fit."""
 
+    _predictor: LinearPredictor
     refined = False
 
     def __init__(
@@ -68,35 +55,34 @@ class CurveFit(Likelihood, LinearPredictor):
             raise SingularError(
                 f"a curve needs two different values of {linear._model.formula.terms[0].label}"
             )
-        self.kind, self.linear, self.n = kind, linear, linear.n
+        self.kind, self.linear, self._estimate = kind, linear, linear._estimate
         self._shape, self._names = CURVES[kind], {"x": x, "y": y}
-        self._model, self._inputs = linear._model, linear._inputs
-        self._arithmetic, self._parameters = linear._arithmetic.irrational, linear._parameters
-        self._link = Link(self._shape.back, self._arithmetic)
+        self._link = Link(self._shape.back, linear._arithmetic.irrational)
+        super().__init__(LinearPredictor(linear._uncertainty, self._link), linear._inputs)
         self.minimized = self._model.formula.response.label
-        self._estimate = self._line._estimate
-        self.params = dict(zip("ab", self._line.coef.values()))
-        self.stderr = dict(zip("ab", self._line.stderr.values()))
+        self.params = dict(zip("ab", linear.coef.values()))
+        self.stderr = dict(zip("ab", linear.stderr.values()))
         if self._shape.a_is_exponential:
-            alpha, variance = self._line._moments[0]
+            alpha, variance = self._intercept
             if abs(alpha) > 705 and not self._arithmetic.digits:
                 raise RangeError(
                     f"the curve's a is exp({show(alpha, 6)}), beyond the range of floats; "
                     f"count {x} from a nearer origin or in larger units, or use digits="
                 )
-            self.params["a"] = self._arithmetic.nearest(self._link.y(alpha))
-            slope = self._link.slope(alpha)
-            self.stderr["a"] = self._line._root(variance and variance * slope**2)
+            (a,) = self._link.y(scaled([alpha])).fractions()  # which is its own slope in α
+            self.params["a"] = self._arithmetic.nearest(a)
+            self.stderr["a"] = self._uncertainty.root(variance and variance * a * a)
 
     @property
-    def _line(self) -> Inference:
-        return self.linear
+    def _intercept(self) -> tuple[Fraction, Fraction | None]:
+        """α, and its variance."""
+        return self._estimate.coef.fractions()[0], self._uncertainty.variances[0]
 
     def refuse_false_pole(self) -> None:
         """Small readings rule a fit of 1/y, and can put a pole where the data have none."""
         if not self._link.has_pole:
             return
-        line = self._curve()
+        line = self._curve
         (a, b), low, high = self._estimate.coef.fractions(), line.low, line.high
         ends = [a * x + b if self.kind == "hyperbola" else line.at(x) for x in (low, high)]
         if ends[0] * ends[1] <= 0 and any(y * f <= 0 for _, y, f, *_ in self._rows()):
@@ -106,9 +92,10 @@ class CurveFit(Likelihood, LinearPredictor):
             )
 
     def conf_int(self, level: Any = 0.95) -> dict[str, Interval]:
-        a, b = self._line.conf_int(level).values()
-        is_exponential = self._shape.a_is_exponential
-        return {"a": self._band(*self._line._moments[0], level) if is_exponential else a, "b": b}
+        (a, b), (alpha, variance) = self.linear.conf_int(level).values(), self._intercept
+        if self._shape.a_is_exponential and variance is not None:
+            a = self._link.interval(alpha, self._uncertainty.margin(variance, level))
+        return {"a": a, "b": b}
 
     def _evaluators(self) -> Iterator[Evaluator]:
         """For each batch, one that knows x, y, the weight of y, and the fitted η."""
@@ -152,15 +139,11 @@ class CurveFit(Likelihood, LinearPredictor):
     @property
     def r_squared(self) -> Number:
         rss, tss = self.sums_of_squares
-        return self._arithmetic.figure(1 - rss / tss) if self.linear._tss else None
+        return self._arithmetic.figure(1 - rss / tss) if self.linear._uncertainty.tss else None
 
-    @cached_property
-    def _log_likelihood(self) -> Fraction | None:
-        return self.linear._log_likelihood
-
-    def _saved(self) -> tuple[str, dict[str, Any]]:
-        own = {"curve": self.kind, **self._names, "squares": self.sums_of_squares}
-        return "curve", own | self.linear._saved()[1]
+    def saved_fields(self) -> dict[str, Any]:
+        own = {"kind": "curve", "curve": self.kind, **self._names, "squares": self.sums_of_squares}
+        return self.linear.saved_fields() | own
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
         own = "kind n params stderr minimized refined rss r_squared log_likelihood aic bic".split()
@@ -181,12 +164,14 @@ class CurveFit(Likelihood, LinearPredictor):
         figures = self.to_dict(level) | {"undefined": line.undefined, "reading": line.reading}
         return summary.of_curve(line._estimate, equation, self._names["y"], figures, level)
 
-    def _picture(self, level: Any) -> Picture:
-        from ...report.fit_plots import Captions, Row, in_floats, with_curves
+    def picture(self, level: Any) -> Picture:
+        from ...report.fit_plots import Row, in_floats, with_curves
+        from .plotting import captions_of, linear_bands
 
-        model = self._model
         rows = (Row(x, y, e, w) for x, y, _, e, w in self._rows(in_floats))
-        weighting = None if model.weights is None else "sigma" if model.absolute else "weights"
         title = self._shape.equation.format(a="a", b="b", **self._names)
-        captions = Captions(title, self._names["x"], self._names["y"], level, weighting)
-        return with_curves(rows, lambda _, xs: self._bands(xs, level), captions)
+        captions = captions_of(self._model, title, level)._replace(
+            x=self._names["x"], y=self._names["y"]
+        )
+        bands = partial(linear_bands, self._predictor, level, {}, self._model.axis)
+        return with_curves(rows, lambda _, xs: bands(xs), captions)

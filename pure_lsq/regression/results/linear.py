@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ...arithmetic import Number, Rows, Vector
 from ...errors import InputError, quote
 from ...report.document import Block
-from ...report.estimates import Figure
 from ...tables.replay import Replay
+from ..distributions import Distribution
 from ..estimation import describe
 from ..estimation.estimate import Estimate
-from ..inference.uncertainty import Inference
-from ..prediction.linear import PlainPredictor
+from ..inference.linear import LinearUncertainty
+from ..prediction.linear import LinearPredictor
+from ..prediction.link import ETA, Link
 from ..summing.model import listed
+from .base import DirectResult
 
 if TYPE_CHECKING:
     from ...report.plots import Picture
@@ -38,8 +40,11 @@ def _by_row(name: str, meaning: str) -> cached_property[Vector]:
     return cached_property(collect)
 
 
-class Fit(Inference, PlainPredictor):
+class Fit(DirectResult):
     """A fitted regression. Printing it shows `summary()`."""
+
+    _uncertainty: LinearUncertainty
+    _predictor: LinearPredictor
 
     def __init__(
         self,
@@ -49,12 +54,14 @@ class Fit(Inference, PlainPredictor):
         estimates: list[Fraction] | None = None,
     ) -> None:
         """`estimates` are those that a textbook `method` gave, where there are no rows for it."""
-        super().__init__(estimate)
-        self._model, self._replay, self.method = estimate.model, replay, method
-        self._inputs = replay.paths if replay else [f.name for f in estimate.sums.account.files]
-        self.n_dropped = estimate.sums.n_dropped
-        self.n_excluded, self.reading = estimate.sums.n_excluded, str(estimate.sums.account)
-        self.dropped_rows = [row for _, row in estimate.sums.dropped]
+        sums, link = estimate.sums, Link(ETA, estimate.arithmetic)
+        inputs = replay.paths if replay else [file.name for file in sums.account.files]
+        super().__init__(LinearPredictor(LinearUncertainty(estimate), link), inputs)
+        self._estimate, self._replay, self.method = estimate, replay, method
+        self.formula, self.df_test = estimate.model.formula.text, estimate.df_test
+        self.coef = dict(zip(estimate.design.names, estimate.arithmetic.vector(estimate.coef)))
+        self.n_dropped, self.n_excluded = sums.n_dropped, sums.n_excluded
+        self.dropped_rows, self.reading = [row for _, row in sums.dropped], str(sums.account)
         self.baselines = {leaf.name: levels[0] for leaf, levels in estimate.design.levels.items()}
         if estimates:
             self.coef = dict(zip(self.coef, map(self._arithmetic.nearest, estimates)))
@@ -98,18 +105,48 @@ class Fit(Inference, PlainPredictor):
         return self.measured if model.response == model.measured else model.formula.response.label
 
     @property
-    def likelihood_of(self) -> str:
-        """The variable whose density the likelihood is. AIC compares only fits that share it."""
-        measured = self._model.measured
-        return measured.name if measured else self._model.formula.response.label
+    def centered(self) -> bool:
+        """Whether `tss` and R² are about the mean. If the columns span no constant, about 0."""
+        return self._estimate.spans_constant
+
+    @property
+    def df_model(self) -> int:
+        return self._uncertainty.df_model
+
+    @property
+    def tss(self) -> Number:
+        return self._arithmetic.figure(self._uncertainty.tss)
+
+    @property
+    def r_squared(self) -> Number:
+        tss = self._uncertainty.tss
+        return self._arithmetic.figure(self._uncertainty.explained / tss) if tss else None
+
+    @property
+    def adj_r_squared(self) -> Number:
+        tss, mean_square = self._uncertainty.tss, self._uncertainty.mean_square
+        if not tss or mean_square is None:
+            return None
+        return self._arithmetic.figure(1 - mean_square * (self.n - self.centered) / tss)
+
+    @property
+    def f_statistic(self) -> Number:
+        return self._uncertainty.figure(self._uncertainty.f)
+
+    @property
+    def f_p(self) -> Number:
+        return self._uncertainty.tail(
+            Distribution(self.df_model, self.df_test), self._uncertainty.f
+        )
+
+    @cached_property
+    def undefined(self) -> dict[str, str]:
+        """For each figure that is None, or has a None among its terms, the reason."""
+        return self._uncertainty.undefined(self._uncertainty.variances)
 
     @property
     def relations(self) -> list[str]:
         return describe.relations(self._estimate)
-
-    @property
-    def _line(self) -> Inference:
-        return self
 
     @property
     def errors(self) -> str | None:
@@ -131,18 +168,20 @@ class Fit(Inference, PlainPredictor):
         """Wald's test that linear equations in the coefficients all hold, such as "a = b"."""
         from ..inference.hypotheses import Hypothesis
 
-        return Hypothesis(self, [text for given in equations for text in listed(given)])
+        return Hypothesis(
+            self._uncertainty, [text for given in equations for text in listed(given)]
+        )
 
     def estimate(self, expression: str, level: Any = 0.95) -> Contrast:
         """A linear combination of the coefficients, such as "a - 2*b", with its uncertainty."""
         from ..inference.hypotheses import Contrast
 
-        return Contrast(self, expression, level)
+        return Contrast(self._uncertainty, expression, level)
 
-    def _saved(self) -> tuple[str, dict[str, Any]]:
+    def saved_fields(self) -> dict[str, Any]:
         from .saved_fit import fields_of
 
-        return "linear", fields_of(self._estimate, self.method, list(self.coef.values()))
+        return {"kind": "linear"} | fields_of(self._estimate, self.method, list(self.coef.values()))
 
     def design_matrix(self) -> tuple[Rows, Vector, Vector | None]:
         """The rows of X, the response, and the weights if there are any, as fractions."""
@@ -171,27 +210,12 @@ class Fit(Inference, PlainPredictor):
 
         overall = {*FIGURES, "method", "reading"} - {"stderr", "t", "p", "relations", "undefined"}
         figures = {name: getattr(self, name) for name in overall}
-        coefficient, undefined = self._by_column(level), self._undefined_among
-        return of_fit(self._estimate, figures, coefficient, undefined, level, all_levels)
-
-    def _by_column(self, level: Any) -> Callable[[int], Figure]:
-        """One coefficient's figures at a time, since a summary may leave out thousands."""
-        named, exact = list(self.coef.items()), self._estimate.coef.fractions()
-
-        def figure(j: int) -> Figure:
-            b, variance = exact[j], self._covariance(j, j)
-            t, p = self._t(b, variance), self._p(b, variance)
-            return Figure(
-                *named[j], self._root(variance), *self._interval(b, variance, level), t, p
-            )
-
-        return figure
+        return of_fit(self._uncertainty, figures, level, all_levels)
 
     def to_dict(self, level: Any = 0.95) -> dict[str, Any]:
-        """The figures that need no second pass over the data, by their attributes' names."""
         return {**{name: getattr(self, name) for name in FIGURES}, "conf_int": self.conf_int(level)}
 
-    def _picture(self, level: Any) -> Picture:
+    def picture(self, level: Any) -> Picture:
         from .plotting import of_fit
 
-        return of_fit(self._estimate, self._batches(), partial(self._confidence, level), level)
+        return of_fit(self._predictor, self._batches(), level)

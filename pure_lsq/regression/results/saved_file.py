@@ -32,10 +32,10 @@ class Damage(Exception):
     """What is wrong with a file that should hold a saved fit."""
 
 
-def write(path: Any, kind: str, fields: Fields, inputs: Iterable[Any]) -> None:
+def write(path: Any, fields: Fields, inputs: Iterable[Any]) -> None:
     """One line a field, so that a person can read the first few. `inputs` are never replaced."""
     refuse_inputs(_checked(path), inputs)
-    document = {"format": FORMAT, "version": VERSION, "release": __version__, "kind": kind} | fields
+    document = {"format": FORMAT, "version": VERSION, "release": __version__} | fields
     document["sha256"] = _checksum(document)
     lines = [f" {json.dumps(key)}: {json.dumps(v, default=_text)}" for key, v in document.items()]
     text = "{\n" + ",\n".join(lines) + "\n}\n"

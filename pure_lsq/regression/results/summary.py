@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ...arithmetic import Number
-from ...report.document import Block, Paragraph
+from ...report.document import Block, Paragraph, Table
 from ...report.estimates import Figure, estimate_table, figure_table, p_value
 from ...report.numbers import brief, show
 from ..estimation import describe
 from ..estimation.estimate import Estimate
+from ..inference.linear import DEPENDENT, LinearUncertainty
 from ..summing.model import Model
 
 MOST_LEVELS = 50  # a term with more coefficients is summarised
@@ -22,25 +23,23 @@ _SPOKEN = {
 
 
 def of_fit(
-    estimate: Estimate,
-    figures: Mapping[str, Any],
-    coefficient: Callable[[int], Figure],
-    undefined: Callable[[Iterable[Number]], Mapping[str, str]],
-    level: Any,
-    all_levels: bool,
+    uncertainty: LinearUncertainty, figures: Mapping[str, Any], level: Any, all_levels: bool
 ) -> list[Block]:
-    """`figures` are those of the whole fit, and `coefficient(j)` has those of column j.
-
-    `undefined` is asked only about the standard errors shown, since the others may be costly.
-    """
-    columns, coef = estimate.design.columns[: estimate.design.width], figures["coef"].values()
-    sizes = Counter(column.term for column in columns)
-    large = [term for term, size in sizes.items() if size > MOST_LEVELS and not all_levels]
-    listed = [coefficient(j) for j, column in enumerate(columns) if column.term not in large]
+    """`figures` are those of the whole fit. Only the coefficients shown get standard errors."""
+    estimate, coef = uncertainty.estimate, figures["coef"].values()
+    terms = [column.term for column in estimate.design.columns[: estimate.design.width]]
+    large = [t for t, size in Counter(terms).items() if size > MOST_LEVELS and not all_levels]
+    listed = [
+        uncertainty.table_row(name, b, uncertainty.covariance(j, j), level)._replace(value=shown)
+        for j, ((name, b), shown) in enumerate(zip(uncertainty.values.items(), coef))
+        if terms[j] not in large
+    ]
     table = estimate_table(listed, level, statistic="z" if estimate.model.absolute else "t")
     remarks = [
         *(_in_brief(estimate, term, coef) for term in large),
-        *notes(estimate, undefined(figure.stderr for figure in listed), figures["chi2_p"]),
+        *notes(
+            estimate, uncertainty.undefined(figure.stderr for figure in listed), figures["chi2_p"]
+        ),
         *_conventions(estimate, figures),
     ]
     return [
@@ -88,16 +87,21 @@ def criteria(model: Model, figures: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def parameter_table(figures: Mapping[str, Any], level: Any, head: str) -> Table:
+    """From the `to_dict` of a curve or a nonlinear fit."""
+    estimates = [
+        Figure(name, value, figures["stderr"][name], *figures["conf_int"][name])
+        for name, value in figures["params"].items()
+    ]
+    return estimate_table(estimates, level, (head, "estimate"))
+
+
 def of_curve(
     line: Estimate, equation: Callable[..., str], y: str, figures: Mapping[str, Any], level: Any
 ) -> list[Block]:
     """For a curve in y, fitted as a straight `line`. `equation(a=, b=)` writes it out."""
     params, needed = figures["params"], describe.digits_needed(line)
     a, b = (brief(value, max(7, digits)) for value, digits in zip(params.values(), needed))
-    estimates = [
-        Figure(name, value, figures["stderr"][name], *figures["conf_int"][name])
-        for name, value in params.items()
-    ]
     overall = {
         "rows": figures["n"],
         f"rss in {y}": figures["rss"],
@@ -111,7 +115,7 @@ def of_curve(
     remarks = [f"{minimized}.", *notes(line, figures["undefined"], figures["chi2_p"])]
     return [
         Paragraph(equation(a=a, b=b).replace("+ -", "- ")),
-        estimate_table(estimates, level),
+        parameter_table(figures, level, "term"),
         figure_table(overall),
         *map(Paragraph, filter(None, [*remarks, figures["reading"]])),
     ]
@@ -129,7 +133,7 @@ def notes(estimate: Estimate, undefined: Mapping[str, str], chi2_p: Number) -> l
         found.append(f"The standard errors, intervals and tests are robust: {errors}.")
     by_reason: dict[str, list[str]] = {}
     for name, reason in undefined.items():
-        if name in _SPOKEN and "dependent" not in reason:
+        if name in _SPOKEN and reason != DEPENDENT:
             by_reason.setdefault(reason, []).append(_SPOKEN[name])
     found += [
         f"{r[0].upper()}{r[1:]}. Undefined: {', '.join(names)}." for r, names in by_reason.items()
