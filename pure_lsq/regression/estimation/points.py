@@ -7,14 +7,15 @@ in integers, from the unrounded solution, so nothing is lost.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import repeat
 from operator import add, mul
+from typing import NamedTuple
 
 from ...arithmetic.scaled import IntRows, Scaled, common_scale, scaled
-from ...arithmetic.vectors import dot, pick
+from ...arithmetic.vectors import pick
 from ...formula.evaluation import Evaluator
 from ...formula.expressions import ZERO, Input, Node, derivative
 from ...solvers.gram import Combination
@@ -24,6 +25,15 @@ from .noise import atom_moves
 
 _REACH = 2**20  # a point may miss a relation by 1,000 times as much as the data did
 Row = tuple[tuple[int, ...], list[int]]  # the columns of X that may be non-zero, and their values
+Columns = Sequence[Sequence[int]]
+
+
+class _Block(NamedTuple):
+    """Rows that use the same columns of X. They are worked on together, a column at a time."""
+
+    where: tuple[int, ...]
+    places: Sequence[int]
+    columns: Columns
 
 
 class Points:
@@ -71,25 +81,33 @@ class Points:
         rows = [(where, [column[i] for column in columns]) for i in range(evaluate.size)]
         return cls(estimate, rows, denominator, offset)
 
+    @cached_property
+    def _blocks(self) -> list[_Block]:
+        layouts, rows = zip(*self.rows) if self.rows else ((), ())
+        if layouts and layouts.count(layouts[0]) == len(layouts):  # as without factors
+            return [_Block(layouts[0], range(len(rows)), list(zip(*rows)))]
+        places: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for i, where in enumerate(layouts):
+            places[where].append(i)
+        return [_Block(where, own, list(zip(*pick(rows, own)))) for where, own in places.items()]
+
+    def _by_row(self, compute: Callable[[tuple[int, ...], Columns], Iterable[int]]) -> list[int]:
+        found = [0] * len(self.rows)
+        for where, places, columns in self._blocks:
+            for i, value in zip(places, compute(where, columns) if where else ()):
+                found[i] = value
+        return found
+
     def values(self) -> list[int]:
         """The numerators of v·b, without the offset."""
-        layouts = {
-            where: pick(self.estimate.basic.ints, where) for where in {w for w, _ in self.rows}
-        }
-        return [dot(v, layouts[where]) for where, v in self.rows]
+        b = self.estimate.basic.ints
+        return self._by_row(lambda where, columns: _combination(pick(b, where), columns))
 
     @cached_property
     def variances(self) -> list[int]:
         """In units of σ²."""
-        places: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        for i, (where, _) in enumerate(self.rows):
-            places[where].append(i)
-        found = [0] * len(self.rows)
-        for where, own in places.items():
-            columns = list(zip(*(self.rows[i][1] for i in own)))
-            for i, form in zip(own, _quadratic_forms(self.estimate.inverse_block(where), columns)):
-                found[i] = form
-        return found
+        block = self.estimate.inverse_block
+        return self._by_row(lambda where, columns: _quadratic_forms(block(where), columns))
 
     def with_offset(self, values: Scaled) -> Scaled:
         if self.offset is None:
@@ -132,11 +150,15 @@ class Points:
         return Fraction(64 * sum(sum(move.values()) ** 2 for move in moves), 4**arithmetic.bits)
 
 
-def _quadratic_forms(B: IntRows, columns: Sequence[Sequence[int]]) -> Iterable[int]:
+def _total(columns: Iterable[Iterable[int]]) -> Iterable[int]:
+    return reduce(lambda total, column: list(map(add, total, column)), columns)
+
+
+def _combination(weights: Sequence[int], columns: Columns) -> Iterable[int]:
+    return _total(map(mul, repeat(weight), own) for weight, own in zip(weights, columns))
+
+
+def _quadratic_forms(B: IntRows, columns: Columns) -> Iterable[int]:
     """vᵀBv for each row v of these columns, from the lower triangle of a symmetric B."""
-    parts = []
-    for j, (row, column) in enumerate(zip(B, columns)):
-        weights = [2 * entry for entry in row[:j]] + [row[j]]
-        products = [map(mul, repeat(weight), own) for weight, own in zip(weights, columns)]
-        parts.append(map(mul, column, map(sum, zip(*products))))
-    return map(sum, zip(*parts))
+    halves = ([2 * entry for entry in row[:j]] + [row[j]] for j, row in enumerate(B))
+    return _total(map(mul, own, _combination(row, columns)) for row, own in zip(halves, columns))

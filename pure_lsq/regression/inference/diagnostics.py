@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from operator import mul, sub
 
-from ...arithmetic import Arithmetic, Number, Vector
+from ...arithmetic import Number, Vector
 from ...arithmetic.scaled import Scaled, common_scale, scaled
 from ...arithmetic.vectors import dot
 from ...errors import InputError
@@ -59,35 +59,49 @@ class RowFigures:
             return self.seen.values[-1]
         return Scaled(self.points.values(), self.points.value_denominator)
 
+    def _weighted(self, values: Iterable[int]) -> list[int]:
+        return list(map(mul, self.weights.ints, values) if self.seen.weights else values)
+
     @cached_property
-    def exact_residuals(self) -> Scaled:
+    def _residuals_and_squares(self) -> tuple[Scaled, Scaled]:
+        """e and w·e², which are 0 where they are only the rounding of the solution."""
         (y, fitted), d = common_scale([self.seen.values[-1], self.exact_fitted])
-        w, unit = self.weights
-        least = self.estimate.trace(self.estimate.rss * d * d * unit)
-        return Scaled([e if e * e * wi >= least else 0 for e, wi in zip(map(sub, y, fitted), w)], d)
+        e = list(map(sub, y, fitted))
+        squares, unit = self._weighted(map(mul, e, e)), d * d * self.weights.denominator
+        least = self.estimate.trace(self.estimate.rss * unit)
+        for i in [i for i, square in enumerate(squares) if square < least]:
+            e[i] = squares[i] = 0
+        return Scaled(e, d), Scaled(squares, unit)
+
+    @property
+    def exact_residuals(self) -> Scaled:
+        return self._residuals_and_squares[0]
 
     @cached_property
     def exact_leverage(self) -> Scaled:
+        h = self._weighted(self.points.variances)
         one = self.points.variance_denominator * self.weights.denominator
         nearly_one = one - self.estimate.trace(one << self.arithmetic.bits - 12)
-        h = map(mul, self.weights.ints, self.points.variances)
-        return Scaled([one if v > nearly_one else v for v in h], one)
+        spare = self._spare_bits(min(filter(None, h), default=0))
+        return Scaled([(one if v > nearly_one else v) >> spare for v in h], one >> spare)
+
+    def _spare_bits(self, value: int) -> int:
+        """Those at the end of an integer that could not show, even after a subtraction."""
+        kept = 2 * self.arithmetic.bits + 40
+        return 0 if self.arithmetic.exact else max(0, value.bit_length() - kept)
 
     @cached_property
-    def _shares(self) -> list[tuple[int, int, int]]:
-        """For each row, the sign of its residual, and the numerator and denominator of u."""
-        (e, d), (h, one), (w, unit), rss = (
-            self.exact_residuals,
-            self.exact_leverage,
-            self.weights,
-            self.estimate.rss,
-        )
-        top, bottom = one * rss.denominator, d * d * unit * rss.numerator
-        if not self.arithmetic.exact:
-            top, bottom = _shortened(top, bottom, self.arithmetic)
+    def _shares(self) -> tuple[list[int], list[int]]:
+        """The numerators and denominators of u."""
+        (squares, unit), (h, one) = self._residuals_and_squares[1], self.exact_leverage
+        top, bottom = one * self.estimate.rss.denominator, unit * self.estimate.rss.numerator
+        spare = self._spare_bits(min(top, bottom))
+        top, bottom = top >> spare, bottom >> spare
+        return [square * top for square in squares], [(one - v) * bottom for v in h]
+
+    def _with_signs(self, sizes: Iterable[Number]) -> Vector:
         return [
-            (-1 if ei < 0 else 1, wi * ei * ei * top, (one - hi) * bottom)
-            for ei, hi, wi in zip(e, h, w)
+            size and (-size if e < 0 else size) for size, e in zip(sizes, self.exact_residuals.ints)
         ]
 
     @property
@@ -105,36 +119,29 @@ class RowFigures:
     @property
     def standardized_residuals(self) -> Vector:
         root, df = self.arithmetic.root, self.estimate.df
-        return [
-            sign * root(df * top, bottom) if bottom else None for sign, top, bottom in self._shares
-        ]
+        return self._with_signs(
+            root(df * top, bottom) if bottom else None for top, bottom in zip(*self._shares)
+        )
 
     @property
     def studentized_residuals(self) -> Vector:
         """With σ estimated from the other rows. Undefined if those fit perfectly."""
         root, df, bits = self.arithmetic.root, self.estimate.df, self.arithmetic.bits + 40
-        return [
-            sign * root((df - 1) * top, bottom - top)
+        return self._with_signs(
+            root((df - 1) * top, bottom - top)
             if df > 1 and bottom and bottom - top > bottom >> bits
             else None
-            for sign, top, bottom in self._shares
-        ]
+            for top, bottom in zip(*self._shares)
+        )
 
     @property
     def cooks_distance(self) -> Vector:
         (h, one), df, rank = self.exact_leverage, self.estimate.df, self.estimate.rank
+        ratio = self.arithmetic.ratio
         return [
-            self.arithmetic.ratio(df * top * hi, bottom * (one - hi) * rank)
-            if bottom and rank
-            else None
-            for (_, top, bottom), hi in zip(self._shares, h)
+            ratio(top * (df * v), bottom * (rank * (one - v))) if bottom and rank else None
+            for top, bottom, v in zip(*self._shares, h)
         ]
-
-
-def _shortened(top: int, bottom: int, arithmetic: Arithmetic) -> tuple[int, int]:
-    """A ratio without the bits that could not show, even after a subtraction."""
-    spare = max(0, min(top.bit_length(), bottom.bit_length()) - 2 * arithmetic.bits - 40)
-    return top >> spare, bottom >> spare
 
 
 def durbin_watson(estimate: Estimate, batches: Iterable[RowFigures]) -> Number:
