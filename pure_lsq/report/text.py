@@ -41,7 +41,8 @@ def _wrapped(text: str, **rules: Any) -> str:
 def _shown(text: str) -> str:
     """What standard output has no code for is spelled out: σ as sigma, A⁻¹ as A^-1."""
     text = printable(text)
-    return text if can_print(text) else re.sub(r"[ᵀ⁺⁻¹²³]+|[^ -~]", _spelled, text)
+    is_plain = text.isascii() or can_print(text)
+    return text if is_plain else re.sub(r"[ᵀ⁺⁻¹²³]+|[^ -~]", _spelled, text)
 
 
 def _spelled(match: re.Match[str]) -> str:
