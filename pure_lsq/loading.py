@@ -42,10 +42,16 @@ def _linear(document: Fields) -> Fit:
 
 
 def _curve(document: Fields) -> CurveFit:
+    from .regression.prediction.shapes import CURVES
     from .regression.results.curves import CurveFit
 
     kind, x, y, squares = matched(document, saved_fit.CURVE_SHAPE, "fit").values()
-    return CurveFit(kind, x, y, _linear(document), squares)
+    line, (rss, tss) = _linear(document), squares
+    saved_file.require(
+        curve=line.formula == CURVES[kind].formula_in(x, y),
+        squares=rss >= 0 and (tss > 0 or not line.tss),
+    )
+    return CurveFit(kind, x, y, line, squares)
 
 
 def _nonlinear(document: Fields) -> NonlinearFit:

@@ -134,9 +134,9 @@ class Choice:
             return next((end for end in near if end.has_full_rank), near[0])
         names = ", ".join(pick(self._names, ends[0].unsettled))
         raise ConvergenceError(
-            f"found no minimum: {names} did not settle. The best point was "
-            f"{self._shown(ends[0])}. {self._origin_advice()}The data may not show all that the "
-            "model has: try a simpler one, bounds= or another start=",
+            f"found no minimum: {self._origin_advice()}{names} did not settle. The best point was "
+            f"{self._shown(ends[0])}. The data may not show all that the model has: try a simpler "
+            "one, bounds= or another start=",
             ends[0].p,
         )
 
@@ -144,8 +144,9 @@ class Choice:
         for x in self._descent.sample.x:
             if abs(min(x)) > 10 * (max(x) - min(x)) > 0:
                 return (
-                    "A predictor lies far from 0, where a parameter can outgrow a float: count it "
-                    f"from an origin near the data, such as {min(x):.12g}. "
+                    f"subtract {min(x):.12g} from the predictor, and fit again. It lies so far "
+                    "from 0 that an amplitude, which is the curve's height at 0, may not fit in a "
+                    "float. As it stands, "
                 )
         return ""
 

@@ -87,6 +87,8 @@ class CurvePoints:
         inverse, denominator = common_scale(list(map(scaled, self._solution.inverse)))
         gradients, d = self._gradients
         forms = [dot(g, [dot(row, g) for row in inverse]) for g in gradients]
+        if min(forms, default=0) < 0:
+            raise InputError("the saved fit is damaged: its field 'inverse' is not positive")
         return Scaled(forms, d * d * denominator)
 
     def undetermined(self) -> int | None:

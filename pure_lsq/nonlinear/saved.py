@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ..regression.results.saved_file import Damage, Fields, Maybe
+from ..formula.expressions import inputs
+from ..regression.results.saved_file import MOST_ROWS, Fields, Maybe, require
+from .parameters import parse_equation, symbols
 from .record import Record
 from .solution import Solution
 
@@ -38,9 +40,18 @@ def fields_of(record: Record) -> Fields:
 
 
 def record_from(fields: Fields) -> Record:
-    vectors = [fields["values"], fields["inverse"], *fields["inverse"], *fields["relations"]]
-    if any(len(vector) != len(fields["parameters"]) for vector in vectors):
-        raise Damage("its figures do not go with its parameters")
+    names, columns, inverse = fields["parameters"], fields["columns"], fields["inverse"]
+    used = {leaf.name for leaf in inputs(parse_equation(fields["formula"], columns).expression)}
+    vectors = [fields["values"], inverse, *inverse, *fields["relations"]]
+    require(parameters=len(set(names)) == len(names) and all(len(v) == len(names) for v in vectors))
+    require(
+        formula=used & set(columns) and used - set(columns) == set(symbols(names, columns)),
+        n=0 < fields["n"] <= MOST_ROWS,
+        rank=fields["rank"] <= min(fields["n"], len(names)),
+        rss=fields["rss"] >= 0,
+        inverse=all(row[j] >= 0 for j, row in enumerate(inverse)),
+        range=not fields["range"] or len(used & set(columns)) == 1,
+    )
     return Record(
         kind=fields["curve"],
         solution=Solution(**{name: fields[name] for name in (*_OF_SOLUTION, "relations")}),

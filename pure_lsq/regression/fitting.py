@@ -239,7 +239,7 @@ def fit_straightened(kind: str, x: str, y: str, data: Any, **options: Any) -> Cu
     from .prediction.shapes import CURVES
     from .results.curves import CurveFit
 
-    formula = CURVES[kind].formula.format(x=quoted_name(x), y=quoted_name(y))
+    formula = CURVES[kind].formula_in(x, y)
     curve = CurveFit(kind, x, y, fit(formula, data, _sigma_of_y=True, **options))
     curve.refuse_false_pole()
     return curve

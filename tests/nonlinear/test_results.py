@@ -211,3 +211,12 @@ def test_command_line(capsys, tmp_path):
     written = read_table(tmp_path / "r.csv")["residuals"]
     assert list(map(float, written)) == pytest.approx(found.residuals, rel=1e-9)
     assert "<svg" in (tmp_path / "p.svg").read_text("utf-8")
+
+
+def test_a_decay_in_timestamps_is_told_which_origin_to_subtract():
+    t = [1_700_000_000 + 10 * k for k in range(40)]
+    y = [5 * math.exp(-k / 9) + 1 for k in range(40)]
+    with pytest.raises(ConvergenceError, match="^found no minimum: subtract 1700000000 from"):
+        fit_curve("decay", t, y)
+    shifted = fit_curve("decay", [time - 1_700_000_000 for time in t], y)
+    assert shifted.params == pytest.approx({"amplitude": 5, "tau": 90, "baseline": 1})

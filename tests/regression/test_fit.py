@@ -1,6 +1,8 @@
+import json
 import math
 import pickle
 import random
+from fractions import Fraction
 from fractions import Fraction as F
 
 import mpmath
@@ -331,3 +333,14 @@ def test_sigma_is_carried_through_a_curves_transform():
     assert fit_curve("exp", X, Y, sigma=sigma).stderr["b"] == pytest.approx(
         line.stderr["x"], rel=1e-14
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True}, {"digits": 30}])
+def test_json_keeps_every_digit_in_each_arithmetic(options):
+    if "digits" in options:
+        pytest.importorskip("mpmath")
+    f = fit("y ~ x", {"x": [0, 1, 2], "y": [1, 2, 4]}, **options)
+    written = json.loads(f.to_json())
+    error = abs(Fraction(written["coef"]["Intercept"]) - Fraction(5, 6))
+    assert error <= (0 if "exact" in options else 1e-29 if options else 1e-16)
+    assert list(written) == list(f.to_dict())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...formula.expressions import Node, apply, reciprocal
+from ...tables.columns import quoted_name
 from .link import ETA
 
 
@@ -12,6 +13,10 @@ class Shape(NamedTuple):
     equation: str
     formula: str
     back: Node  # y, from η
+
+    def formula_in(self, x: str, y: str) -> str:
+        """Of the straight line, for columns of these names."""
+        return self.formula.format(x=quoted_name(x), y=quoted_name(y))
 
     @property
     def a_is_exponential(self) -> bool:

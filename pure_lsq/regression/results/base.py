@@ -176,6 +176,12 @@ class Result(Report, ABC):
         """The report. A factor of over 50 levels takes one line, unless `all_levels` is true."""
         return render(self.blocks(level, all_levels), "text")
 
+    def to_json(self, level: Any = 0.95) -> str:
+        """`to_dict` as JSON, in which fractions, mpmath numbers and infinity are strings."""
+        from ...report.data import to_json
+
+        return to_json(self.to_dict(level))
+
     def save(self, path: Any) -> None:
         """Write the fit as JSON, without its rows, for `load_fit`."""
         from .saved_file import write

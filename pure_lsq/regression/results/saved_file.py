@@ -19,6 +19,7 @@ from ...errors import InputError, quote
 from ...report.files import refuse_inputs, replacing
 
 FORMAT, VERSION = "pure_lsq fit", 1
+MOST_ROWS = 10**12  # more than any fit has read, and few enough for its distributions
 Fields = dict[str, Any]
 
 
@@ -88,6 +89,12 @@ def matched(value: Any, shape: Any, name: str) -> Any:
     if type(value) is not shape or (shape is int and value < 0):
         raise Damage(f"its field {quote(name)} holds {quote(value)}")
     return value
+
+
+def require(**checks: Any) -> None:
+    """Each keyword names a field, and says whether it goes with the others."""
+    for name in (name for name, is_sound in checks.items() if not is_sound):
+        raise Damage(f"its field {quote(name)} does not go with the others")
 
 
 def _number(text: str, is_whole: bool, name: str) -> int | Fraction:

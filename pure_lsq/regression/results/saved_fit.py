@@ -20,7 +20,7 @@ from ..estimation.estimate import Decision, Estimate
 from ..estimation.sandwich import Meat
 from ..summing.model import Errors, Model, Request
 from ..summing.sums import Sums
-from .saved_file import Damage, Fields, Maybe
+from .saved_file import MOST_ROWS, Damage, Fields, Maybe, require
 
 _SPARSE = [(int, hex)]
 _COUNTS = {"used": int, "dropped": int, "weightless": int, "excluded": int}
@@ -167,12 +167,26 @@ def estimate_from(fields: Fields) -> Estimate:
     )
     kind = ConstrainedEstimate if model.constraints else Estimate
     estimate = kind(model, sums, arithmetic, {}, decision)
-    if estimate.design.names != fields["terms"]:
-        raise Damage("its terms are not those of its formula")
+    _check(fields, estimate)
     if not (meat := fields["meat"]):
         return estimate
     columns = list(map(dict, meat["columns"]))
     return estimate.with_meat(Meat(columns, meat["scale"], meat["factored"], meat["clusters"]))
+
+
+def _check(fields: Fields, estimate: Estimate) -> None:
+    """Against edits that would otherwise end in a division by 0, or the root of a negative."""
+    n, width, one = estimate.sums.n, estimate.design.width, estimate.design.constant
+    meat, estimates = fields["meat"], fields["estimates"]
+    require(
+        terms=estimate.design.names == fields["terms"],
+        rows=max(estimate.rank, 1) <= n <= MOST_ROWS,
+        gram=estimate.product(one, one) > 0,
+        relations=all(dict(v).get(j) and max(v)[0] < width for j, v in fields["relations"]),
+        estimates=not estimates or len(estimates) == width,
+        meat=not meat or (meat["scale"] > 0 and len(meat["columns"]) == width),
+        clusters=not meat or meat["clusters"] is None or 2 <= meat["clusters"] <= n,
+    )
 
 
 def _listed(vector: Sparse) -> list[tuple[int, str]]:

@@ -7,6 +7,7 @@ import json
 import os
 import pickle
 from datetime import date, timedelta
+from hashlib import sha256
 
 import pytest
 from conftest import ROOT
@@ -203,3 +204,33 @@ def test_the_command_line_tests_saves_and_predicts(tmp_path, capsys):
     assert printed["contrasts"][0]["stderr"] == f.estimate("N - P").stderr
     assert printed["anova2"][0]["p"] == f.p["N"]
     assert load_fit(path).stderr == f.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "change"),
+    [
+        ("exact", "rows", lambda rows: rows | {"used": 0}),
+        ("factors", "rows", lambda rows: rows | {"used": 1}),
+        ("weighted", "rows", lambda rows: rows | {"used": 10**30}),
+        ("clusters", "meat", lambda meat: meat | {"scale": "-0x1/0x1"}),
+        ("clusters", "meat", lambda meat: meat | {"clusters": 1}),
+        ("dependent", "relations", lambda relations: [[relations[0][0], []]]),
+        ("curve", "estimates", lambda _: ["0x1/0x1"]),
+        ("curve", "squares", lambda squares: [squares[0], "0x0/0x1"]),
+        ("curve", "curve", lambda _: "hyperbola"),
+        ("nonlinear", "formula", lambda _: "y ~ a*z^b + c"),
+        ("nonlinear", "n", lambda _: 0),
+        ("nonlinear", "rank", lambda _: 99),
+        ("nonlinear", "rss", lambda rss: "-" + rss),
+        ("refined", "inverse", lambda rows: [row[::-1] for row in rows]),
+        ("refined", "inverse", lambda rows: [[rows[0][0], "-0x9/0x1"], rows[1]]),
+    ],
+)
+def test_an_edit_behind_a_matching_checksum_is_named(name, field, change, tmp_path):
+    fields = json.loads((SAMPLES / f"{name}.json").read_text())
+    del fields["sha256"]
+    fields[field] = change(fields[field])
+    digest = sha256(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode())
+    (tmp_path / "fit.json").write_text(json.dumps(fields | {"sha256": digest.hexdigest()}))
+    with pytest.raises(InputError, match=f"is damaged: its field '({field}|clusters)'"):
+        load_fit(tmp_path / "fit.json").predict(POINT, interval="confidence")
