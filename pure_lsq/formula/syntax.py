@@ -26,6 +26,7 @@ from .expressions import (
     constant,
     degree,
     reciprocal,
+    subtrees,
 )
 
 T = TypeVar("T")
@@ -240,7 +241,7 @@ class ExpressionParser:
         if self.calls("days", "seconds"):
             seconds = Input(self.column(), "seconds", self.quoted() if self.take(",") else None)
             self.expect(")")
-            return seconds if token.text == "seconds" else in_days(seconds)
+            return seconds if token.text == "seconds" else _in_days(seconds)
         if token.kind == "name" and self.tokens[self.at + 1].text == "(":
             self.no_such_function(token)
         if token.text == "pi" and "pi" not in self.columns:
@@ -281,8 +282,16 @@ class ExpressionParser:
         return self.tokens[self.at - 1].text[1:-1]
 
 
-def in_days(seconds: Node) -> Node:
+def _in_days(seconds: Node) -> Node:
     return apply("/", seconds, Constant(86400))
+
+
+def in_units_of(leaf: Input, *expressions: Node) -> Node:
+    """An input, in the units that the expressions use: days(t) stays in days."""
+    if leaf.kind != "seconds":
+        return leaf
+    nodes = [node for expression in expressions for node in subtrees(expression)]
+    return _in_days(leaf) if nodes.count(_in_days(leaf)) == nodes.count(leaf) else leaf
 
 
 def _spelled(token: Token) -> str:

@@ -83,7 +83,7 @@ class CurvePoints:
     def slopes(self) -> Scaled:
         return scaled(self._finite(self._f.slopes))
 
-    def spreads(self) -> Scaled:
+    def unscaled_variances(self) -> Scaled:
         inverse, denominator = common_scale(list(map(scaled, self._solution.inverse)))
         gradients, d = self._gradients
         forms = [dot(g, [dot(row, g) for row in inverse]) for g in gradients]

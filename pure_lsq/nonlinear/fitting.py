@@ -58,10 +58,8 @@ def fit_function(
     bounds: Any = None,
     **options: Any,
 ) -> NonlinearFit:
-    equation, names = (
-        parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y]),
-        argument_names(function, start),
-    )
+    equation = parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y])
+    names = argument_names(function, start)
     table = Table(Source(data, [x, y], **options), equation, [x])
     if table.arithmetic.digits:
         raise InputError("a Python function is called on floats, so digits= needs a formula")
@@ -77,14 +75,8 @@ def fit_named(
     right = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), named.formula)
     equation = parse_equation(f"{quoted_name(y)} ~ {right.format(x=quoted_name(x))}", [x])
     if kind not in CURVES:
-        return _fitted(
-            equation,
-            names,
-            Table(Source(data, [x, y], **options), equation, [x]),
-            start,
-            bounds,
-            kind,
-        )
+        table = Table(Source(data, [x, y], **options), equation, [x])
+        return _fitted(equation, names, table, start, bounds, kind)
 
     options.pop("exact", None)  # the straight line can be exact, but this has only floats
     options.pop("method", None)
@@ -110,9 +102,8 @@ def _fitted(
 ) -> NonlinearFit:
     given, ends = starts_and_bounds(names, start, bounds)
     if table.sums.n < (unknowns := sum(low is None or low != high for low, high in ends)):
-        raise InputError(
-            f"{table.sums.n} row{'s' * (table.sums.n > 1)} cannot determine {unknowns} parameters"
-        )
+        rows = describe.counted(table.sums.n, "row")
+        raise InputError(f"{rows} cannot determine {unknowns} parameters")
     model = model_of(equation, names, table.columns, function)
     descent = Descent(model, table.data, ends, table.arithmetic)
     try:

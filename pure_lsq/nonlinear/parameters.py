@@ -11,8 +11,8 @@ from .. import limits
 from ..arithmetic import FLOAT
 from ..arithmetic.numbers import Exact, convert_each, rational
 from ..errors import InputError, quote
-from ..formula.expressions import Input, Node, inputs, subtrees
-from ..formula.syntax import ExpressionParser, in_days, nearest, pointing
+from ..formula.expressions import Node, inputs
+from ..formula.syntax import ExpressionParser, in_units_of, nearest, pointing
 from ..formula.terms import Part
 from ..matrix.entries import is_sequence
 from ..tables.columns import folded
@@ -65,14 +65,8 @@ def parameters_of(
 
 
 def predictors_of(equation: Equation, columns: Collection[str]) -> list[Node]:
-    """In the units that the formula uses: days(t) stays in days."""
-    nodes = list(subtrees(equation.expression))
-
-    def is_in_days(leaf: Input) -> bool:
-        return leaf.kind == "seconds" and nodes.count(in_days(leaf)) == nodes.count(leaf)
-
     leaves = [leaf for leaf in inputs(equation.expression) if leaf.name in columns]
-    return [in_days(leaf) if is_in_days(leaf) else leaf for leaf in leaves]
+    return [in_units_of(leaf, equation.expression) for leaf in leaves]
 
 
 def symbols(parameters: list[str], columns: Collection[str]) -> list[str]:

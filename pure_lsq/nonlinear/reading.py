@@ -11,13 +11,13 @@ from typing import Any
 from ..arithmetic import FLOAT, requested
 from ..arithmetic.scaled import Scaled, concatenated
 from ..arithmetic.vectors import dot
-from ..errors import InputError, choose
+from ..errors import InputError
 from ..formula.evaluation import Evaluator
 from ..formula.expressions import Node, apply, inputs, operands, subtrees
 from ..formula.terms import Expression, Formula, Part, Term
 from ..regression.estimation import describe
-from ..regression.fitting import check_hooks, read_parts, refuse_foreign, row_weights
-from ..regression.summing.model import Model, Request, require_scale
+from ..regression.keywords import as_columns, check_hooks, read_parts, refuse_foreign, request_of
+from ..regression.summing.model import Model, names_in_weights, parse_weights, require_scale
 from ..regression.summing.observations import Observations
 from ..regression.summing.sums import Sums, counts_of, log_density
 from ..tables.columns import Batch, Wanted
@@ -27,6 +27,7 @@ from .parameters import Equation, predictors_of
 from .problems import Data
 
 _ANY = "y ~ 1"  # a request needs a linear formula, where only its other parts matter
+_LINEAR_KEYWORDS = {"robust", "cluster", "lags", "constraints", "baseline", "method"}
 
 
 class Source:
@@ -53,66 +54,40 @@ class Source:
         keep_rows: bool = True,
         **options: Any,
     ) -> None:
-        choose("missing", missing, ("drop", "error"))
         check_hooks(executor, progress)
         refuse_foreign(options)
-        for name in options.keys() & {
-            "robust",
-            "cluster",
-            "lags",
-            "constraints",
-            "baseline",
-            "method",
-        }:
+        for name in options.keys() & _LINEAR_KEYWORDS:
             raise InputError(f"{name}= is for linear fits, and this one is nonlinear")
         if exact:
             raise InputError("a nonlinear fit has no exact answer; digits= gives more digits")
-        if weights is not None and sigma is not None:
-            raise InputError("give weights= or sigma=, not both")
         if sigma_x is not None and sigma is None:
             raise InputError("sigma_x= needs sigma=, the σ of y, to weigh the two errors")
-        given = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x}
-        listed = {
-            f"{k}=": row_weights(v, k, data)
-            for k, v in given.items()
-            if not isinstance(v, (str, type(None)))
-        }
-        texts = {k: f"{k}=" if f"{k}=" in listed else v for k, v in given.items()}
-        self._sigma_x, self.progress = texts.pop("sigma_x"), progress
-        self.keywords = texts | {
+        (weights, sigma, sigma_x), added = as_columns(
+            data, weights=weights, sigma=sigma, sigma_x=sigma_x
+        )
+        self._request = request_of(_ANY, weights, sigma, where, missing, requested(exact, digits))
+        self.keywords = {
+            "weights": weights,
+            "sigma": sigma,
             "where": where,
             "missing": missing,
-            "exact": exact,
             "digits": digits,
         }
-        self.paths = [os.path.abspath(path) for path in paths_of(data)]
-        absolute = sigma is not None
-        text = texts["sigma" if absolute else "weights"]
-        self._request = Request(
-            _ANY, text, absolute, True, missing == "error", requested(exact, digits), where
-        )
-        needed = [
-            *names,
-            *self._request.wanted().names,
-            *Request(_ANY, self._sigma_x).wanted().names,
-        ]
-        wanted = Wanted([name for name in needed if name not in listed], everything=False)
+        self.paths, self.progress = [os.path.abspath(path) for path in paths_of(data)], progress
+        wanted = Wanted([*names, *self._request.wanted().names, *names_in_weights(sigma_x)], False)
         self.batches = [
-            part.load() for part in read_parts(read_options(options), wanted, listed, data)
+            part.load() for part in read_parts(read_options(options), wanted, added, data)
         ]
         if not self.batches:
             raise InputError("there are no rows to fit")
         self.columns = list(self.batches[0].names)
+        self.sigma_x = parse_weights(sigma_x, self.columns)
 
     def model(self, formula: Formula) -> Model:
-        model = self._request.model(self.columns)._replace(formula=formula, sigma_of_y=False)
+        model = self._request.model(self.columns)._replace(formula=formula)
         if model.weights and model.absolute:
             require_scale(model.weights, model)
         return model
-
-    @property
-    def sigma_x(self) -> Expression | None:
-        return Request(_ANY, self._sigma_x).model(self.columns).weights
 
 
 def formula_of(equation: Equation, predictors: list[Node]) -> Formula:

@@ -19,49 +19,20 @@ from ..errors import (
     quote,
     whole_number,
 )
-from ..matrix.entries import is_sequence, require_same_index
 from ..solvers import METHODS
-from ..tables.columns import Wanted, quoted_name
-from ..tables.options import ReadOptions, read_options
+from ..tables.options import read_options
 from ..tables.replay import Replay
-from ..tables.sources import Part, as_cells, parts, two_columns
+from ..tables.sources import Part
 from .estimation import describe
 from .estimation.estimate import Estimate
+from .keywords import as_columns, check_hooks, read_parts, refuse_foreign, request_of, with_formula
 from .results.linear import Fit
-from .summing.model import Errors, Model, Request, listed
-from .summing.streaming import accumulate, with_column
+from .summing.model import Errors, Model, listed
+from .summing.streaming import accumulate
 from .summing.sums import Sums
 
 if TYPE_CHECKING:
     from .results.curves import CurveFit
-
-# The keywords of other tools, and ours for each.
-_OUR_KEYWORDS = {
-    **dict.fromkeys(["cov_type", "vcov", "se_type"], 'robust="HC3", cluster="firm" or lags=12'),
-    **dict.fromkeys(["cov_kwds", "clusters", "groups"], 'cluster="firm"'),
-    **dict.fromkeys(["subset", "filter", "query"], 'where="x > 0"'),
-    **dict.fromkeys(["w", "weight", "sample_weight"], "weights="),
-    **dict.fromkeys(["yerr", "absolute_sigma"], "sigma=, which is absolute, or weights="),
-    **dict.fromkeys(["intercept", "fit_intercept"], "y ~ 0 + x for a model without one"),
-    **dict.fromkeys(["p0", "x0", "guess"], "start=, in fit_nonlinear or fit_curve"),
-    **{"offset": "offset(z) in the formula", "by": "fit_groups(formula, data, by=...)"},
-    **{"na_values": "na=", "na_action": "missing=", "sep": "delimiter="},
-}
-
-
-def request_of(
-    formula: str,
-    weights: str | None,
-    sigma: str | None,
-    where: str | None,
-    missing: str,
-    arithmetic: Arithmetic | None,
-) -> Request:
-    choose("missing", missing, ("drop", "error"))
-    if weights is not None and sigma is not None:
-        raise InputError("give weights= or sigma=, not both")
-    text, absolute = (weights, False) if sigma is None else (sigma, True)
-    return Request(formula, text, absolute, False, missing == "error", arithmetic, where)
 
 
 def summed(
@@ -121,14 +92,6 @@ def warn(message: str | None, category: type[Warning]) -> None:
         warnings.warn(message, category, stacklevel=level)
 
 
-def with_formula(formula: str | None, data: Any, options: Mapping[str, Any]) -> tuple[str, Any]:
-    """With no formula, the second of two columns is fitted on the first."""
-    if formula is not None:
-        return formula, data
-    data, x, y = two_columns(data, options)
-    return f"{quoted_name(y)} ~ {quoted_name(x)}", data
-
-
 def fit(
     formula: str | None,
     data: Any,
@@ -169,18 +132,10 @@ def fit(
     check_hooks(executor, progress)
     refuse_foreign(options)
     formula, data = with_formula(formula, data, options)
-    given = {"weights": weights, "sigma": sigma}
-    sequences = {
-        f"{k}=": row_weights(v, k, data)
-        for k, v in given.items()
-        if not isinstance(v, (str, type(None)))
-    }
-    weights, sigma = (f"{k}=" if f"{k}=" in sequences else v for k, v in given.items())
+    (weights, sigma), added = as_columns(data, weights=weights, sigma=sigma)
     request = request_of(formula, weights, sigma, where, missing, requested(exact, digits))
     request = request._replace(sigma_of_y=_sigma_of_y, errors=errors)
-    wanted = request.wanted()
-    wanted = wanted._replace(names=[name for name in wanted.names if name not in sequences])
-    read = partial(read_parts, read_options(options), wanted, sequences)
+    read = partial(read_parts, read_options(options), request.wanted(), added)
     replay = Replay(data, read) if keep_rows or errors.are_robust else None
     stream = replay.record(read(data)) if replay else read(data)
     estimate = estimate_of(
@@ -191,37 +146,6 @@ def fit(
 
         estimate = estimate.with_meat(meat_of(estimate, replay))
     return Fit(estimate, replay if keep_rows else None, method)
-
-
-def refuse_foreign(options: Mapping[str, Any]) -> None:
-    for name in _OUR_KEYWORDS.keys() & options.keys():
-        raise InputError(f"there is no keyword {name}=; write {_OUR_KEYWORDS[name]}")
-    for name in options.keys() & {"start", "bounds", "sigma_x"}:
-        raise InputError(f"{name}= is for fit_nonlinear, which takes linear models too")
-
-
-def check_hooks(executor: Any, progress: Any = None) -> None:
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"executor must be a concurrent.futures executor, not {quote(executor)}")
-    if progress is not None and not callable(progress):
-        raise InputError(f"progress must be a function of a count of rows, not {quote(progress)}")
-
-
-def row_weights(values: Any, name: str, data: Any) -> Any:
-    """A list with a value for each row, or one value for all."""
-    require_same_index(
-        {f"{name}=": values, "the data": data, **(data if isinstance(data, Mapping) else {})}
-    )
-    return list(as_cells(values, name)) if is_sequence(values) else values
-
-
-def read_parts(
-    options: ReadOptions, wanted: Wanted, extra: Mapping[str, Any], data: Any
-) -> Iterator[Part]:
-    stream = parts(data, options, wanted)
-    for name, values in extra.items():
-        stream = with_column(stream, name, values)
-    return stream
 
 
 def polyfit(x: Any, y: Any, degree: int, **options: Any) -> Fit:

@@ -17,8 +17,10 @@ from ..tables.cells import label
 from ..tables.columns import Batch, Wanted, folded
 from ..tables.options import ReadOptions, read_options
 from ..tables.sources import parts
+from .estimation.describe import counted
 from .estimation.design import in_order
-from .fitting import fit, row_weights, warn, with_formula
+from .fitting import fit, warn
+from .keywords import row_weights, with_formula
 from .results.linear import Fit
 from .summing.selection import find_column, rows_at, truths
 
@@ -114,7 +116,7 @@ def fit_groups(
             f"and {split.n_dropped:,} had missing values"
         )
     if split.n_dropped:
-        rows = f"{split.n_dropped:,} row{'s' * (split.n_dropped != 1)}"
+        rows = counted(split.n_dropped, "row")
         warn(f"Dropped {rows} with no value for by= or where=.", MissingDataWarning)
     lists = _lists_by_row(options, data, split.n_read)
     fits = {}

@@ -9,7 +9,8 @@ from ..arithmetic import requested
 from ..errors import InputError, quote
 from ..tables.options import read_options
 from ..tables.sources import parts
-from .fitting import check_hooks, estimate_of, request_of, summed
+from .fitting import estimate_of, summed
+from .keywords import check_hooks, request_of
 from .results.linear import Fit
 from .summing.model import Model
 from .summing.sums import Sums

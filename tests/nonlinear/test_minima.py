@@ -145,7 +145,7 @@ def test_a_corner_of_the_rss_is_a_minimum():
 
 def test_an_amplitude_that_no_float_holds_is_no_flat_fit():
     data = noisy(lambda x: 5 * math.exp(-x / 2) + 1)
-    with pytest.raises(ConvergenceError, match="origin near the data"):
+    with pytest.raises(ConvergenceError, match="subtract .* from the predictor"):
         fit_curve("decay", [1.7e9 + x for x in X], data["y"])
 
 

@@ -9,6 +9,7 @@ import pytest
 from conftest import ROOT
 
 from pure_lsq import (
+    ConvergenceError,
     FormulaError,
     InputError,
     LimitError,

@@ -344,3 +344,11 @@ def test_json_keeps_every_digit_in_each_arithmetic(options):
     error = abs(Fraction(written["coef"]["Intercept"]) - Fraction(5, 6))
     assert error <= (0 if "exact" in options else 1e-29 if options else 1e-16)
     assert list(written) == list(f.to_dict())
+
+
+def test_a_line_through_two_points_is_plotted_without_a_band():
+    pytest.importorskip("leather")
+    above, _ = fit("y ~ x", {"x": [1, 2], "y": [1, 3]}).plot().charts
+    line, band = above.series[:2]
+    assert line.points[0] == (1, 1) and line.points[-1] == (2, 3)
+    assert all(y is None for _, y in band.points)

@@ -14,6 +14,10 @@ from ..summing.sums import Sums
 from .estimate import Estimate
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _factor_names(estimate: Estimate) -> list[str]:
     design = estimate.design
     return [
@@ -25,7 +29,7 @@ def _factor_names(estimate: Estimate) -> list[str]:
 def digits_needed(estimate: Estimate) -> list[int]:
     """For each coefficient, the digits with which the equation still gives the fitted values."""
     y = estimate.design.response
-    unseen = max(estimate.rss, estimate.spread(y) / 10**6) / 10**4
+    unseen = max(estimate.rss, estimate.total_squares(y) / 10**6) / 10**4
     effects = (b * b * estimate.product(j, j) for j, b in enumerate(estimate.coef.fractions()))
     return [min(17, int(magnitude(e / unseen) / 2) + 2) if e and unseen else 1 for e in effects]
 
@@ -81,13 +85,13 @@ def dropped_note(sums: Sums) -> str | None:
         f"{o}{'s' * (len(rows) > 1)} {', '.join(rows)}" for o, rows in by_origin.items()
     )
     more = f", and {count - len(listed):,} more" if count > len(listed) else ""
-    return f"Dropped {count:,} row{'s' * (count > 1)} with missing values: {places}{more}."
+    return f"Dropped {counted(count, 'row')} with missing values: {places}{more}."
 
 
 def left_out_notes(sums: Sums, model: Model) -> list[str]:
     found = []
     if count := sums.n_weightless:
-        found.append(f"Left out {count:,} row{'s' * (count > 1)} of zero weight.")
+        found.append(f"Left out {counted(count, 'row')} of zero weight.")
     if model.where:
         count = sums.n_excluded
         rows = "row that fails" if count == 1 else "rows that fail"
@@ -112,4 +116,4 @@ def errors(estimate: Estimate) -> str | None:
     robust, cluster, lags = estimate.model.errors
     if estimate.meat and estimate.meat.clusters:
         return f"clustered by {cluster}, in {estimate.meat.clusters:,} clusters"
-    return robust if lags is None else f"Newey-West, with {lags} lag{'s' * (lags != 1)}"
+    return robust if lags is None else f"Newey-West, with {counted(lags, 'lag')}"

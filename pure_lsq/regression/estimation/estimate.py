@@ -146,7 +146,7 @@ class Estimate:
             for known, move in moves
         )
         # Mostly the misfit is far beyond both the error of v and the reach of the noise.
-        unresolved = self.trace(G.rows[j].get(j, 0)) + (not self.arithmetic.exact)
+        unresolved = self.negligible(G.rows[j].get(j, 0)) + (not self.arithmetic.exact)
         if misfit > unresolved and (not moves or misfit * v[j] ** 2 > 4 * len(moves) * (reach + 1)):
             return False
         even = noise.equilibrated() if noise else None
@@ -170,7 +170,7 @@ class Estimate:
         v = {y: rows[one][one], one: -rows[one].get(y, 0)}
         return not self.rss and self._is_noise(v, self._centred(y) * self.G.denominator, [one, y])
 
-    def spread(self, j: int) -> Fraction:
+    def total_squares(self, j: int) -> Fraction:
         """Column j's sum of squares: about its mean if the model spans a constant, else about 0."""
         if not self.spans_constant:
             return self.product(j, j)
@@ -230,7 +230,7 @@ class Estimate:
         bits = self.arithmetic.bits + _SPARE_BITS - 2
         return Fraction(0 if self.arithmetic.exact else 1, 4**bits)
 
-    def trace(self, square: Exact) -> int:
+    def negligible(self, square: Exact) -> int:
         """Beside this square, one below the result is only a rounded solution's way of saying 0."""
         return int(square) * self.least.numerator // self.least.denominator
 

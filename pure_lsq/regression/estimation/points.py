@@ -118,7 +118,7 @@ class Points:
     def fitted(self) -> Scaled:
         return self.with_offset(Scaled(self.values(), self.value_denominator))
 
-    def spreads(self) -> Scaled:
+    def unscaled_variances(self) -> Scaled:
         """The variances over σ². Unlike the leverages, they follow robust errors."""
         if not self.estimate.sandwich:
             return Scaled(self.variances, self.variance_denominator)

@@ -71,8 +71,8 @@ class Sandwich:
             *beside, diagonal = self._middle(a, places[: k + 1])
             total += weight * (2 * dot(beside, weights[:k]) + diagonal * weight)
             usual += weight * sparse_dot(self._R[a], v)
-        is_trace = total * self._floor.denominator <= usual * self._floor.numerator
-        return Fraction(0) if is_trace else self._scale * total
+        is_negligible = total * self._floor.denominator <= usual * self._floor.numerator
+        return Fraction(0) if is_negligible else self._scale * total
 
     def _middle(self, a: int, places: list[int]) -> list[int]:
         """Some entries in row a of RMRᵀ. Each is worked out when first asked for."""

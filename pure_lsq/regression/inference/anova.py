@@ -21,7 +21,7 @@ from ..distributions import Distribution
 from ..estimation.estimate import Estimate
 from ..summing.streaming import accumulate
 from . import squares, wald
-from .squares import Gain
+from .squares import ExtraSquares
 
 _TITLES = {
     1: "Analysis of variance, with each term after those above it",
@@ -45,7 +45,11 @@ class Anova(Report):
     """
 
     def __init__(
-        self, title: str, estimate: Estimate, gains: Iterable[Gain], confounded: Iterable[str] = ()
+        self,
+        title: str,
+        estimate: Estimate,
+        gains: Iterable[ExtraSquares],
+        confounded: Iterable[str] = (),
     ) -> None:
         self._title, self.confounded = title, list(confounded)
         if estimate.meat:
@@ -86,7 +90,7 @@ class Comparison(Anova):
         return self.rows[0].p
 
 
-def _ratio(estimate: Estimate, gain: Gain) -> Fraction | None:
+def _ratio(estimate: Estimate, gain: ExtraSquares) -> Fraction | None:
     if not gain.df or not estimate.rss:
         return None
     size: Fraction | None = gain.squares
@@ -123,8 +127,8 @@ def compare(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> Co
     _require_same_rows(small, large)
     _require_nesting(small, large, rows)
     before, added = _shared_columns(small, large) if large.meat or small.meat else ([], [])
-    total = squares.without_trace(small.rss - large.rss, large)
-    gain = Gain("Added terms", large.rank - small.rank, total, before, added)
+    total = squares.unless_negligible(small.rss - large.rss, large)
+    gain = ExtraSquares("Added terms", large.rank - small.rank, total, before, added)
     return Comparison(f"F test of {_named(large)} against {_named(small)}", large, [gain])
 
 

@@ -68,7 +68,7 @@ class RowFigures:
         (y, fitted), d = common_scale([self.seen.values[-1], self.exact_fitted])
         e = list(map(sub, y, fitted))
         squares, unit = self._weighted(map(mul, e, e)), d * d * self.weights.denominator
-        least = self.estimate.trace(self.estimate.rss * unit)
+        least = self.estimate.negligible(self.estimate.rss * unit)
         for i in [i for i, square in enumerate(squares) if square < least]:
             e[i] = squares[i] = 0
         return Scaled(e, d), Scaled(squares, unit)
@@ -81,7 +81,7 @@ class RowFigures:
     def exact_leverage(self) -> Scaled:
         h = self._weighted(self.points.variances)
         one = self.points.variance_denominator * self.weights.denominator
-        nearly_one = one - self.estimate.trace(one << self.arithmetic.bits - 12)
+        nearly_one = one - self.estimate.negligible(one << self.arithmetic.bits - 12)
         spare = self._spare_bits(min(filter(None, h), default=0))
         return Scaled([(one if v > nearly_one else v) >> spare for v in h], one >> spare)
 
@@ -175,4 +175,4 @@ def variance_inflation(estimate: Estimate) -> dict[str, Number]:
 def _unshared(estimate: Estimate, j: int) -> Fraction:
     """Column j's sum of squares about its mean, unless it helps to make up the constant."""
     is_part = not estimate.model.formula.intercept and j in estimate.constant_columns
-    return estimate.product(j, j) if is_part else estimate.spread(j)
+    return estimate.product(j, j) if is_part else estimate.total_squares(j)

@@ -46,7 +46,7 @@ class LinearUncertainty(Uncertainty):
 
     @cached_property
     def tss(self) -> Fraction:
-        return self.estimate.spread(self.estimate.design.response)
+        return self.estimate.total_squares(self.estimate.design.response)
 
     @cached_property
     def explained(self) -> Fraction:

@@ -22,7 +22,7 @@ from ..estimation.estimate import Estimate
 _MOST_DENSE = 150  # columns for Gram-Schmidt, which fills in the zeros of a large factor
 
 
-class Gain(NamedTuple):
+class ExtraSquares(NamedTuple):
     term: str
     df: int
     squares: Fraction
@@ -44,7 +44,7 @@ class _Projection(NamedTuple):
     rss: Fraction
 
 
-def sequential(estimate: Estimate) -> Iterator[Gain]:
+def sequential(estimate: Estimate) -> Iterator[ExtraSquares]:
     """Main effects come first, so that no interaction takes what one of them could explain."""
     intercept, *effects = _effects(estimate)
     effects.sort(key=lambda effect: effect.order)
@@ -61,7 +61,7 @@ def sequential(estimate: Estimate) -> Iterator[Gain]:
         before = after
 
 
-def type_two(estimate: Estimate) -> Iterator[Gain]:
+def type_two(estimate: Estimate) -> Iterator[ExtraSquares]:
     effects = _effects(estimate)
     for name, _, parts, own in sorted(effects[1:], key=lambda effect: effect.order):
         rest = [j for other in effects if not parts <= other.parts for j in other.columns]
@@ -69,7 +69,7 @@ def type_two(estimate: Estimate) -> Iterator[Gain]:
         if is_last and len(own) == 1:  # its sum of squares is b²/(XᵀWX)⁻¹, with no new fit
             b = Fraction(estimate.basic.ints[own[0]], estimate.basic.denominator)
             total = b * b / estimate.inverse_entry(*own, *own)
-            yield Gain(name, 1, without_trace(total, estimate), rest, own)
+            yield ExtraSquares(name, 1, unless_negligible(total, estimate), rest, own)
         else:
             before = _project(estimate, rest)
             yield _gain(estimate, name, before, _project(estimate, before.basis + own))
@@ -117,13 +117,15 @@ def _project(estimate: Estimate, columns: list[int]) -> _Projection:
     return _Projection(pick(columns, equations.basis), rss)
 
 
-def _gain(estimate: Estimate, name: str, before: _Projection, after: _Projection) -> Gain:
+def _gain(estimate: Estimate, name: str, before: _Projection, after: _Projection) -> ExtraSquares:
     df = len(after.basis) - len(before.basis)
-    total = without_trace(before.rss - after.rss, estimate) if df else Fraction(0)
-    return Gain(name, df, total, before.basis, sorted(set(after.basis).difference(before.basis)))
+    total = unless_negligible(before.rss - after.rss, estimate) if df else Fraction(0)
+    return ExtraSquares(
+        name, df, total, before.basis, sorted(set(after.basis).difference(before.basis))
+    )
 
 
-def without_trace(squares: Fraction, estimate: Estimate) -> Fraction:
+def unless_negligible(squares: Fraction, estimate: Estimate) -> Fraction:
     """0 for a sum of squares that only the rounding of a solution keeps from being 0."""
     y = estimate.design.response
     return squares if squares > estimate.product(y, y) * estimate.least**2 else Fraction(0)

@@ -58,7 +58,6 @@ class Uncertainty(ABC):
         self.df = self.df_test = n - rank
         self.mean_square = rss / self.df if self.df else None
         self.error_variance = Fraction(1) if absolute else self.mean_square  # σ²
-        self._critical: dict[tuple[type, str], Fraction] = {}  # t², by confidence level
 
     @abstractmethod
     def unscaled_covariance(self, i: int, j: int) -> Fraction | None:
@@ -97,10 +96,8 @@ class Uncertainty(ABC):
 
     def margin(self, variance: Fraction, level: Any) -> Fraction:
         """The half-width of an interval at this confidence level."""
-        key = (type(level), str(level))
-        if key not in self._critical:
-            self._critical[key] = self._t_squared.quantile(1 - confidence(level), self.arithmetic)
-        return fine_root(variance * self._critical[key], self.arithmetic)
+        t_squared = self._t_squared.quantile(1 - confidence(level), self.arithmetic)
+        return fine_root(variance * t_squared, self.arithmetic)
 
     def interval(self, centre: Fraction, variance: Fraction | None, level: Any) -> Interval:
         if variance is None:

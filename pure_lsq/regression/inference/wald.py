@@ -56,7 +56,7 @@ def whole_covariance(estimate: Estimate) -> list[list[Fraction]]:
 
     def entry(i: int, j: int) -> Fraction:
         size = sizes[i] * sizes[j]
-        is_real = size and V.rows[i].get(j, 0) ** 2 >= estimate.trace(size)
+        is_real = size and V.rows[i].get(j, 0) ** 2 >= estimate.negligible(size)
         return _entry(V, i, j) if is_real else Fraction(0)
 
     return [[entry(i, j) for j in columns] for i in columns]

@@ -28,19 +28,19 @@ class Prediction(NamedTuple):
 
 
 def standard_errors(
-    spreads: Scaled, unit: Fraction, readings: Sequence[Exact], arithmetic: Arithmetic
+    unscaled: Scaled, unit: Fraction, readings: Sequence[Exact], arithmetic: Arithmetic
 ) -> Scaled:
-    """√(spread·unit + reading) for each point. A lone reading serves for all.
+    """√(unscaled·unit + reading) for each point. A lone reading serves for all.
 
     Even the least has twice the arithmetic's bits, since an end of an interval may cancel.
     """
-    bits, unit = 2 * arithmetic.bits + 20, unit / spreads.denominator
-    least = min(readings, default=0) or unit * min(filter(None, spreads.ints), default=0)
+    bits, unit = 2 * arithmetic.bits + 20, unit / unscaled.denominator
+    least = min(readings, default=0) or unit * min(filter(None, unscaled.ints), default=0)
     shift = max(0, bits - _log2(least) // 2)
     spare = max(0, bits - _log2(unit) - 2 * shift)  # so that the unit keeps its bits
     factor = floor(unit * (1 << 2 * shift + spare))
     extras = cycle([(r.numerator << 2 * shift) // r.denominator for r in readings])
-    roots = [isqrt((v * factor >> spare) + extra) for v, extra in zip(spreads.ints, extras)]
+    roots = [isqrt((v * factor >> spare) + extra) for v, extra in zip(unscaled.ints, extras)]
     return Scaled(roots, 1 << shift)
 
 

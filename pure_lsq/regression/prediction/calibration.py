@@ -49,10 +49,10 @@ class Curve:
     def slope(self, x: Fraction) -> Fraction:
         return self.predictor.slopes(scaled([x])).fractions()[0]
 
-    def spread(self, x: Fraction) -> Fraction | None:
+    def unscaled_variance(self, x: Fraction) -> Fraction | None:
         """The variance of η over σ², or None where the data do not determine it."""
         points = self.predictor.along(scaled([x]))
-        return points.spreads().fractions()[0] if points.undetermined() is None else None
+        return points.unscaled_variances().fractions()[0] if points.undetermined() is None else None
 
     @cached_property
     def trend(self) -> Trend:
@@ -75,7 +75,7 @@ class Curve:
 def invert(curve: Curve, readings: Readings, given: Precision, level: Any) -> Calibration:
     predictor, eta = curve.predictor, readings.mean_response
     uncertainty, link = predictor.uncertainty, predictor.link
-    x, slope, spread, is_exact = _solve(curve, eta)
+    x, slope, unscaled, is_exact = _solve(curve, eta)
     precision, variance = readings.precision(given, x), None
     (of_one,) = predictor.reading_variances(precision, 1)
     if uncertainty.error_variance is not None:
@@ -83,7 +83,7 @@ def invert(curve: Curve, readings: Readings, given: Precision, level: Any) -> Ca
             (of_one,) = link.carried_to_eta([of_one], scaled([eta]))
         readings.require_replicates(of_one)
         of_mean = of_one / len(readings.responses)
-        variance = (uncertainty.error_variance * spread + of_mean) / slope**2
+        variance = (uncertainty.error_variance * unscaled + of_mean) / slope**2
     value = (link.arithmetic if is_exact else link.arithmetic.irrational).nearest(x)
     ends = uncertainty.interval(x, variance, level)
     return Calibration(value, uncertainty.root(variance), *ends, not curve.low <= x <= curve.high)
@@ -98,7 +98,7 @@ def _solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, boo
     if not is_line or curve.at(x) != y:
         is_line = False
         x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
-    variance, slope = curve.spread(x), curve.slope(x)
+    variance, slope = curve.unscaled_variance(x), curve.slope(x)
     size = abs(y) + abs(slope * x) + abs(heights[-1] - heights[0])
     if not is_line and abs(curve.at(x) - y) > size / 2**30:
         raise InputError(f"the fitted curve jumps past {show(y, 7)}, so no x gives that reading")

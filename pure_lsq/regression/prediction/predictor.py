@@ -33,7 +33,7 @@ class FittedPoints(Protocol):
     def fitted(self) -> Scaled:
         """η"""
 
-    def spreads(self) -> Scaled:
+    def unscaled_variances(self) -> Scaled:
         """The variances of η, in units of σ²."""
 
     def undetermined(self) -> int | None:
@@ -98,7 +98,7 @@ class Predictor(ABC):
             return (Prediction(y, None, None, None) for y in link.arithmetic.vector(link.y(etas)))
         if is_sigma:
             readings = link.carried_to_eta(readings, etas)
-        errors = standard_errors(points.spreads(), unit, readings, link.arithmetic)
+        errors = standard_errors(points.unscaled_variances(), unit, readings, link.arithmetic)
         return predictions(etas, errors, self.uncertainty.margin(Fraction(1), level), link)
 
     def _new_readings(self, given: Precision, batches: list[Observations]) -> list[Any]:

@@ -12,7 +12,7 @@ from .link import ETA
 class Shape(NamedTuple):
     equation: str
     formula: str
-    back: Node  # y, from η
+    inverse_link: Node  # y, from η
 
     def formula_in(self, x: str, y: str) -> str:
         """Of the straight line, for columns of these names."""
@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     @property
     def a_is_exponential(self) -> bool:
         """Whether the parameter a is exp(α). Otherwise it is α."""
-        return self.back == _EXP
+        return self.inverse_link == _EXP
 
 
 _EXP, _OVER = apply("exp", ETA), reciprocal(ETA)

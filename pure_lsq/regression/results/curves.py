@@ -57,7 +57,7 @@ class CurveFit(Result):
             )
         self.kind, self.linear, self._estimate = kind, linear, linear._estimate
         self._shape, self._names = CURVES[kind], {"x": x, "y": y}
-        self._link = Link(self._shape.back, linear._arithmetic.irrational)
+        self._link = Link(self._shape.inverse_link, linear._arithmetic.irrational)
         super().__init__(LinearPredictor(linear._uncertainty, self._link), linear._inputs)
         self.minimized = self._model.formula.response.label
         self.params = dict(zip("ab", linear.coef.values()))
@@ -108,7 +108,7 @@ class CurveFit(Result):
 
     def _rows(self, convert: Any = None) -> Iterator[tuple[Number, ...]]:
         """x, y, the fitted y, the residual and the weight."""
-        nodes = _X, _Y, self._shape.back, difference(_Y, self._shape.back), _W
+        nodes = _X, _Y, self._shape.inverse_link, difference(_Y, self._shape.inverse_link), _W
         for evaluate in self._evaluators():
             yield from zip(*map(convert or self._arithmetic.vector, map(evaluate, nodes)))
 
@@ -123,7 +123,7 @@ class CurveFit(Result):
     @cached_property
     def sums_of_squares(self) -> tuple[Fraction, Fraction]:
         """Of y about the curve, and about its mean."""
-        summed = square(difference(_Y, self._shape.back)), ONE, _Y, square(_Y)
+        summed = square(difference(_Y, self._shape.inverse_link)), ONE, _Y, square(_Y)
         totals = [Fraction(0)] * len(summed)
         for evaluate in self._evaluators():
             for k, node in enumerate(summed):

@@ -60,7 +60,7 @@ SHAPE = {
 CURVE_SHAPE = {"curve": str, "x": str, "y": str, "squares": (Fraction, Fraction)}
 
 
-class _Told(Account):
+class _SavedAccount(Account):
     """What was read, in the words that were saved."""
 
     def __init__(self, text: str) -> None:
@@ -112,7 +112,7 @@ def _row_fields(sums: Sums) -> Fields:
 def _sums_from(fields: Fields, model: Model) -> Sums:
     sums = Sums()
     sums.n, sums.n_dropped, sums.n_weightless, sums.n_excluded = fields["rows"].values()
-    sums.dropped, sums.account = fields["dropped"], _Told(fields["reading"])
+    sums.dropped, sums.account = fields["dropped"], _SavedAccount(fields["reading"])
     sums.log_density = fields["log_density"]
     if model.axis and fields["range"]:
         sums.ranges[model.axis] = fields["range"]

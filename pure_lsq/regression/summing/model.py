@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...arithmetic import Arithmetic
 from ...errors import FormulaError, InputError, choose, quote, whole_number
 from ...formula.expressions import (
+    ZERO,
     Input,
     Node,
     apply,
@@ -19,9 +20,8 @@ from ...formula.expressions import (
     operands,
     reciprocal,
     square,
-    subtrees,
 )
-from ...formula.syntax import in_days
+from ...formula.syntax import in_units_of
 from ...formula.terms import (
     CONSTANT,
     Expression,
@@ -102,11 +102,7 @@ class Model(NamedTuple):
         leaves = self.predictors
         if len(leaves) != 1 or (leaf := leaves[0]).kind == "level":
             return None
-        if leaf.kind != "seconds":
-            return leaf
-        parts = [*(term.node for term in self.formula.terms), *filter(None, [self.offset])]
-        nodes = [node for part in parts for node in subtrees(part)]
-        return in_days(leaf) if nodes.count(in_days(leaf)) == nodes.count(leaf) else leaf
+        return in_units_of(leaf, *(term.node for term in self.formula.terms), self.offset or ZERO)
 
     @property
     def outcomes(self) -> list[Input]:
@@ -158,15 +154,12 @@ class Request(NamedTuple):
             *formula.positions,
             *(parse_condition(self.where).positions if self.where is not None else ()),
             *filter(None, [self.errors.cluster]),
+            *names_in_weights(self.weights),
         ]
-        if self.weights is not None:
-            names.append(self.weights)
-            with suppress(FormulaError):  # a column's name need not be an expression
-                names += parse_expression(self.weights).positions
         return Wanted(names, everything=formula.has_dot)
 
     def model(self, columns: Sequence[str]) -> Model:
-        weights = None if self.weights is None else _weights(self.weights, columns)
+        weights = parse_weights(self.weights, columns)
         where = None if self.where is None else parse_condition(self.where, columns)
         is_column = weights and isinstance(weights.node, Input)
         reserved: Iterable[str] = weights.positions if weights and is_column else ()
@@ -189,7 +182,17 @@ class Request(NamedTuple):
         return model
 
 
-def _weights(text: str, columns: Sequence[str]) -> Expression:
+def names_in_weights(text: str | None) -> Iterator[str]:
+    """The columns that the text may stand for."""
+    if text is not None:
+        yield text
+        with suppress(FormulaError):  # a column's name need not be an expression
+            yield from parse_expression(text).positions
+
+
+def parse_weights(text: str | None, columns: Sequence[str]) -> Expression | None:
+    if text is None:
+        return None
     is_name = folded(text) in map(folded, columns)
     return parse_expression(quoted_name(text) if is_name else text, columns)
 
