@@ -66,7 +66,7 @@ class _Table(NamedTuple):
 def _read(source: Any, name: str) -> _Table:
     """A `Matrix` or rows; for A also sparse rows, and for b a flat sequence."""
     if isinstance(own := getattr(source, "data_matrix", None), DataMatrix):
-        return _Table(own.rows, own.width, types_in(own.rows), own.arithmetic)
+        return _Table(own.rows, own.width, own.types, own.arithmetic)
     items = source if name == "A" and hasattr(source, "tocoo") else listed(source, name)
     keys, flat = None, name == "b" and is_flat(items, source)
     if flat:

@@ -28,7 +28,7 @@ def lost_bits(L: Rows, U: Rows, field: Field, d: Vector | None = None) -> float:
     if not U or n < len(Ut):  # a column lacks a pivot
         return inf
     d = d or [1 / field.norm(column) for column in Ut]
-    through_U = [field.norm(list(map(mul, row, d))) for row in U]
+    through_U = [field.norm(list(map(mul, row[k:], d[k:]))) for k, row in enumerate(U)]
     g = [field.norm(list(map(mul, row, through_U))) for row in L[:n]]
 
     misses = [size * (pow(48271, i + 3, 2**31 - 1) - 2**30) for i, size in enumerate(g)]

@@ -44,12 +44,13 @@ def eliminate(A: Rows, field: Field, pivoting: bool = True) -> LU:
     order = list(range(len(A)))
     L: Rows = [[] for _ in A]
     U_columns: Rows = []
+    minus_dot = field.minus_dot
     k = 0  # the pivots found so far
     for column in zip(*A):
         # Catch up with the row operations: first in the pivot rows, and then below them.
         a = pick(column, order)
         u = forward_substitute(L, a[:k], field)
-        below = [field.minus_dot(value, row, u) for value, row in zip(a[k:], L[k:])]
+        below = [minus_dot(value, row, u) for value, row in zip(a[k:], L[k:])]
         if any(below):
             sizes = list(map(abs, below))
             i = sizes.index(max(sizes)) if pivoting else 0

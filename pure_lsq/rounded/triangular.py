@@ -17,8 +17,9 @@ Triangle = Sequence[Sequence[Number]]  # by rows; what lies across the diagonal 
 def forward_substitute(L: Triangle, b: Sequence[Number], field: Field) -> Vector:
     """Solve Lx = b."""
     x: Vector = []
-    for i, (row, value) in enumerate(zip(L, b)):
-        x.append(field.minus_dot(value, row, x) / row[i])
+    minus_dot = field.minus_dot
+    for row, value in zip(L, b):
+        x.append(minus_dot(value, row, x) / row[len(x)])
     return x
 
 

@@ -7,13 +7,13 @@ from itertools import chain, compress
 from typing import Any
 
 from ..arithmetic import Arithmetic, Rows
-from ..arithmetic.numbers import types_in
+from ..arithmetic.numbers import Types, types_in
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import scatter
 from ..rounded.condition import lost_bits
 from ..rounded.lu import LU, eliminate
 from .columns import Columns, SparseRows, by_columns
-from .noise import EntryNoise, type_bits
+from .noise import EntryNoise
 from .normal.equations import NormalEquations
 
 _WIDE = 30  # columns; in fewer, skipping zeros saves too little
@@ -47,9 +47,8 @@ class DataMatrix:
         return list(map(scaled, self.rows))
 
     @cached_property
-    def entry_bits(self) -> int:
-        """The bits of its least precise entries."""
-        return type_bits(types_in(self.rows), self.arithmetic)
+    def types(self) -> Types:
+        return types_in(self.rows)
 
     def lu(self, field: Arithmetic) -> tuple[LU, float]:
         """The factors in this field, and the bits that solving with them loses."""

@@ -23,6 +23,7 @@ from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU
 from .columns import SparseRows
 from .data_matrix import DataMatrix
+from .noise import type_bits
 from .refinement import Factored, solutions
 
 _FLOAT_LOSS = 13  # bits, or 4 digits, that an inverse or a determinant may lose to stay in floats
@@ -46,7 +47,8 @@ def solve(A: DataMatrix, rhs: Rows) -> Rows:
 
 def _is_singular(A: DataMatrix, lost: float) -> bool:
     """It can be only if elimination loses nearly all that is known of the entries."""
-    return good_bits(A.entry_bits, lost, A.width) < ENOUGH and A.equations.rank < A.width
+    known = type_bits(A.types, A.arithmetic)
+    return good_bits(known, lost, A.width) < ENOUGH and A.equations.rank < A.width
 
 
 class _Eliminated(Factored):

@@ -10,6 +10,7 @@ from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits
 from .data_matrix import DataMatrix
 from .least_squares import VERY_WIDE
+from .noise import type_bits
 from .normal.equations import NormalEquations
 from .normal.rank import Relations, factor_basis, relation
 
@@ -35,7 +36,7 @@ def _is_full_at_a_glance(A: DataMatrix) -> bool:
         return False
     rows = [list(map(float, row)) for row in sample]
     _, lost = DataMatrix(rows, A.width, FLOAT).lu(FLOAT)
-    return good_bits(min(A.entry_bits, FLOAT.bits), lost, A.width) >= ENOUGH
+    return good_bits(min(type_bits(A.types, A.arithmetic), FLOAT.bits), lost, A.width) >= ENOUGH
 
 
 def echelon(A: DataMatrix) -> tuple[list[int], Relations]:

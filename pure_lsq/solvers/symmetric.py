@@ -18,6 +18,7 @@ from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.eigen import eigh
 from .data_matrix import DataMatrix
 from .factors import lu
+from .noise import type_bits
 from .subspaces import rank
 
 _ASYMMETRY = 10**6  # last places, as a computed inverse may have
@@ -38,7 +39,7 @@ def cholesky_factor(A: DataMatrix) -> Rows:
     with rough.active():
         rough_L = rough.rounded(L)
         lost = lost_bits(rough_L, transpose(rough_L), rough)
-    if L and good_bits(min(A.entry_bits, field.bits), lost, A.width) < ENOUGH:
+    if L and good_bits(min(type_bits(A.types, A.arithmetic), field.bits), lost, A.width) < ENOUGH:
         _require_full_rank(A)
     return A.arithmetic.rounded(L)
 
