@@ -23,10 +23,10 @@ def largest_singular_value(columns: Rows, field: Field) -> Number:
         columns = transpose(columns)
     if len(columns[0]) > 2 * len(columns):  # R has the same singular values, and far fewer rows
         columns = Householder(columns, field).R
-    return _largest_eigenvalue(_two_diagonals(columns, field))
+    return _largest_eigenvalue(_bidiagonalise(columns, field))
 
 
-def _two_diagonals(lines: Rows, field: Field) -> Vector:
+def _bidiagonalise(lines: Rows, field: Field) -> Vector:
     """The sizes of their entries, in the order of the zigzag that joins them."""
     entries = []
     while lines:

@@ -125,3 +125,20 @@ def test_a_multiple_of_a_barely_independent_column_is_no_pivot(multiple):
 def test_rref_is_correctly_rounded_whatever_the_units_of_the_rows(rows, exponents):
     A = Matrix([[x * 2.0**e for x in row] for row, e in zip(rows, exponents)])
     assert A.rref() == Matrix(oracle.rref(rows)[0], exact=False)
+
+
+def test_an_exact_dependency_is_found_whatever_the_units_of_the_rows():
+    rows = [[-14, -63, -56, 42, 0], [14, -8, 2, 0, 12], [19, -21, -5, 6, 18]]
+    A = [[x * 2.0**e for x in row] for row, e in zip(rows, [-18, -139, -168])]
+    b = [0.3 * 2.0**-18, -1.1 * 2.0**-139, 0.7 * 2.0**-168]
+    assert lstsq(A, b).x == list(map(float, oracle.lstsq(A, b)))
+
+
+def test_rref_settles_a_tie_beside_a_long_fraction():
+    rows = [[1, 0, 0, 2**-53], [-1, 1, 0, 1 + 2**-52], [0, 0, 0.7, 0.1]]
+    assert Matrix(rows).rref()[:, 3] == [2**-53, 1 + 2**-51, 0.1 / 0.7]
+
+
+def test_many_digits_decide_a_singular_value_that_floats_cannot():
+    A = Matrix([[1, 0, 0], [0, "0.5" + "0" * 30 + "1", 0], [0, 0, "1e-30"]], digits=50)
+    assert [A.rank(rtol) for rtol in ("0.6", "0.5", "1e-29", "1e-31")] == [1, 2, 2, 3]

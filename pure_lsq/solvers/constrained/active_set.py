@@ -4,6 +4,9 @@ At the minimum each xⱼ is either *free*, and then the loss is flat along it, o
 and then the loss does not pull it inward. So guess which are free, and head for the minimum over
 those. If one reaches a bound on the way, hold it there and start again. On arrival, free one that
 is pulled inward. The loss never rises, so a finite search ends where none is.
+
+In the books the held entries are the *active set*, their pulls are Lagrange multipliers, and the
+test for the minimum is the Karush-Kuhn-Tucker conditions.
 """
 
 from __future__ import annotations

@@ -71,7 +71,12 @@ def _decide_the_rest(
     while waiting:
         candidate = waiting.pop()
         fit = _Fit(factor, candidate, bits)
-        if v := fit.exact_relation() or (noise and fit.relation_within(noise)):
+        if v := fit.exact_relation():
+            relations[candidate.column] = v
+            continue
+        if noise and (v := fit.relation_within(noise)):
+            if fit.may_hide_exact(v):
+                return None
             relations[candidate.column] = v
             continue
         if candidate.pivot < -fit.error:
@@ -104,6 +109,12 @@ class _Fit:
         numerators = _short_numerators(weights, factor.P, factor.good_bits)
         v = numerators and factor.combination(dict(zip(self.weights, numerators)))
         return v if v and not factor.G.square(v) else None
+
+    def may_hide_exact(self, v: Combination) -> bool:
+        """Weights of very different sizes are long fractions, which take more bits to read."""
+        lengths = [self.weights[j].bit_length() for j in v]
+        needed = 2 * (max(lengths) - min(lengths)) + self._bits + _HEADROOM
+        return self._candidate.pivot <= self.error and self._factor.good_bits < needed
 
     def relation_within(self, noise: Noise) -> Combination | None:
         moves, length = noise.moves(self.weights), self._factor.length
