@@ -15,7 +15,7 @@ from ...arithmetic.numbers import rational
 from ...arithmetic.scaled import Scaled, scaled
 from ...rounded.descent import Map, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
-from ..noise import SLACK_BITS, known_bits, within
+from ..noise import SLACK_BITS, within
 
 _ALLOWANCE = 4  # times the noise, since a step's direction is not the flattest that there is
 _INNOCENT = 100  # times the noise: a column with a smaller share may only be fitting that noise
@@ -49,12 +49,11 @@ class Loss:
     @cached_property
     def _margins(self) -> Vector:
         """The relative noise of each column."""
-        known = (known_bits(column, self.A.arithmetic) for column in self.A.columns.entries)
         return [
             self.field.ratio(_ALLOWANCE << SLACK_BITS, 1 << bits)
             if bits and self.A.is_noisy
             else self.field.zero
-            for bits in known
+            for bits in self.A.noise.known
         ]
 
     @cached_property

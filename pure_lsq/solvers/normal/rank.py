@@ -8,7 +8,7 @@ If Av is more than that, the column joins the basis. If the precision cannot tel
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from math import isqrt
 
@@ -20,7 +20,6 @@ from ..noise import SLACK_BITS, Noise
 from .factor import SIGMA_BITS, SPARE_BITS, Candidate, GramFactor, Order, clearly_independent
 
 Relations = dict[int, Combination]  # for each dependent column k, a v with vₖ > 0 and Av ≈ 0
-Priority = Callable[[Candidate], tuple[int, ...]]  # the highest goes first
 
 # A weight is suspected of fitting only noise if its share is below the misfit times 2 to this.
 _SUSPECT_BITS = (36, 24, 12)
@@ -46,30 +45,25 @@ def factor_basis(
     relations: Relations = {}
     if len(clear.columns) == len(G.rows):  # the usual case
         return GramFactor(G, clear, P), relations
-    # Columns that barely differ would, in the basis, magnify the noise of the rest.
-    turn = _by_distance if noise and not leftmost else _by_position
-    while not (factor := _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise, turn)):
+    while not (
+        factor := _decide_the_rest(GramFactor(G, clear, P), relations, bits, noise, leftmost)
+    ):
         P *= 2
     return factor, dict(sorted(relations.items()))
 
 
-def _by_position(candidate: Candidate) -> tuple[int, ...]:
-    return (-candidate.column,)
-
-
-def _by_distance(candidate: Candidate) -> tuple[int, ...]:
-    return candidate.pivot, -candidate.column
-
-
 def _decide_the_rest(
-    factor: GramFactor, relations: Relations, bits: int, noise: Noise | None, turn: Priority
+    factor: GramFactor, relations: Relations, bits: int, noise: Noise | None, leftmost: bool
 ) -> GramFactor | None:
     """Add each other column to the factor or to the relations. None if that needs more bits."""
     rest = others([*factor.order.columns, *relations], len(factor.G.rows))
     relations.update({k: {k: 1} for k in rest if not factor.G.rows[k].get(k)})
-    waiting = sorted((factor.candidate(k) for k in rest if k not in relations), key=turn)
+    waiting = [factor.candidate(k) for k in rest if k not in relations]
     while waiting:
-        candidate = waiting.pop()
+        # The farthest from the basis goes first: columns that barely differ would magnify noise.
+        if noise and not leftmost:
+            waiting.sort(key=lambda c: (-c.pivot, c.column))
+        candidate = waiting.pop(0)
         fit = _Fit(factor, candidate, bits)
         if v := fit.exact_relation():
             relations[candidate.column] = v
@@ -86,7 +80,7 @@ def _decide_the_rest(
         factor = factor.with_column(candidate, fit.weights)
         if factor.good_bits < bits + SPARE_BITS:
             return None
-        waiting = sorted((factor.updated(other, candidate) for other in waiting), key=turn)
+        waiting = [factor.updated(other, candidate) for other in waiting]
     return factor
 
 
