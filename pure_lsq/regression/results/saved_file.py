@@ -46,12 +46,14 @@ def write(path: Any, fields: Fields, inputs: Iterable[Any]) -> None:
 
 
 def read(path: Any) -> Fields:
+    content = bytearray()
     try:
         with open(_checked(path), "rb") as file:
-            content = file.read(limits.SAVED_FIT.most + 1)
+            while piece := file.read(1 << 20):  # one read would set aside room for the whole limit
+                content += piece
+                limits.SAVED_FIT.check(len(content))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    limits.SAVED_FIT.check(len(content))
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
