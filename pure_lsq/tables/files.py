@@ -6,7 +6,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from itertools import chain
 from typing import Any, NamedTuple
@@ -35,8 +35,7 @@ def opened(data: Any, options: ReadOptions) -> Iterator[Opened]:
     """The text of a file. Errors in reading it gain its name. A file given open is left open."""
     name = os.fspath(data) if is_path(data) else str(getattr(data, "name", None) or "the file")
     try:
-        with ExitStack() as stack:
-            file = stack.enter_context(open(data, "rb")) if is_path(data) else data
+        with open(data, "rb") if is_path(data) else nullcontext(data) as file:
             yield _by_extension(file, name, options)
     except UnicodeError:
         raise InputError(
