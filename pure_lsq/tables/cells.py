@@ -136,7 +136,8 @@ def number(cell: Any, mark: str | None) -> Exact:
 
 def label(cell: Any, mark: str | None = ".") -> str:
     """The level that a cell names. A number has one spelling, so 1, 01 and 1.0 are one level."""
-    if isinstance(cell, float) and cell.is_integer():  # a column of codes with a gap turns float
+    # A column of codes with a gap turns float.
+    if type(cell) is int or (isinstance(cell, float) and cell.is_integer()):
         return str(int(cell))
     text = tidy(str(cell))
     is_code = text.isascii() and text.isdigit() and text[0] != "0"

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product, repeat
 from math import gcd, prod
+from operator import add, mul
 from typing import Any, NamedTuple
 
 from ... import limits
@@ -23,10 +24,11 @@ from ...solvers.gram import Gram
 from ...tables.cells import label
 from ...tables.columns import folded
 from ..summing.model import Model
-from ..summing.observations import Levels, Observations, factors_of, numeric_part
+from ..summing.observations import Observations, factors_of, numeric_part
 from ..summing.products import Key, Products
 from ..summing.sums import Sums
 
+Row = tuple[tuple[int, ...], Sequence[int]]  # the columns that may be non-zero, and their values
 Piece = dict[Input, bool]  # its factors, and whether each keeps its baseline level too
 
 
@@ -125,28 +127,25 @@ class Design:
                     G[j][i] = G[j].get(i, 0) + share
         return Gram([dict(sorted(row.items())) for row in G], products.denominator // common)
 
-    def rows(self, seen: Observations) -> tuple[Iterator[tuple[tuple[int, ...], list[int]]], int]:
-        """Each row of X, as its possibly non-zero columns and their values; and a denominator."""
+    def rows(self, seen: Observations) -> tuple[list[Row], int]:
+        """The rows of X, and their denominator."""
         count = len(self.terms) - 1
         values, denominator = common_scale(seen.values[:count])
-        keys = zip(*(levels or repeat((), len(seen.rows)) for levels in seen.levels[:count]))
-        layouts: dict[tuple[Levels, ...], tuple[tuple[int, ...], list[int]]] = {}
-
-        def sparse(
-            levels: tuple[Levels, ...], row: tuple[int, ...]
-        ) -> tuple[tuple[int, ...], list[int]]:
-            if levels not in layouts:
-                columns = [
-                    j for key in enumerate(levels) for j in self.active(key) if j < self.width
-                ]
-                layouts[levels] = tuple(columns), [self.columns[j].term for j in columns]
-            where, terms = layouts[levels]
-            return where, [row[t] for t in terms]
-
         if not self.levels:  # every row has every column
-            where = tuple(range(self.width))
-            return zip(repeat(where), map(list, zip(*values[count - self.width :]))), denominator
-        return map(sparse, keys, zip(*values)), denominator
+            everywhere = tuple(range(self.width))
+            return list(zip(repeat(everywhere), zip(*values[count - self.width :]))), denominator
+        where = entries = [()] * len(seen.rows)
+        for t, own in enumerate(values):  # each term lengthens each row by its active columns
+            levels = seen.levels[t] or [()] * len(own)
+            active = {key: self.in_X((t, key)) for key in set(levels)}
+            columns = list(map(active.__getitem__, levels))
+            where = list(map(add, where, columns))
+            entries = list(map(add, entries, map(mul, zip(own), map(len, columns))))
+        return list(zip(where, entries)), denominator
+
+    def in_X(self, key: Key) -> tuple[int, ...]:
+        """Of the `active` columns, those that have a coefficient."""
+        return tuple(j for j in self.active(key) if j < self.width)
 
 
 def in_order(levels: Iterable[str], declared: Sequence[str] = ()) -> list[str]:

@@ -7,33 +7,24 @@ in integers, from the unrounded solution, so nothing is lost.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import repeat
 from operator import add, mul
-from typing import NamedTuple
 
 from ...arithmetic.scaled import IntRows, Scaled, common_scale, scaled
-from ...arithmetic.vectors import pick
+from ...arithmetic.vectors import dot, pick, transpose
 from ...formula.evaluation import Evaluator
 from ...formula.expressions import ZERO, Input, Node, derivative
 from ...solvers.gram import Combination
 from ..summing.observations import Observations, numeric_part
+from .design import Row
 from .estimate import Estimate
 from .noise import atom_moves
 
 _REACH = 2**20  # a point may miss a relation by 1,000 times as much as the data did
-Row = tuple[tuple[int, ...], list[int]]  # the columns of X that may be non-zero, and their values
 Columns = Sequence[Sequence[int]]
-
-
-class _Block(NamedTuple):
-    """Rows that use the same columns of X. They are worked on together, a column at a time."""
-
-    where: tuple[int, ...]
-    places: Sequence[int]
-    columns: Columns
 
 
 class Points:
@@ -57,7 +48,7 @@ class Points:
     def of(cls, estimate: Estimate, seen: Observations) -> Points:
         rows, denominator = estimate.design.rows(seen)
         offset = estimate.model.offset
-        return cls(estimate, list(rows), denominator, seen.evaluate(offset) if offset else None)
+        return cls(estimate, rows, denominator, seen.evaluate(offset) if offset else None)
 
     @classmethod
     def along(
@@ -73,7 +64,7 @@ class Points:
         """
         design = estimate.design
         keys = [(t, tuple(map(levels.__getitem__, own))) for t, own in enumerate(design.factors)]
-        where = tuple(j for key in keys for j in design.active(key) if j < design.width)
+        where = tuple(j for key in keys for j in design.in_X(key))
         nodes = [numeric_part(design.terms[design.columns[j].term], levels) for j in where]
         nodes.append(estimate.model.offset or ZERO)
         *terms, offset = (evaluate(derivative(n, slope_in) if slope_in else n) for n in nodes)
@@ -81,33 +72,24 @@ class Points:
         rows = [(where, [column[i] for column in columns]) for i in range(evaluate.size)]
         return cls(estimate, rows, denominator, offset)
 
-    @cached_property
-    def _blocks(self) -> list[_Block]:
-        layouts, rows = zip(*self.rows) if self.rows else ((), ())
-        if layouts and layouts.count(layouts[0]) == len(layouts):  # as without factors
-            return [_Block(layouts[0], range(len(rows)), list(zip(*rows)))]
-        places: dict[tuple[int, ...], list[int]] = defaultdict(list)
-        for i, where in enumerate(layouts):
-            places[where].append(i)
-        return [_Block(where, own, list(zip(*pick(rows, own)))) for where, own in places.items()]
-
-    def _by_row(self, compute: Callable[[tuple[int, ...], Columns], Iterable[int]]) -> list[int]:
-        found = [0] * len(self.rows)
-        for where, places, columns in self._blocks:
-            for i, value in zip(places, compute(where, columns) if where else ()):
-                found[i] = value
-        return found
-
     def values(self) -> list[int]:
         """The numerators of v·b, without the offset."""
-        b = self.estimate.basic.ints
-        return self._by_row(lambda where, columns: _combination(pick(b, where), columns))
+        b = cache(partial(pick, self.estimate.basic.ints))
+        return [dot(b(where), row) for where, row in self.rows]
 
     @cached_property
     def variances(self) -> list[int]:
-        """In units of σ²."""
-        block = self.estimate.inverse_block
-        return self._by_row(lambda where, columns: _quadratic_forms(block(where), columns))
+        """In units of σ². Rows that use the same columns of X are worked on together."""
+        places: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for i, (where, _) in enumerate(self.rows):
+            places[where].append(i)
+        found = [0] * len(self.rows)
+        for where, own in places.items():
+            columns = transpose([self.rows[i][1] for i in own])
+            B = self.estimate.inverse_block(where)
+            for i, value in zip(own, _quadratic_forms(B, columns) if where else ()):
+                found[i] = value
+        return found
 
     def with_offset(self, values: Scaled) -> Scaled:
         if self.offset is None:

@@ -71,7 +71,7 @@ class RowFigures:
         least = self.estimate.negligible(self.estimate.rss * unit)
         for i in [i for i, square in enumerate(squares) if square < least]:
             e[i] = squares[i] = 0
-        return Scaled(e, d), Scaled(squares, unit)
+        return self._shortened(e, d), Scaled(squares, unit)
 
     @property
     def exact_residuals(self) -> Scaled:
@@ -82,8 +82,13 @@ class RowFigures:
         h = self._weighted(self.points.variances)
         one = self.points.variance_denominator * self.weights.denominator
         nearly_one = one - self.estimate.negligible(one << self.arithmetic.bits - 12)
-        spare = self._spare_bits(min(filter(None, h), default=0))
-        return Scaled([(one if v > nearly_one else v) >> spare for v in h], one >> spare)
+        return self._shortened([one if v > nearly_one else v for v in h], one)
+
+    def _shortened(self, ints: list[int], denominator: int) -> Scaled:
+        """Long integers would slow all that follows. The denominator loses only factors of 2."""
+        twos = (denominator & -denominator).bit_length() - 1
+        spare = min(twos, self._spare_bits(min(filter(None, map(abs, ints)), default=0)))
+        return Scaled([n >> spare for n in ints], denominator >> spare)
 
     def _spare_bits(self, value: int) -> int:
         """Those at the end of an integer that could not show, even after a subtraction."""

@@ -51,11 +51,11 @@ def meat_of(estimate: Estimate, rows: Iterable[Part] | None) -> Meat:
     return Meat(M.columns, correction / M.denominator)
 
 
-def _scores(batch: RowFigures) -> tuple[list[Sparse], int]:
+def _scores(batch: RowFigures) -> tuple[Iterator[Sparse], int]:
     """w·e·x for each row, and their denominator."""
     (w, unit), (e, d), points = batch.weights, batch.exact_residuals, batch.points
     rows = zip(map(mul, w, e), points.rows)
-    scores = [{j: we * x for j, x in zip(where, values)} for we, (where, values) in rows]
+    scores = ({j: we * x for j, x in zip(where, values)} for we, (where, values) in rows)
     return scores, unit * d * points.denominator
 
 
@@ -126,8 +126,9 @@ def _cluster_totals(batch: RowFigures, numbers: dict[str, int], width: int) -> _
 
 
 def _gram(
-    rows: list[Sparse], denominator: int, width: int, weights: Scaled | None = None
+    scores: Iterable[Sparse], denominator: int, width: int, weights: Scaled | None = None
 ) -> _Matrix:
+    rows = list(scores)
     S = by_columns(rows, width)
     if all(len(row) == width for row in rows):
         S = Columns(S.vectors, len(rows))

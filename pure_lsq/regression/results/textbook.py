@@ -27,7 +27,7 @@ def design_matrix(estimate: Estimate, batches: Iterable[RowFigures]) -> tuple[Ro
     weights: Vector = []
     for batch in batches:
         for where, values in batch.points.rows:
-            fractions = Scaled(values, batch.points.denominator).fractions()
+            fractions = Scaled(list(values), batch.points.denominator).fractions()
             X.append(scatter(fractions, where, estimate.design.width))
         y += batch.seen.values[-1].fractions()
         weights += batch.weights.fractions()

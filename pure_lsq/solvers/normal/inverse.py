@@ -45,7 +45,8 @@ class FixedPointInverse:
     def __init__(self, factor: GramFactor) -> None:
         self._factor, self._top = factor, max(factor.sizes, default=0)
         self._columns: dict[int, tuple[Sparse, int]] = {}
-        self.denominator = 1 << 2 * (factor.P + self._top)
+        scale = Fraction(factor.G.denominator, 1 << 2 * (factor.P + self._top))
+        self._numerator, self.denominator = scale.as_integer_ratio()
 
     def entry(self, i: int, j: int) -> int:
         (u, u_square), (v, v_square) = self._column(i), self._column(j)
@@ -53,7 +54,7 @@ class FixedPointInverse:
         lengths = (u_square.bit_length() + v_square.bit_length()) // 2
         if product.bit_length() < lengths - factor.good_bits or not product:  # only rounding errors
             return 0
-        return product * factor.G.denominator << 2 * self._top - factor.sizes[i] - factor.sizes[j]
+        return product * self._numerator << 2 * self._top - factor.sizes[i] - factor.sizes[j]
 
     def _column(self, j: int) -> tuple[Sparse, int]:
         """Of L⁻¹, with its squared length."""
@@ -83,7 +84,7 @@ class FixedPointInverse:
             y = list(map(inverse_column(L, k, P).get, range(len(L)), repeat(0)))
             row = zip(columns, back_substitute(L, y, range(len(L)), P), shifts)
             R[k] = {j: value << shift for j, value, shift in row}
-        return Factors(U, R, Fraction(factor.G.denominator, self.denominator))
+        return Factors(U, R, Fraction(self._numerator, self.denominator))
 
 
 class ExactInverse:
