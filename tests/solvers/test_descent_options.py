@@ -96,3 +96,8 @@ def test_descent_refuses_a_column_of_noise_without_factoring(monkeypatch):
             lstsq(rows, [1, 3, 2, 5, 4, 6, 2, 1], "gd")
     b = [2 + 1e15 * row[2] for row in A]  # which plainly depends on that column
     assert lstsq(A, b, "gd").x[2] == pytest.approx(1e15, rel=1e-9)
+
+
+def test_rows_whose_sizes_span_more_than_a_float_can_square():
+    tiny = 2.0**-600
+    assert gradient_descent([[1, 1], [tiny, -tiny]], [3, tiny]).x == pytest.approx([2, 1], rel=1e-9)

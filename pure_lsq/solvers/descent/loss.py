@@ -116,5 +116,6 @@ def _multiplier(columns: Rows, places: list[list[int]] | None, field: Arithmetic
 
 def sizes(A: DataMatrix, *vectors: Vector) -> Rows:
     """What decides whether floats have the range. Descent multiplies by A twice, so squares."""
-    largest = (max(map(abs, line), default=0) for line in (*A.columns.entries, *vectors))
-    return [[rational(size) ** 2] for size in largest]
+    lines = (*A.columns.entries, *A.T.columns.entries, *vectors)
+    largest = {max(map(abs, line), default=0) for line in lines} - {0}
+    return [[rational(end(largest, default=0)) ** 2] for end in (min, max)]
