@@ -98,7 +98,7 @@ def _solve(curve: Curve, y: Fraction) -> tuple[Fraction, Fraction, Fraction, boo
     if not is_line or curve.at(x) != y:
         is_line = False
         x = _root(lambda t: direction * (curve.at(t) - y), *_bracket(curve, y, direction), curve)
-    variance, slope = curve.unscaled_variance(x), curve.slope(x)
+    variance, slope = curve.unscaled_variance(x), line_slope if is_line else curve.slope(x)
     size = abs(y) + abs(slope * x) + abs(heights[-1] - heights[0])
     if not is_line and abs(curve.at(x) - y) > size / 2**30:
         raise InputError(f"the fitted curve jumps past {show(y, 7)}, so no x gives that reading")
