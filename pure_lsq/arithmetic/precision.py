@@ -38,15 +38,17 @@ def ladder(arithmetic: Arithmetic, rows: Rows) -> Iterator[Arithmetic]:
 
 
 @contextmanager
-def working(arithmetic: Arithmetic, rows: Rows, guard: int = GUARD_DIGITS) -> Iterator[Arithmetic]:
-    """The field for one run of an algorithm on this matrix, active inside the `with` block.
+def working(
+    arithmetic: Arithmetic, *matrices: Rows, guard: int = GUARD_DIGITS
+) -> Iterator[Arithmetic]:
+    """The field for one run of an algorithm on these matrices, active inside the `with` block.
 
     Fewer digits than a float has get no guard, since they are asked for to watch them round.
     """
     if arithmetic.exact:
         field = arithmetic
     elif not arithmetic.digits:
-        field = FLOAT if in_range(rows) else decimals(FLOAT_DIGITS + GUARD_DIGITS)
+        field = FLOAT if all(map(in_range, matrices)) else decimals(FLOAT_DIGITS + GUARD_DIGITS)
     elif arithmetic.digits < FLOAT_DIGITS:
         field = decimals(arithmetic.digits)
     else:

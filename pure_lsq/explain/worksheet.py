@@ -61,7 +61,7 @@ class Worksheet:
 
 @contextmanager
 def worksheet(A: Matrix, b: Vector | None = None) -> Iterator[Worksheet]:
-    with working(A.arithmetic, A.tolist() + ([b] if b else []), guard=0) as field:
+    with working(A.arithmetic, A.tolist(), [b or []], guard=0) as field:
         yield Worksheet(A, b or [], field)
 
 

@@ -51,7 +51,7 @@ def solve_truncated(A: DataMatrix, rhs: Rows, rtol: Exact) -> tuple[Rows, int]:
     """The solutions, and the count of singular values that they use."""
     if not has_singular_values(A):
         return [[A.arithmetic.zero] * A.width for _ in rhs], 0
-    with working(A.arithmetic, A.rows + rhs) as field:
+    with working(A.arithmetic, A.rows, rhs) as field:
         factors = svd(field.rounded(transpose(A.rows)), field)
         kept = _above(factors.s, rtol)
         found = [solve_with(factors, kept, b, field) for b in field.rounded(rhs)]

@@ -110,7 +110,7 @@ def normal_refusal(rank: int, width: int) -> SingularError:
 
 
 def _run(algorithm: Method, A: DataMatrix, rhs: Rows, name: str) -> Rows:
-    with working(A.arithmetic, A.rows + rhs, _GUARD) as field:
+    with working(A.arithmetic, A.rows, rhs, guard=_GUARD) as field:
         try:
             found = algorithm(field.rounded(transpose(A.rows)), field.rounded(rhs), field)
         except (ZeroDivisionError, InvalidOperation):  # the second is 0/0 in decimals
@@ -127,7 +127,7 @@ def _by_svd_at_any_rank(A: DataMatrix, rhs: Rows) -> tuple[Rows, int] | None:
     """
     if A.arithmetic.exact or not any(map(any, A.rows)):
         return None
-    with working(A.arithmetic, A.rows + rhs, _GUARD) as field:
+    with working(A.arithmetic, A.rows, rhs, guard=_GUARD) as field:
         columns = field.rounded(transpose(A.rows))
         lengths = list(map(field.norm, columns))
         if _are_mixed(lengths) or _are_mixed(list(map(field.norm, zip(*columns)))):

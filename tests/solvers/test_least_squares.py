@@ -133,3 +133,10 @@ def test_the_method_lu_is_for_square_systems():
         assert lstsq(A, [3, 5], "lu").x == [0.8, 1.4]
     with pytest.raises(InputError, match="square"):
         lstsq([[1], [1]], [1, 2], "lu")
+
+
+@pytest.mark.parametrize("method", ["normal", "qr", "svd"])
+def test_an_ordinary_b_does_not_hide_a_column_whose_square_underflows(method):
+    tiny = 2.0**-700
+    found = lstsq([[6 * tiny, -8], [-tiny, 2]], [-10, 3], method).x
+    assert found == pytest.approx([1 / tiny, 2], rel=1e-12)
