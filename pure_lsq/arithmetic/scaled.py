@@ -42,6 +42,9 @@ class Scaled(NamedTuple):
         own, others = common // self.denominator, sign * common // other.denominator
         return Scaled([u * own + v * others for u, v in zip(self.ints, other.ints)], common)
 
+    def absolute(self) -> Scaled:
+        return Scaled(list(map(abs, self.ints)), self.denominator)
+
     def square(self) -> Fraction:
         """Its squared length."""
         return Fraction(dot(self.ints, self.ints), self.denominator**2)

@@ -77,7 +77,7 @@ class Columns:
         return Columns(vectors, self.height, self.places)
 
     def absolute(self) -> Columns:
-        return self.with_entries([Scaled(list(map(abs, ints)), d) for ints, d in self.vectors])
+        return self.with_entries([vector.absolute() for vector in self.vectors])
 
 
 def _sparse_gram(

@@ -72,7 +72,15 @@ def wide_in_mixed_units(rng, m):
     return [[rng.gauss(0, 1) * unit for unit in units] for _ in range(m - 9)]
 
 
-KINDS = [mixed_units, timestamps, high_degree, near_dependence, exact_dependence]
+def triangular(rng, m):
+    """Its condition number is up to 1e70, although no row or column is small."""
+    small = 10 ** -rng.uniform(2, 5)
+    return [
+        [small * (j == i) + rng.uniform(1, 2) * (j == i + 1) for j in range(m)] for i in range(m)
+    ]
+
+
+KINDS = [triangular, mixed_units, timestamps, high_degree, near_dependence, exact_dependence]
 KINDS += [rounded_dependence, graded_rows, tiny_column_beside_a_dependency]
 KINDS += [rounded_low_rank_in_mixed_units, wide_in_mixed_units]
 
@@ -93,6 +101,23 @@ def test_no_hard_problem_is_wrong_and_nine_in_ten_are_solved(kind):
         assert oracle.distance([x], [expected]) <= oracle.largest([expected]) * F(1, 10**10), seed
         solved += 1
     assert solved >= 27
+
+
+@pytest.mark.parametrize("row", [0, 19])
+def test_a_singular_value_that_only_zeros_make_possible_is_not_missed(row):
+    A = [[0.001 * (j == i) + 1.1 * (j == i + 1) for j in range(20)] for i in range(20)]
+    b = [float(i == row) for i in range(20)]
+    expected = oracle.lstsq(A, b)
+    found = gradient_descent(A, b).x
+    assert oracle.distance([found], [expected]) <= oracle.largest([expected]) * F(1, 10**10)
+
+
+def test_a_solution_that_decays_without_end_is_reached():
+    """Smoothing an impulse: 3xᵢ = xᵢ₋₁ + xᵢ₊₁, so each entry is (3 - √5)/2 of the last."""
+    n, ratio = 500, (3 - 5**0.5) / 2
+    A = [{i: 1} for i in range(n)] + [{i: 1, i + 1: -1} for i in range(n - 1)]
+    found = gradient_descent(A, [1] + [0] * (2 * n - 2), max_iterations=600)
+    assert found.x == pytest.approx([(1 - ratio) * ratio**i for i in range(n)], abs=1e-11)
 
 
 def test_the_first_step_is_the_one_by_hand():

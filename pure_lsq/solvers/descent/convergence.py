@@ -4,6 +4,8 @@ A small gradient proves little: along the floor of a narrow valley it is tiny fa
 The error is at most ‖g‖/σ², where σ is the least singular value. But a direction that A takes to
 less than the noise of its entries counts as *null*, and is left alone. So with the columns measured
 in their own lengths, σ is at least that noise, and a gradient far below its square is small enough.
+Zeros carry no noise, so in a triangular A, say, σ can be smaller still. Some sums are then small
+only because their terms are, while at a minimum they cancel. So descent goes on while any does not.
 
 Rounded gradients cannot get so small. So x is kept exactly, and each round starts afresh from the
 exact gradient, as in iterative refinement. Rounding also lets x drift into the null space, which no
@@ -79,22 +81,32 @@ class _Attempt:
             x, g = field.vector(self.x), perpendicular(g, self._null, field)
             if not count:
                 self._watch(x, field.dot(r, r), True)
-            if (excess := self._excess(x, g)) <= 1:
+            if (excess := self._excess(x, g)) > 1:
+                goal = max(_BLUR * field.eps, 1 / (_BLUR * excess))
+            elif count == _ROUNDS - 1 or self._loss.sums_cancel(x, r, self._error(g)):
                 return bool(self._drift.total <= self._tolerance * self._size(x))
-            if not field.norm(g) * _LEAST_GAIN < last:
+            else:
+                goal = _BLUR * field.eps
+            if not field.norm(g) * _LEAST_GAIN < last or not self._round(x, r, g, goal):
                 break
             last = field.norm(g)
-            if not self._round(x, r, g, max(_BLUR * field.eps, 1 / (_BLUR * excess))):
-                break
         return False
 
     def _size(self, x: Vector) -> Number:
         return max(max(map(abs, x)), self._floor)
 
+    def _slope(self, g: Vector) -> Number:
+        """The steepest, in the columns' own lengths."""
+        return max(abs(v) / length for v, length in zip(g, self._loss.lengths) if length)
+
+    def _error(self, g: Vector) -> Number:
+        """In r, and in each column's share of Ax, if σ is no less than the steps have shown."""
+        return _BLUR * self._slope(g) / self._least_curvature
+
     def _excess(self, x: Vector, g: Vector) -> Number:
         """How many times the gradient exceeds one that shows convergence."""
         loss, one = self._loss, self._field.one
-        if not (slope := max(abs(v) / (length or one) for v, length in zip(g, loss.lengths))):
+        if not (slope := self._slope(g)):
             return slope
         # The error must be small beside the largest entry, even in the shortest column.
         size = self._size(x) * min(filter(None, loss.lengths))

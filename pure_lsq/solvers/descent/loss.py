@@ -12,12 +12,13 @@ from operator import itemgetter, mul
 
 from ...arithmetic import Arithmetic, Number, Rows, Vector
 from ...arithmetic.numbers import rational
-from ...arithmetic.scaled import Scaled, scaled
+from ...arithmetic.scaled import Scaled, common_scale, scaled
 from ...rounded.descent import Map, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
 from ..noise import SLACK_BITS, within
 
 _ALLOWANCE = 4  # times the noise, since a step's direction is not the flattest that there is
+_CANCELLATION = 1000  # a sum that has not cancelled is about as large as its terms
 _INNOCENT = 100  # times the noise: a column with a smaller share may only be fitting that noise
 
 
@@ -35,6 +36,18 @@ class Loss:
         """r = b - Ax and Aᵀr, each worked out exactly and rounded once."""
         r = self.A.columns.residual(x, self.b)
         return self.field.vector(r), self.field.vector(self.A.columns.moments(r))
+
+    def sums_cancel(self, x: Vector, r: Vector, error: Number) -> bool:
+        """Is each entry of Aᵀr, and of b - Ax - r, far below its own terms (Oettli and Prager)?
+
+        Parts of r and of Ax that are within the error count as zeros.
+        """
+        u = scaled([v * (share > error) for v, share in zip(x, self.shares(x))])
+        s = scaled([v * (abs(v) > error) for v in r])
+        A, size, b = self.A.columns, self.A.columns.absolute(), self.b
+        in_rows = size.times(u.absolute().ints).divided_by(u.denominator).plus(b.absolute())
+        misses, in_columns = A.residual(u, b).plus(s, -1), size.moments(s.absolute())
+        return _is_far_below(A.moments(s), in_columns) and _is_far_below(misses, in_rows)
 
     def shares(self, x: Vector) -> Vector:
         """The length of each column's part in Ax."""
@@ -93,6 +106,11 @@ class Loss:
         return within(
             columns.times(v), Scaled([s * margin.ints[0] for s in sizes], d * margin.denominator)
         )
+
+
+def _is_far_below(sums: Scaled, terms: Scaled) -> bool:
+    (totals, sizes), _ = common_scale([sums, terms])
+    return all(_CANCELLATION * abs(total) <= size for total, size in zip(totals, sizes))
 
 
 def _entries(A: DataMatrix, field: Arithmetic) -> Rows:
