@@ -103,10 +103,10 @@ def test_no_hard_problem_is_wrong_and_nine_in_ten_are_solved(kind):
     assert solved >= 27
 
 
-@pytest.mark.parametrize("row", [0, 19])
-def test_a_singular_value_that_only_zeros_make_possible_is_not_missed(row):
-    A = [[0.001 * (j == i) + 1.1 * (j == i + 1) for j in range(20)] for i in range(20)]
-    b = [float(i == row) for i in range(20)]
+@pytest.mark.parametrize("n, row", [(20, 0), (20, 19), (40, 0), (40, 39)])
+def test_a_singular_value_that_only_zeros_make_possible_is_not_missed(n, row):
+    A = [[0.001 * (j == i) + 1.1 * (j == i + 1) for j in range(n)] for i in range(n)]
+    b = [float(i == row) for i in range(n)]
     expected = oracle.lstsq(A, b)
     found = gradient_descent(A, b).x
     assert oracle.distance([found], [expected]) <= oracle.largest([expected]) * F(1, 10**10)

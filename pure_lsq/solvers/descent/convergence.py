@@ -20,9 +20,9 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from math import inf
-from operator import add
 
 from ...arithmetic import FLOAT, Field, Number, Rows, Vector
+from ...arithmetic.numbers import rational
 from ...arithmetic.precision import ladder
 from ...arithmetic.scaled import Scaled, scaled
 from ...errors import RangeError
@@ -33,7 +33,7 @@ from .loss import Loss, sizes
 Watcher = Callable[[Vector, Number, bool], None]  # of each x, its loss, and whether it is the start
 
 _RUNGS = 8  # of the ladder, which by then has over a thousand digits
-_ROUNDS = 10  # on one rung
+_ROUNDS = 10  # on one rung, in which the gradient must become small
 _LEAST_GAIN = 1000  # by which a round must shrink the gradient
 _BLUR = 100  # last places: a gradient that has shrunk to this is only rounding errors
 
@@ -75,21 +75,25 @@ class _Attempt:
         self._floor = max(map(abs, field.vector(self.x))) if may_be_zero else field.zero
 
     def converges(self) -> bool:
-        field, last = self._field, inf
-        for count in range(_ROUNDS):
-            r, g = self._loss.residual_and_gradient(self.x)
-            x, g = field.vector(self.x), perpendicular(g, self._null, field)
+        loss, field, last = self._loss, self._field, None
+        for count in range(_ROUNDS + loss.A.width):  # a decaying x is reached entry by entry
+            r, x = loss.residual(self.x), field.vector(self.x)
+            g, unit = loss.gradient(r)
+            g = perpendicular(g, self._null, field)
             if not count:
-                self._watch(x, field.dot(r, r), True)
-            if (excess := self._excess(x, g)) > 1:
-                goal = max(_BLUR * field.eps, 1 / (_BLUR * excess))
-            elif count == _ROUNDS - 1 or self._loss.sums_cancel(x, r, self._error(g)):
+                self._watch(x, field.nearest(r.square()), True)
+            slope, steepness = rational(self._slope(g)) * unit, rational(field.norm(g)) * unit
+            excess = self._excess(x, field.nearest(slope))
+            error = _BLUR * slope / rational(self._least_curvature)  # if the steps have shown σ
+            if excess <= 1 and loss.sums_cancel(self.x, r, error):
                 return bool(self._drift.total <= self._tolerance * self._size(x))
-            else:
-                goal = _BLUR * field.eps
-            if not field.norm(g) * _LEAST_GAIN < last or not self._round(x, r, g, goal):
+            has_stalled = last is not None and steepness * _LEAST_GAIN >= last
+            if has_stalled or (excess > 1 and count >= _ROUNDS):
                 break
-            last = field.norm(g)
+            goal = max(_BLUR * field.eps, 1 / (_BLUR * excess) if excess > 1 else 0)
+            if not self._round(x, field.vector(r), g, unit, goal):
+                break
+            last = steepness
         return False
 
     def _size(self, x: Vector) -> Number:
@@ -99,14 +103,10 @@ class _Attempt:
         """The steepest, in the columns' own lengths."""
         return max(abs(v) / length for v, length in zip(g, self._loss.lengths) if length)
 
-    def _error(self, g: Vector) -> Number:
-        """In r, and in each column's share of Ax, if σ is no less than the steps have shown."""
-        return _BLUR * self._slope(g) / self._least_curvature
-
-    def _excess(self, x: Vector, g: Vector) -> Number:
+    def _excess(self, x: Vector, slope: Number) -> Number:
         """How many times the gradient exceeds one that shows convergence."""
         loss, one = self._loss, self._field.one
-        if not (slope := self._slope(g)):
+        if not slope:
             return slope
         # The error must be small beside the largest entry, even in the shortest column.
         size = self._size(x) * min(filter(None, loss.lengths))
@@ -115,13 +115,13 @@ class _Attempt:
         allowed = self._tolerance * curvature * size
         return slope / allowed if allowed else one / self._field.eps
 
-    def _round(self, x: Vector, r: Vector, g: Vector, goal: Number) -> bool:
-        """Step until the gradient has shrunk by this factor. False if the attempt must end."""
-        loss, field = self._loss, self._field
+    def _round(self, x: Vector, r: Vector, g: Vector, unit: Fraction, goal: Number) -> bool:
+        """Step until the gradient, g·unit, has shrunk by `goal`. False if the attempt must end."""
+        loss, field, scale = self._loss, self._field, self._field.nearest(unit)
         avoid = None if field is FLOAT else self._null  # floats are for the easy and the large
         steps = conjugate_steps(loss.times, loss.transposed_times, g, field, avoid)
         move, least = [field.zero] * len(x), goal * goal * field.dot(g, g)
-        self._drift.restart(field.norm(g))
+        self._drift.restart(field.norm(g), scale)
         for step in islice(steps, 5 * len(x) + 20):
             if not least < step.length * (curvature := field.dot(step.Ap, step.Ap)) < inf:
                 break
@@ -132,14 +132,14 @@ class _Attempt:
             if self.found_null:
                 break
             move = field.axpy(step.length, step.p, move)
-            r = field.axpy(-step.length, step.Ap, r)
-            here, drift = list(map(add, x, move)), self._drift.add(step, curvature)
+            r = field.axpy(-step.length * scale, step.Ap, r)
+            here, drift = field.axpy(scale, move, x), self._drift.add(step, curvature)
             if not drift <= _BLUR * self._tolerance * self._size(here):  # already beyond hope
                 return False
             slope = field.sqrt(curvature) / max(shares)
             self._least_curvature = min(self._least_curvature, slope * slope)
             self._watch(here, field.dot(r, r), False)
-        self.x = self.x.plus(scaled(move))
+        self.x = self.x.plus(scaled(move).divided_by(unit.denominator))
         return not self.found_null
 
 
@@ -149,14 +149,14 @@ class _Drift:
     def __init__(self, longest_column: Number, field: Field) -> None:
         self._longest, self._eps = longest_column, field.eps / 4  # a typical rounding error
         self._field = field
-        self.total = self._in_g = self._in_p = field.zero
+        self.total = self._in_g = self._in_p = self._scale = field.zero
 
-    def restart(self, steepness: Number) -> None:
-        self._in_g = self._eps * steepness
+    def restart(self, steepness: Number, scale: Number) -> None:
+        self._in_g, self._scale = self._eps * steepness, scale
 
     def add(self, step: Step, curvature: Number) -> Number:
         self._in_p = self._in_g + step.bend * self._in_p
-        self.total += step.length * self._in_p
+        self.total += step.length * self._in_p * self._scale
         fresh = self._eps * step.length * self._longest * self._field.sqrt(curvature)
         self._in_g = self._field.norm([self._in_g, fresh])  # independent errors add as squares
         return self.total

@@ -5,13 +5,15 @@ Nothing here factors A or solves with it. Products skip the zeros of a sparse ma
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, repeat
 from math import prod
 from operator import itemgetter, mul
 
 from ...arithmetic import Arithmetic, Number, Rows, Vector
-from ...arithmetic.numbers import rational
+from ...arithmetic.numbers import Exact, rational
 from ...arithmetic.scaled import Scaled, common_scale, scaled
 from ...rounded.descent import Map, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
@@ -32,18 +34,28 @@ class Loss:
         self.transposed_times = _multiplier(columns, A.columns.places, field)
         self.lengths = list(map(field.norm, columns)) if field.eps else []
 
+    def residual(self, x: Scaled) -> Scaled:
+        """r = b - Ax, exactly."""
+        return self.A.columns.residual(x, self.b)
+
     def residual_and_gradient(self, x: Scaled) -> tuple[Vector, Vector]:
-        """r = b - Ax and Aᵀr, each worked out exactly and rounded once."""
-        r = self.A.columns.residual(x, self.b)
+        """r and Aᵀr, each rounded once."""
+        r = self.residual(x)
         return self.field.vector(r), self.field.vector(self.A.columns.moments(r))
 
-    def sums_cancel(self, x: Vector, r: Vector, error: Number) -> bool:
+    def gradient(self, r: Scaled) -> tuple[Vector, Fraction]:
+        """Aᵀr, rounded once, in a unit that keeps it from underflow however small it gets."""
+        ints, d = self.A.columns.moments(r)
+        shift = max(0, d.bit_length() - max(map(abs, ints)).bit_length())
+        return self.field.vector(Scaled([n << shift for n in ints], d)), Fraction(1, 1 << shift)
+
+    def sums_cancel(self, x: Scaled, r: Scaled, error: Fraction) -> bool:
         """Is each entry of Aᵀr, and of b - Ax - r, far below its own terms (Oettli and Prager)?
 
         Parts of r and of Ax that are within the error count as zeros.
         """
-        u = scaled([v * (share > error) for v, share in zip(x, self.shares(x))])
-        s = scaled([v * (abs(v) > error) for v in r])
+        u = _without_small(x, error, map(rational, self.lengths))
+        s = _without_small(r, error, repeat(1))
         A, size, b = self.A.columns, self.A.columns.absolute(), self.b
         in_rows = size.times(u.absolute().ints).divided_by(u.denominator).plus(b.absolute())
         misses, in_columns = A.residual(u, b).plus(s, -1), size.moments(s.absolute())
@@ -106,6 +118,11 @@ class Loss:
         return within(
             columns.times(v), Scaled([s * margin.ints[0] for s in sizes], d * margin.denominator)
         )
+
+
+def _without_small(v: Scaled, error: Fraction, weights: Iterable[Exact]) -> Scaled:
+    least = error * v.denominator
+    return Scaled([n * (abs(n) * w > least) for n, w in zip(v.ints, weights)], v.denominator)
 
 
 def _is_far_below(sums: Scaled, terms: Scaled) -> bool:
