@@ -18,7 +18,7 @@ import numpy
 import statsmodels.api
 
 import pure_lsq
-from pure_lsq.verification.verdicts import written
+from pure_lsq.verification.verdicts import digits_text
 
 from . import sound_answers
 
@@ -68,13 +68,13 @@ def table_rows(name, degree):
     floats = [list(map(float, row)) for row in A], list(map(float, y))
     for solver, solve in SOLVERS.items():
         found = pure_lsq.verify(A, y, solve(*floats))
-        storage = written(min(found.storage_digits)) if found.storage_digits else "all"
-        own = written(min(found.solver_digits or found.digits))
-        yield [name, solver, written(found.min_digits), storage, own, found.status]
+        storage = digits_text(min(found.storage_digits)) if found.storage_digits else "all"
+        own = digits_text(min(found.solver_digits or found.digits))
+        yield [name, solver, digits_text(found.min_digits), storage, own, found.status]
     formula = "y ~ " + " + ".join(f"poly({x}, {degree})" for x in predictors)
     data = {"y": y, **predictors}
     found = pure_lsq.verify(A, y, list(pure_lsq.fit(formula, data).coef.values()))
-    yield [name, "`pure_lsq.fit`, from text", written(found.min_digits), "-", "-", found.status]
+    yield [name, "`pure_lsq.fit`, from text", digits_text(found.min_digits), "-", "-", found.status]
 
 
 def main():
