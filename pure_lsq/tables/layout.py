@@ -50,6 +50,8 @@ def find_layout(lines: list[str], options: ReadOptions, wanted: Wanted) -> Layou
             if header and sample.numeric and not any(map(is_number, r.cells))
         ],
     )
+    if not options.names:
+        layout.check_thousands([row for row in data if len(row.cells) <= len(names)])
     for row in rows:
         if row.line < first_line and not options.first_line:
             layout.check_quotes(row)

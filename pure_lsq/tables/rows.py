@@ -66,6 +66,16 @@ class Layout(NamedTuple):
             return False
         return not any(is_number(cells[j]) for j in range(width) if j not in self.numeric)
 
+    def check_thousands(self, data: Sequence[Record]) -> None:
+        """Where rows may stop short, 1,000 can push a number into an empty last column."""
+        full = [row for row in data if len(row.cells) == len(self.names)]
+        are_split = all(re.search(_THOUSAND, row.text) and is_number(row.cells[-1]) for row in full)
+        if self.dialect.delimiter == "," and are_split and 0 < len(full) < len(data):
+            raise InputError(
+                f"line {full[0].line} may have a comma inside a number, as only such rows reach "
+                "the last column; remove those commas, or give names= if the columns are right"
+            )
+
     def check_quotes(self, record: Record) -> None:
         """A stray quote takes in the lines below it, as far as the next one."""
         advice = "give quotes=False if it is an ordinary character"

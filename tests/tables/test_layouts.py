@@ -298,6 +298,11 @@ SETTLED = {  # the text, what the refusal says, and the options that it names
         "quotes=False",
         {"quotes": False},
     ),
+    "a thousand that may have pushed a number into the notes": (
+        "k,x,y,note\n7,1,2.1\n8,2,3.9\n9,003,6.2,5\n",
+        "line 4 may have a comma inside a number.*names=",
+        {"names": ["k"]},
+    ),
     "ditto marks": ('g,x,y\na,1,2.1\n",2,3.9\n",3,6.2\n', "quotes=False", {"quotes": False}),
     "a quote in a title": ('"Run 7\n' + THREE, "quotes=False", {"quotes": False}),
     "a note that looks like a row": (
