@@ -151,6 +151,6 @@ def _multiplier(columns: Rows, places: list[list[int]] | None, field: Arithmetic
 
 def sizes(A: DataMatrix, *vectors: Vector) -> Rows:
     """What decides whether floats have the range. Descent multiplies by A twice, so squares."""
-    lines = (*A.columns.entries, *A.T.columns.entries, *vectors)
-    largest = {max(map(abs, line), default=0) for line in lines} - {0}
-    return [[rational(end(largest, default=0)) ** 2] for end in (min, max)]
+    lines = (*A.columns.vectors, *A.T.columns.vectors, *map(scaled, vectors))
+    largest = {Fraction(max(map(abs, ints), default=0), d) for ints, d in lines} - {0}
+    return [[end(largest, default=0) ** 2] for end in (min, max)]
