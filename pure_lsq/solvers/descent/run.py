@@ -102,7 +102,7 @@ def _plain_steps(loss: Loss, settings: _Settings) -> Iterator[tuple[Vector, Numb
     field, A, At = loss.field, loss.times, loss.transposed_times
     rate = settings.learning_rate and field.nearest(settings.learning_rate)
     x, origin = field.vector(scaled(settings.start)), None
-    r, _ = loss.residual_and_gradient(scaled(settings.start))
+    r = field.vector(loss.residual(scaled(settings.start)))
     yield x, field.dot(r, r)
     while x != origin:
         origin, idle = x, 0
