@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from ..errors import InputError, RangeError, quote
 from .base import Arithmetic
 from .numbers import RATIONAL, Number, Rows, Types, Vector
+from .scaled import Scaled
 from .vectors import dot, minus_dot
 
 
@@ -60,6 +62,14 @@ class Floats(Arithmetic):
                 f"{quote(value)} is not finite as a float; use exact=True or digits="
             ) from None
         return NARROW_FLOATS.get(type(value).__name__, float)(number)
+
+    def vector(self, values: Scaled) -> Vector:
+        ints, d = values
+        if d & (d - 1) == 0 and d.bit_length() < 1000:  # as for all data that came as floats
+            with suppress(OverflowError):
+                unit = 1 / d  # exact, and multiplying is four times as fast as dividing integers
+                return [n * unit for n in ints]
+        return super().vector(values)
 
     def ready(self, rows: Rows, types: Types) -> Rows | None:
         if types <= {float, Single, Half}:

@@ -45,7 +45,7 @@ class Minimum(NamedTuple):
 
     @property
     def has_full_rank(self) -> bool:
-        return len({*self.at.free, *self.on_bounds}) == len(self.at.p)
+        return len({*self.at.R, *self.on_bounds}) == len(self.at.p)
 
     @property
     def on_bounds(self) -> list[int]:
@@ -113,7 +113,7 @@ class Descent:
         steps = 120 + 40 * (self.digits - FLOAT_DIGITS)
         start, goal = field.rounded([rough.at.p])[0], field.nearest(self.eps / 10)
         finer = _descend(problem, problem.clipped(start), goal, 1000 * goal, steps)
-        return finer or rough._replace(unsettled=rough.at.free)
+        return finer or rough._replace(unsettled=sorted(rough.at.R))
 
 
 def _descend(
@@ -121,14 +121,15 @@ def _descend(
 ) -> Minimum | None:
     """Aim for a residual of which only the share `goal` is reducible, and accept `enough`.
 
-    The last descent has nothing projected out, so its result describes every parameter.
+    Where a bound or a dependency has left parameters out, a last descent with nothing projected out
+    judges them all alike.
     """
 
     def is_stationary(at: Linearised) -> bool:
         return bool(at.reducible <= 4 * at.noise + enough * at.misfit)
 
     at = minimise(problem, start, goal, steps)
-    if at and problem.linear and is_stationary(at):
+    if at and problem.linear and len(at.R) < len(at.p) and is_stationary(at):
         at = minimise(problem._replace(linear=[]), at.p, goal, steps)
     return at and Minimum(at, problem, [] if is_stationary(at) else at.free)
 
@@ -173,7 +174,7 @@ def _without_vanished_terms(found: Minimum) -> Minimum | None:
     if at.misfit > 4 * at.noise or p == at.p:
         return None
     simpler = _descend_in_floats(problem._replace(linear=[]), problem.clipped(p))
-    return simpler if simpler and len(simpler.at.free) < len(at.free) else None
+    return simpler if simpler and len(simpler.at.R) < len(at.R) else None
 
 
 def _floats_suffice(found: Minimum) -> bool:
@@ -186,5 +187,5 @@ def _moved(rough: Linearised, finer: Linearised) -> Iterator[int]:
     """The parameters whose effect on the curve, or whose independence, changed with the digits."""
     for j, size in finer.lengths.items():
         old = type(size)(rough.lengths[j])
-        if not old / 2 <= size <= 2 * old or (j in finer.free) > (j in rough.free):
+        if not old / 2 <= size <= 2 * old or (j in finer.R) > (j in rough.R):
             yield j

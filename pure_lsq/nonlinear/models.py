@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Protocol
 
 from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
+from ..arithmetic.vectors import pick
 from ..formula.expressions import Input, Node, derivative, operands, operator_of
 from ..solvers.nonlinear.search import Guess
 from .graph import Graph, Step
@@ -30,7 +31,10 @@ class Evaluator(Protocol):
 
 class Model(Protocol):
     names: list[str]  # of the parameters
-    linear: list[int]  # the positions of those that can be projected out
+
+    @property
+    def linear(self) -> list[int]:
+        """The positions of those that can be projected out."""
 
     def on(self, x: Rows, field: Arithmetic) -> Evaluator: ...
 
@@ -46,11 +50,18 @@ class FormulaModel:
     ) -> None:
         self.expression, self.parameters, self.predictors = expression, parameters, predictors
         self.names = names
-        self.derivatives = [derivative(expression, leaf) for leaf in parameters]
-        self.linear: list[int] = []
-        for j, leaf in enumerate(parameters):
-            if _degree(expression, [leaf, *(parameters[k] for k in self.linear)]) == 1:
-                self.linear.append(j)
+
+    @cached_property
+    def linear(self) -> list[int]:
+        found: list[int] = []
+        for j, leaf in enumerate(self.parameters):
+            if _degree(self.expression, [leaf, *pick(self.parameters, found)]) == 1:
+                found.append(j)
+        return found
+
+    @cached_property
+    def derivatives(self) -> list[Node]:
+        return [derivative(self.expression, leaf) for leaf in self.parameters]
 
     def on(self, x: Rows, field: Arithmetic) -> _FormulaEvaluator:
         return _FormulaEvaluator(self, x, field)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..arithmetic import FLOAT, Arithmetic, Rows
+from ..arithmetic import FLOAT, Arithmetic, Vector
 from ..arithmetic.scaled import scaled
 from ..arithmetic.vectors import others, scatter, transpose
 from ..rounded.qr import Householder
@@ -51,7 +51,7 @@ class _DerivativeNoise(NamedTuple):
 def solution_at(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Solution:
     count, held = len(minimum.at.p), minimum.on_bounds
     moving = others(held, count)
-    columns = dict(zip(moving, transpose(_triangle(minimum, moving))))
+    columns = _triangle(minimum, moving)
     R = [columns.get(j, [0] * len(moving)) for j in range(count)]
     bits = int(1 / Fraction(minimum.problem.accuracy)).bit_length() - 4
     G = Columns(list(map(scaled, R)), len(moving)).gram() if moving else Gram([{}] * count)
@@ -72,13 +72,14 @@ def solution_at(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Solutio
     )
 
 
-def _triangle(minimum: Minimum, moving: list[int]) -> Rows:
-    """R, for these parameters. The descent has it, unless it left some out."""
+def _triangle(minimum: Minimum, moving: list[int]) -> dict[int, Vector]:
+    """The columns of R, for these parameters. The descent has it, unless it left some out."""
     at, problem = minimum.at, minimum.problem
-    if at.free == moving:
+    if sorted(at.R) == moving:
         return at.R
     with computing_in(problem.field):
-        return Householder([problem.derivative(at.p, j) for j in moving], problem.field).R
+        R = Householder([problem.derivative(at.p, j) for j in moving], problem.field).R
+    return dict(zip(moving, transpose(R)))
 
 
 def _rss(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Fraction:

@@ -13,8 +13,9 @@ from contextlib import suppress
 from itertools import combinations
 from random import Random
 
-from ..arithmetic import Vector
+from ..arithmetic import FLOAT, Vector
 from ..arithmetic.vectors import dot, others, pick
+from ..rounded.cholesky_qr import CholeskyQR
 from ..solvers.nonlinear.projection import Linearised, Point
 from ..solvers.nonlinear.search import search
 from .models import Model
@@ -36,9 +37,9 @@ def has_pattern(residuals: Vector) -> bool:
 def spread(sample: Sample) -> float:
     """The misfit of the best constant."""
     ones, y = sample.weighted([1.0] * len(sample.y)), sample.weighted(sample.y)
-    size = math.hypot(*ones)
-    unit = [one / size for one in ones]
-    return math.hypot(*sample.field.axpy(-dot(unit, y), unit, y))
+    constant = CholeskyQR(FLOAT)
+    constant = constant.with_column(constant.split(ones, math.hypot(*ones)))
+    return float(constant.split(y, math.hypot(*y)).distance)
 
 
 def in_order(sample: Sample) -> list[int]:

@@ -12,7 +12,6 @@ is good and λ shrinks. At 0 or below, the step is rejected and λ grows.
 from __future__ import annotations
 
 from ...arithmetic import Number, Vector
-from ...arithmetic.vectors import transpose
 from ...rounded.qr import Householder
 from .projection import Linearised, Point, Problem
 
@@ -37,7 +36,7 @@ def minimise(problem: Problem, start: Vector, tolerance: Number, steps: int) -> 
     for _ in range(steps):
         if here.reducible <= max(tolerance * here.misfit, here.noise / 16):
             break
-        for j, column in zip(here.free, transpose(here.R)):
+        for j, column in zip(here.free, here.J):
             D[j] = max(D[j], problem.field.norm(column))
         p = _damped_step(problem, here, D, damping.value)
         if not _is_blurred(here) or 10 * here.reducible < 9 * mark:
@@ -67,12 +66,12 @@ class _Damping:
 
 
 def _damped_step(problem: Problem, here: Linearised, D: Vector, damping: float) -> Vector:
-    """Where the least-squares solution of [R; √λ·D]·s = [z; 0] leads, within the bounds."""
+    """Where the least-squares solution of [J; √λ·D]·s = [z; 0] leads, within the bounds."""
     field = problem.field
     root, zeros = field.ratio(*(damping**0.5).as_integer_ratio()), [field.zero] * len(here.free)
     columns = [
         [*column, *zeros[:k], root * D[j], *zeros[k + 1 :]]
-        for k, (j, column) in enumerate(zip(here.free, transpose(here.R)))
+        for k, (j, column) in enumerate(zip(here.free, here.J))
     ]
     p = list(here.p)
     for j, change in zip(here.free, Householder(columns, field).solve(here.z + zeros)):
@@ -99,7 +98,7 @@ def _try(problem: Problem, here: Linearised, p: Vector) -> tuple[Linearised, flo
 
 def _along(at: Linearised, step: Vector, unit: Number) -> tuple[Number, Number]:
     """r·Js and ‖Js‖², in a unit that keeps squares in range: rss falls by 2·r·Js - ‖Js‖²."""
-    moved = [sum(entry * step[j] for entry, j in zip(row, at.free)) / unit for row in at.R]
+    moved = [sum(entry * step[j] for entry, j in zip(row, at.free)) / unit for row in zip(*at.J)]
     return sum(z / unit * m for z, m in zip(at.z, moved)), sum(m * m for m in moved)
 
 

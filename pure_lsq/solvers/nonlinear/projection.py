@@ -5,9 +5,9 @@ others, their best values are a linear least-squares solution. Putting that in l
 problem, which needs no start for them and has fewer curved valleys. This is variable projection
 (Golub and Pereyra).
 
-If QR factors the linear parameters' columns, the rows of Qᵀ below R see only what those columns
-cannot fit. Applied to the residual they give the smaller problem's residual r, and applied to the
-other derivatives, its Jacobian J (Kaufman's form, whose gradient Jᵀr is exact).
+Take the QR of the derivatives, with the linear parameters' columns first. The later columns of Q
+then see only what those cannot fit. So the lower right block of R stands for the smaller problem's
+Jacobian J (Kaufman's form, whose gradient Jᵀr is exact).
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from math import inf
 from typing import NamedTuple
 
 from ...arithmetic import Arithmetic, Number, Rows, Vector
-from ...rounded.qr import Householder
-from ...rounded.triangular import back_substitute
+from ...arithmetic.vectors import others
+from ...rounded.cholesky_qr import CANCELLATION, CholeskyQR
 
 _SLACK = 64  # times its rounding error, a column must stand apart from the others
 
@@ -44,93 +44,101 @@ class Undefined(ArithmeticError):
 
 
 def length(column: Vector, field: Arithmetic) -> Number:
-    if abs(sum(column)) < inf and (size := field.norm(column)) < inf:  # NaN fails too
+    if (size := field.norm(column)) < inf:  # NaN fails too
         return size
     raise Undefined
-
-
-def factor_independent(
-    columns: dict[int, Vector], lengths: dict[int, Number], problem: Problem
-) -> tuple[list[int], Householder]:
-    """The columns that are more than rounding error apart from those before them, and their QR."""
-    kept = [j for j in columns if lengths[j]]
-    while True:
-        qr = Householder([columns[j] for j in kept], problem.field)
-        apart = [abs(row[k]) for k, row in enumerate(qr.R)] + [0] * len(kept)
-        weak = [j for j, part in zip(kept, apart) if part <= _SLACK * problem.accuracy * lengths[j]]
-        if not weak:
-            return kept, qr
-        kept.remove(weak[0])
 
 
 class Point:
     """The problem at p, with the best values in place of the linear parameters."""
 
     def __init__(self, problem: Problem, p: Vector) -> None:
-        self.problem, field = problem, problem.field
-        held: dict[int, Number] = {}  # linear parameters that a bound has stopped
+        self.problem, self.p = problem, list(p)
+        self._lengths: dict[int, Number] = {}
+        free = list(problem.linear)  # those that no bound has stopped
         while True:
-            self.p: Vector = [
-                held.get(j, field.zero) if j in problem.linear else v for j, v in enumerate(p)
-            ]
-            self._project([j for j in problem.linear if j not in held])
+            self._project(free)
             inside = problem.clipped(self.p)
-            stopped = [j for j in problem.linear if inside[j] != self.p[j]]
-            if not stopped:
+            stopped = next((j for j in free if inside[j] != self.p[j]), None)
+            if stopped is None:
                 break
-            held[stopped[0]] = inside[stopped[0]]
+            self.p[stopped] = inside[stopped]
+            free.remove(stopped)
 
     def _project(self, free: list[int]) -> None:
-        problem = self.problem
-        target = problem.residuals(self.p)
-        columns = {j: problem.derivative(self.p, j) for j in free}
-        self._lengths = {j: length(column, problem.field) for j, column in columns.items()}
-        self._basis, self._qr = factor_independent(columns, self._lengths, problem)
-        rotated = self._qr.apply_Qt(target)
-        top, self.r = rotated[: len(self._basis)], rotated[len(self._basis) :]
-        for j, value in zip(self._basis, back_substitute(self._qr.R, top, problem.field)):
-            self.p[j] = value
-        self.misfit = length(self.r, problem.field)
-        length(self.p, problem.field)
+        """Correct these parameters by the fit of the residual to their columns."""
+        problem, field, p = self.problem, self.problem.field, self.p
+        self._basis, self._qr = self._independent(self._derivatives(free), CholeskyQR(field))
+        size = field.norm(r := problem.residuals(p))
+        if free and (self._basis != free or not size <= problem.size):  # then 0 is a better start
+            for j in free:
+                p[j] = field.zero
+            size = field.norm(r := problem.residuals(p))
+        if not size < inf:
+            raise Undefined
+        # The misfit need be no more accurate than the rounding of y leaves it.
+        self._r = self._qr.split(r, size, max(1, min(problem.size / (size or 1), CANCELLATION)))
+        for j, change in zip(self._basis, self._qr.solve(self._r)):
+            p[j] += change
+        self.misfit = self._r.distance
+        length([self.misfit, *p], field)
+
+    def _derivatives(self, parameters: list[int]) -> dict[int, Vector]:
+        columns = {j: self.problem.derivative(self.p, j) for j in parameters}
+        self._lengths |= {j: length(column, self.problem.field) for j, column in columns.items()}
+        return columns
+
+    def _independent(
+        self, columns: dict[int, Vector], qr: CholeskyQR
+    ) -> tuple[list[int], CholeskyQR]:
+        """Those that are more than rounding error apart from all before them, and the longer QR."""
+        kept = []
+        for j, column in columns.items():
+            part = qr.split(column, self._lengths[j])
+            if part.distance > _SLACK * self.problem.accuracy * self._lengths[j]:
+                kept.append(j)
+                qr = qr.with_column(part)
+        return kept, qr
 
     def linearised(self) -> Linearised:
         problem, field, p = self.problem, self.problem.field, self.p
-        J, lengths = {}, dict(self._lengths)
-        for j in range(len(p)):
-            if j not in problem.linear:
-                column = problem.derivative(p, j)
-                lengths[j] = length(column, field)
-                J[j] = self._qr.apply_Qt(column)[len(self._basis) :]
+        J = self._derivatives(others(problem.linear, len(p)))
         movable = {j: column for j, column in J.items() if not self._is_blocked(j, column)}
-        free, qr = factor_independent(movable, lengths, problem)
-        z = qr.apply_Qt(self.r)[: len(free)]
+        free, qr = self._independent(movable, self._qr)
+        zeros = [field.zero] * len(qr.W)
+        R = {j: c + zeros[len(c) :] for j, c in zip(self._basis + free, qr.R_columns)}
+        z, lengths = qr.later_coordinates(self._r), self._lengths
         noise = field.eps * (problem.size + sum(abs(p[j]) * size for j, size in lengths.items()))
-        return Linearised(p, self.misfit, free, qr.R, z, field.norm(z), lengths, noise)
+        return Linearised(p, self.misfit, R, free, z, field.norm(z), lengths, noise)
 
     def _is_blocked(self, j: int, column: Vector) -> bool:
         """Is the parameter on a bound, with the way down leading out?"""
         on_lower, on_upper = self.p[j] <= self.problem.lower[j], self.p[j] >= self.problem.upper[j]
         if not on_lower and not on_upper:
             return False
-        downhill = self.problem.field.dot(column, self.r)
+        free, qr = self._independent({j: column}, self._qr)
+        downhill = qr.later_coordinates(self._r)[0] if free else 0
         return bool((on_lower and downhill <= 0) or (on_upper and downhill >= 0))
 
 
 class Linearised(NamedTuple):
-    """With J = QR and z = Qᵀr, a step s in the free parameters leaves ‖z - Rs‖ of ‖z‖."""
+    """With z = Qᵀr, a step s in the `free` parameters leaves ‖z - Js‖ of ‖z‖."""
 
     p: Vector
     misfit: Number  # ‖r‖
+    R: dict[int, Vector]  # the column of each independent parameter: the linear, then the free
     free: list[int]
-    R: Rows
     z: Vector
     reducible: Number  # ‖z‖, the part of the residual that a step could remove. 0 at a minimum.
     lengths: dict[int, Number]  # of each ∂f/∂pⱼ, before the projection
     noise: Number  # how far rounding the data and the parameters can move the residual
 
     @property
+    def J(self) -> Rows:
+        """By columns."""
+        return [self.R[j][-len(self.free) :] for j in self.free]
+
+    @property
     def independence(self) -> Number:
-        """The least share of a free column that the columns before it leave unexplained."""
-        return min(
-            (abs(self.R[k][k]) / self.lengths[j] for k, j in enumerate(self.free)), default=1
-        )
+        """The least share of a column that the columns before it leave unexplained."""
+        return min((self.R[j][k] / self.lengths[j] for k, j in enumerate(self.R)), default=1)
