@@ -61,17 +61,22 @@ def by_qr_of_rows(columns: Rows, rhs: Rows, field: Field) -> Rows:
 def by_svd(columns: Rows, rhs: Rows, field: Field) -> Rows:
     """x = VΣ⁻¹Uᵀb. Independent columns may first be scaled to length 1, which scales x back."""
     lengths = list(map(field.norm, columns))
-    factors = svd([[a / length for a in column] for column, length in zip(columns, lengths)], field)
-    found = (solve_with(factors, range(len(columns)), b, field) for b in rhs)
-    return [list(map(truediv, x, lengths)) for x in found]
+    units = [[a / length for a in column] for column, length in zip(columns, lengths)]
+    return [list(map(truediv, x, lengths)) for x in _by_whole_svd(units, rhs, field)]
 
 
 def by_svd_of_rows(columns: Rows, rhs: Rows, field: Field) -> Rows:
     """Independent rows can all be met, so here it is the rows that may be scaled."""
     lengths = list(map(field.norm, zip(*columns)))
-    factors = svd([list(map(truediv, column, lengths)) for column in columns], field)
-    sides = (list(map(truediv, b, lengths)) for b in rhs)
-    return [solve_with(factors, range(len(lengths)), b, field) for b in sides]
+    units, sides = ([list(map(truediv, v, lengths)) for v in part] for part in (columns, rhs))
+    return _by_whole_svd(units, sides, field)
+
+
+def _by_whole_svd(columns: Rows, rhs: Rows, field: Field) -> Rows:
+    factors = svd(columns, field)
+    if factors.s[-1] < field.eps * factors.s[0]:  # in working precision, that is zero
+        raise ZeroDivisionError
+    return [solve_with(factors, range(len(factors.s)), b, field) for b in rhs]
 
 
 _METHODS: dict[str, Method] = {"normal": by_normal_equations, "qr": by_qr, "svd": by_svd}

@@ -92,6 +92,21 @@ def test_a_breakdown_is_our_error():
         lstsq([["3", "3.00001"], ["4", "4"]], [1, 2], "qr", digits=3)
 
 
+def test_the_svd_does_not_divide_by_a_singular_value_that_is_lost_in_rounding():
+    rows = [
+        [1, 0, -6, 0, 3],
+        [0, 5, 1, 0, -7],
+        [0, -8, 0, 4, 0],
+        [3, 0, 4, 0, 0],
+        [0, -8, 0, -9, 0],
+    ]
+    A = [[x * 2.0**k for x in row] for row, k in zip([[0] * 5, *rows], [0, -56, 48, -36, -15, -36])]
+    b = [-320, *map(sum, A[1:])]
+    assert lstsq(A, b, "qr").x == pytest.approx([1] * 5, rel=1e-14)
+    with pytest.raises(SingularError, match="breaks down"):
+        lstsq(A, b, "svd")
+
+
 def test_nonnegative_does_not_exploit_rounding():
     column = [0.1, 0.7, 1.3, 0.2]
     result = lstsq([[x, -x / 3] for x in column], [1, 0, 2, 5], nonnegative=True)
