@@ -11,6 +11,7 @@ from ..arithmetic.numbers import Exact, types_in
 from ..arithmetic.scaled import Scaled, scaled
 from ..arithmetic.vectors import identity
 from ..errors import InputError, ShapeError, choose, quote, whole_number
+from ..report.numbers import show
 from ..solvers import METHODS, least_squares, square, subspaces, textbook
 from ..solvers.data_matrix import DataMatrix
 from ..solvers.descent.history import Descent
@@ -73,7 +74,17 @@ class DescentSolution(Solution):
     def __init__(self, system: System, descent: Descent) -> None:
         system.flat = True
         super().__init__(system, [descent.x], None)
-        _, self.iterations, self.history, self.reason = descent
+        _, self.history, self._tolerance = descent
+        self.iterations = len(self.history) - 1
+
+    @property
+    def reason(self) -> str:
+        if self._tolerance is None:
+            return "the gradient is exactly zero"
+        return (
+            f"the gradient is negligible, and x is within {show(self._tolerance, 1)} of the "
+            "solution, relative to its size"
+        )
 
     def plot(self, path: Any = None) -> Picture:
         """The loss by step, as an SVG picture, saved to `path` if that is given."""

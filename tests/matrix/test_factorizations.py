@@ -65,3 +65,30 @@ def test_factors_survive_pickling(digits):
     A = Matrix(gaussian(5, 3, 3), digits=digits)
     A.det()
     assert pickle.loads(pickle.dumps(A.qr())).solve([1, 2, 3]) == A.qr().solve([1, 2, 3])
+
+
+def test_orthogonalize_on_many_columns_is_gram_schmidt_rounded():
+    rng = random.Random(3)
+    rows = [[rng.randint(-9, 9) for _ in range(16)] for _ in range(18)]
+    expected = []
+    for a in oracle.transpose(oracle.exact(rows)):
+        for q in expected:
+            weight = sum(u * v for u, v in zip(q, a)) / sum(u * u for u in q)
+            a = [v - weight * u for u, v in zip(q, a)]
+        expected.append(a)
+    Q, R = Matrix(rows).orthogonalize()
+    assert oracle.distance(oracle.exact(Q.T), expected) < 1e-15
+    assert oracle.distance(oracle.multiply(oracle.exact(Q), oracle.exact(R)), rows) < 1e-13
+
+
+@every_arithmetic
+def test_ldl(options):
+    L, D = Matrix([[4, 2, -2], [2, 10, 5], [-2, 5, 21]], **options).ldl()
+    assert oracle.distance(oracle.exact(L * 6), [[6, 0, 0], [3, 6, 0], [-3, 4, 6]]) < 1e-14
+    assert D == Matrix.diagonal([4, 9, 16])
+
+
+def test_a_factorization_indexes_and_prints_as_its_factors():
+    qr = Matrix([[2, 1], [0, 3]]).qr()
+    assert (qr[0], qr[1], qr.P) == (qr.Q, qr.R, Matrix.identity(2))
+    assert repr(qr) == f"QR(Q={qr.Q!r}, R={qr.R!r})"

@@ -138,3 +138,18 @@ def test_bad_scalars_and_indices_are_named():
         A.rank(rtol="x")
     with pytest.raises(IndexError, match="3 indices"):
         A[0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "mistake, message",
+    [
+        (lambda A: A**0.5, "power must be a whole number"),
+        (lambda A: A * A, "the matrix product is A @ B"),
+        (lambda A: A / 0, "cannot divide a matrix by 0"),
+        (lambda A: A.hstack([1, 2, 3]), "beside a 3×1 matrix"),
+        (lambda A: A.vstack([1, 2, 3]), "above a 1×3 matrix"),
+    ],
+)
+def test_a_misused_operator_names_the_cause(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake(Matrix([[1, 2], [3, 4]]))

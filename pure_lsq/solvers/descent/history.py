@@ -4,30 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from decimal import getcontext, localcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from ...arithmetic import Arithmetic, Number, Vector
 from ...arithmetic.numbers import rational
 from ...arithmetic.scaled import Scaled
 from ...errors import ConvergenceError
 
-if TYPE_CHECKING:
-    from ...report.plots import Picture
-
 
 class Descent(NamedTuple):
-    """`history` holds the loss ‖Ax - b‖² at the start and after each of the `iterations`."""
-
     x: Vector
-    iterations: int
-    history: Vector
-    reason: str
-
-    def plot(self, path: Any = None) -> Picture:
-        """The loss by step, as an SVG picture, saved to `path` if that is given."""
-        from ...report.plots import loss_by_step
-
-        return loss_by_step(self.history).saved(path)
+    losses: Vector  # ‖Ax - b‖², at the start and after each step
+    tolerance: Fraction | None  # within which x lies of the solution. None: it is exact.
 
 
 class OutOfSteps(Exception):
@@ -57,9 +46,8 @@ class History:
             with localcontext(self._callers_context):  # ours may be the active one
                 self._callback(iterate)
 
-    def result(self, x: Scaled, reason: str) -> Descent:
-        losses = self._figures(self.losses)
-        return Descent(self._arithmetic.vector(x), len(losses) - 1, losses, reason)
+    def result(self, x: Scaled, tolerance: Fraction | None) -> Descent:
+        return Descent(self._arithmetic.vector(x), self._figures(self.losses), tolerance)
 
     def failure(self, trouble: str) -> ConvergenceError:
         message = f"after {max(0, len(self.losses) - 1):,} steps, {trouble}"

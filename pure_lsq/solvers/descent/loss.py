@@ -39,11 +39,6 @@ class Loss:
         """r = b - Ax, exactly."""
         return self.A.columns.residual(x, self.b)
 
-    def residual_and_gradient(self, x: Scaled) -> tuple[Vector, Vector]:
-        """r and Aᵀr, each rounded once."""
-        r = self.residual(x)
-        return self.field.vector(r), self.field.vector(self.A.columns.moments(r))
-
     def gradient(self, r: Scaled) -> tuple[Vector, Fraction]:
         """Aᵀr, rounded once, in a unit that keeps it from underflow however small it gets."""
         ints, d = self.A.columns.moments(r)

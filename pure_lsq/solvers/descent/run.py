@@ -16,7 +16,6 @@ from ...arithmetic.multiprecision import FewDigits
 from ...arithmetic.numbers import Exact, rational
 from ...arithmetic.precision import working
 from ...arithmetic.scaled import scaled
-from ...report.numbers import show
 from ...rounded.descent import conjugate_steps, steepest_steps
 from ..data_matrix import DataMatrix
 from .convergence import converge
@@ -24,8 +23,6 @@ from .history import Descent, History, OutOfSteps
 from .loss import Loss, sizes
 
 MAX_FRACTION_BITS = 60_000  # exact steepest descent triples the length of its numbers each step
-_FLAT = "the gradient is exactly zero"
-_CLOSE = "the gradient is negligible, and x is within {} of the solution, relative to its size"
 _ADVICE = "centre and rescale the columns, raise digits=, or solve directly with lstsq"
 
 
@@ -56,7 +53,7 @@ def descend(
         return _to_the_end(A, b, settings, history)
     except OutOfSteps:
         if _is_near(history.x, _goal(A, b, settings), settings):
-            return history.result(scaled(history.x), _CLOSE.format(show(tolerance, 1)))
+            return history.result(scaled(history.x), settings.tolerance)
         change = _ADVICE if conjugate else 'or use method="conjugate"'
         trouble = f"descent has not converged; raise max_iterations, {change}"
         raise history.failure(trouble) from None
@@ -71,17 +68,17 @@ def _default_tolerance(arithmetic: Arithmetic, conjugate: bool) -> Exact:
 
 
 def _to_the_end(A: DataMatrix, b: Vector, settings: _Settings, history: History) -> Descent:
-    start, close = settings.start, _CLOSE.format(show(settings.tolerance, 1))
+    start, tolerance = settings.start, settings.tolerance
     if not any(map(any, A.columns.entries)):  # then no direction leads down
         history.record(start, scaled(b).square(), is_start=True)
-        return history.result(scaled(start), _FLAT)
+        return history.result(scaled(start), None)
     if settings.conjugate and not A.arithmetic.exact and not isinstance(A.arithmetic, FewDigits):
-        if x := converge(A, b, start, settings.tolerance, history.record):
-            return history.result(x, close)
+        if x := converge(A, b, start, tolerance, history.record):
+            return history.result(x, tolerance)
     elif _steps_to_goal(A, b, settings, history):
-        return history.result(scaled(history.x), close)
+        return history.result(scaled(history.x), tolerance)
     elif A.arithmetic.exact:
-        return history.result(scaled(history.x), _FLAT)
+        return history.result(scaled(history.x), None)
     raise history.failure(f"descent has stalled; {_ADVICE}")
 
 
@@ -106,7 +103,8 @@ def _plain_steps(loss: Loss, settings: _Settings) -> Iterator[tuple[Vector, Numb
     yield x, field.dot(r, r)
     while x != origin:
         origin, idle = x, 0
-        r, g = loss.residual_and_gradient(scaled(x))
+        exact = loss.residual(scaled(x))
+        r, g = field.vector(exact), field.vector(loss.A.columns.moments(exact))
         if settings.conjugate:
             steps = conjugate_steps(A, At, g, field)
         else:
