@@ -85,7 +85,7 @@ def test_orthogonalize_on_many_columns_is_gram_schmidt_rounded():
 def test_ldl(options):
     L, D = Matrix([[4, 2, -2], [2, 10, 5], [-2, 5, 21]], **options).ldl()
     assert oracle.distance(oracle.exact(L * 6), [[6, 0, 0], [3, 6, 0], [-3, 4, 6]]) < 1e-14
-    assert D == Matrix.diagonal([4, 9, 16])
+    assert Matrix.diagonal([4, 9, 16]) == D
 
 
 def test_a_factorization_indexes_and_prints_as_its_factors():
