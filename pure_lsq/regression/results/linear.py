@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -55,7 +56,7 @@ class Fit(DirectResult):
     ) -> None:
         """`estimates` are those that a textbook `method` gave, where there are no rows for it."""
         sums, link = estimate.sums, Link(ETA, estimate.arithmetic)
-        inputs = replay.paths if replay else [file.name for file in sums.account.files]
+        inputs = [os.path.abspath(file.name) for file in sums.account.files]
         super().__init__(LinearPredictor(LinearUncertainty(estimate), link), inputs)
         self._estimate, self._replay, self.method = estimate, replay, method
         self.formula, self.df_test = estimate.model.formula.text, estimate.df_test

@@ -18,6 +18,7 @@ from pure_lsq import (
     Moments,
     fit,
     fit_curve,
+    fit_groups,
     fit_nonlinear,
     limits,
     load_fit,
@@ -177,9 +178,15 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
 
 
 def test_the_data_is_never_overwritten(write):
-    path = write("x,y\n1,2\n2,5\n3,6\n")
+    path = write("x,y,run\n1,2,1\n2,5,1\n3,6,1\n")
+    with open(path) as file:
+        of_open_file = fit("y ~ x", file)
     for f in (
         fit("y ~ x", path),
+        of_open_file,
+        fit("y ~ x", path.parent.glob("*.csv")),
+        fit_groups("y ~ x", path, by="run")[1],
+        fit_curve("exp", "x", "y", path, refine=True).linear,
         fit("y ~ x", path, keep_rows=False),
         Moments("y ~ x").add(path).fit(),
     ):
