@@ -13,7 +13,6 @@ from ..matrix import solving
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from ..report.numbers import show
-from .row_operations import solved
 from .steps import Explanation, Step, grouped, rounding_note, short, showing, symbol
 from .worksheet import LIMIT, Worksheet, check_size, given_system, worksheet
 
@@ -105,22 +104,20 @@ def _solved(
     sheet: Worksheet, G: Rows, c: Vector, weights: Vector | None, name: str
 ) -> Iterator[Step]:
     """The last step has x."""
-    A, rank, n = sheet.A, len(sheet.A.pivot_columns()), len(G)
+    A, basis = sheet.A, sheet.A.pivot_columns()
     exact_A, exact_b = Matrix(A, exact=True), sheet.exact(sheet.b)
     left = exact_A.T @ Matrix.diagonal(sheet.exact(weights), exact=True) if weights else exact_A.T
     exact_G, exact_c = left @ exact_A, left @ exact_b
-    if rank < n:
+    accurate = sheet.vector(solving.lstsq(exact_G[basis, :], pick(exact_c, basis), exact=True).x)
+    if len(basis) < len(G):
         text = (
-            f"The rank is {rank} with {n} columns, so these have many solutions. This is the "
-            "shortest, A⁺b. Adding any combination of N's columns gives another."
+            f"The rank is {len(basis)} with {len(G)} columns, so these have many solutions. This "
+            "is the shortest, A⁺b. Adding any combination of N's columns gives another."
         )
-        basis = A.pivot_columns()
-        shortest = solving.lstsq(exact_G[basis, :], pick(exact_c, basis), exact=True).x
-        yield showing(text, x=sheet.vector(shortest), N=A.null_space())
+        yield showing(text, x=accurate, N=A.null_space())
         return
-    accurate = sheet.vector(exact_G.solve(exact_c))
-    if found := solved(sheet, G, transpose([c])):
-        x = sheet.vector(transpose(found)[0])
+    if found := sheet.solved(G, [c]):
+        x = sheet.vector(found[0])
         text = "The columns are independent, so these have one solution."
         yield showing(text + rounding_note(x, accurate), x=x)
         return

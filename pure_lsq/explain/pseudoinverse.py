@@ -11,7 +11,7 @@ from ..matrix.matrix import Matrix
 from ..matrix.penrose import penrose_conditions
 from ..report.document import Equation
 from ..report.numbers import brief
-from .row_operations import Reduction, solved
+from .row_operations import Reduction
 from .steps import Explanation, Step, showing, written
 from .worksheet import LIMIT, Worksheet, given_system, worksheet
 
@@ -55,7 +55,8 @@ def _factored(sheet: Worksheet) -> Iterator[Step]:
 
 
 def _left_inverse(sheet: Worksheet, C: Rows) -> Rows | None:
-    return solved(sheet, sheet.product(transpose(C), C), transpose(C))
+    columns = sheet.solved(sheet.product(transpose(C), C), C)
+    return columns and transpose(columns)
 
 
 def _checked(A: Matrix, X: Matrix) -> Iterator[Step]:

@@ -6,12 +6,11 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from ..arithmetic import Number, Rows
-from ..arithmetic.vectors import swap, transpose
+from ..arithmetic.vectors import swap
 from ..errors import choose
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
 from ..report.numbers import linear_sum
-from ..rounded.triangular import back_substitute
 from .steps import Explanation, Step, grouped, numbered, short, written
 from .worksheet import MORE_DIGITS, Worksheet
 
@@ -138,17 +137,3 @@ class Reduction:
             f"Working with {MORE_DIGITS}."
         )
         return [Step(text, {"rank": rank, "exact_rank": exact_rank})]
-
-
-def solved(sheet: Worksheet, A: Rows, B: Rows) -> Rows | None:
-    """The X with AX = B, by an elimination that is not shown. None if it meets a pivot of 0.
-
-    A is positive definite, and so needs no swaps.
-    """
-    n = len(A)
-    reduction = Reduction(sheet, [a + b for a, b in zip(A, B)], bar=n)
-    reduction.eliminate(range(n), False, jordan=False)
-    if len(reduction.pivots) < n:
-        return None
-    U = [row[:n] for row in reduction.rows]
-    return transpose(back_substitute(U, b, sheet.field) for b in transpose(reduction.rows)[n:])

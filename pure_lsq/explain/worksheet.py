@@ -13,11 +13,12 @@ from typing import Any
 from ..arithmetic import Arithmetic, Number, Rows, Vector
 from ..arithmetic.numbers import rational
 from ..arithmetic.precision import working
-from ..errors import LimitError, ShapeError, whole_number
+from ..errors import LimitError, ShapeError, SingularError, whole_number
 from ..matrix.entries import as_rows, rectangle
 from ..matrix.matrix import Matrix
 from ..matrix.solving import lstsq
 from ..matrix.system import System
+from ..rounded.lu import eliminate
 
 LIMIT = 12  # rows or columns
 MORE_DIGITS = "exact=True or a larger digits= keeps the digits that were lost"
@@ -53,6 +54,17 @@ class Worksheet:
 
     def times(self, rows: Any, x: Vector) -> Vector:
         return [self.field.dot(row, x) for row in rows]
+
+    def solved(self, G: Rows, columns: Rows) -> Rows | None:
+        """G⁻¹ times each column, by an elimination that is not shown. None at a pivot of 0.
+
+        G is positive definite, and so needs no swaps.
+        """
+        try:
+            factors = eliminate(G, self.field, pivoting=False)
+        except SingularError:
+            return None
+        return list(map(factors.solve, columns)) if len(factors.U) == len(G) else None
 
     def accurate_solution(self) -> Vector:
         """The exact least-squares solution, rounded once, beside which to set the worked one."""

@@ -18,7 +18,6 @@ from .minimum import Descent
 from .named import NAMED, Named
 from .parameters import (
     Equation,
-    argument_names,
     parameters_of,
     parse_equation,
     starts_and_bounds,
@@ -58,6 +57,8 @@ def fit_function(
     bounds: Any = None,
     **options: Any,
 ) -> NonlinearFit:
+    from .functions import argument_names
+
     equation = parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y])
     names = argument_names(function, start)
     table = Table(Source(data, [x, y], **options), equation, [x])

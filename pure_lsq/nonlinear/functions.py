@@ -7,6 +7,7 @@ we measure both errors, and move h until they are small.
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -14,12 +15,40 @@ from operator import sub
 from random import Random
 from typing import Any
 
+from .. import limits
 from ..arithmetic import FLOAT, Arithmetic, Rows, Vector
 from ..errors import InputError, quote
+from ..matrix.entries import is_sequence
 from ..solvers.nonlinear.search import Guess
 from .guesses import near_one, two_rows
 
 _ACCURACY = 1e-9
+
+
+def argument_names(function: Callable[..., Any], start: Any) -> list[str]:
+    """Those after x. Where the function leaves their number open, the start settles it."""
+    try:
+        arguments = list(inspect.signature(function).parameters.values())
+    except ValueError:  # some built-in functions have no signature
+        arguments = []
+    named = [a for a in arguments if a.kind in (a.POSITIONAL_ONLY, a.POSITIONAL_OR_KEYWORD)][1:]
+    count = (
+        len(start) if is_sequence(start) else sum(a.default is a.empty for a in named) or len(named)
+    )
+    if not count:
+        raise InputError(
+            "the function must take x and then its parameters; or give start= as a list"
+        )
+    limits.PARAMETERS.check(count)
+    names = [a.name for a in named] + [f"p{j + 1}" for j in range(len(named), count)]
+    try:
+        if arguments:
+            inspect.signature(function).bind(*range(count + 1))
+    except TypeError as error:
+        raise InputError(
+            f"start has {count} values, which the function cannot take: {error}"
+        ) from None
+    return names[:count]
 
 
 class FunctionModel:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from .. import limits
@@ -85,32 +84,6 @@ def _is_typo(name: str, column: str, equation: Equation) -> bool:
     from difflib import SequenceMatcher
 
     return SequenceMatcher(None, own, other).ratio() >= 0.75
-
-
-def argument_names(function: Callable[..., Any], start: Any) -> list[str]:
-    """Those after x. Where the function leaves their number open, the start settles it."""
-    try:
-        arguments = list(inspect.signature(function).parameters.values())
-    except ValueError:  # some built-in functions have no signature
-        arguments = []
-    named = [a for a in arguments if a.kind in (a.POSITIONAL_ONLY, a.POSITIONAL_OR_KEYWORD)][1:]
-    count = (
-        len(start) if is_sequence(start) else sum(a.default is a.empty for a in named) or len(named)
-    )
-    if not count:
-        raise InputError(
-            "the function must take x and then its parameters; or give start= as a list"
-        )
-    limits.PARAMETERS.check(count)
-    names = [a.name for a in named] + [f"p{j + 1}" for j in range(len(named), count)]
-    try:
-        if arguments:
-            inspect.signature(function).bind(*range(count + 1))
-    except TypeError as error:
-        raise InputError(
-            f"start has {count} values, which the function cannot take: {error}"
-        ) from None
-    return names[:count]
 
 
 def starts_and_bounds(names: list[str], start: Any, bounds: Any) -> tuple[dict[int, float], Bounds]:

@@ -8,10 +8,8 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..arithmetic import FLOAT, Arithmetic, Vector
-from ..arithmetic.scaled import scaled
-from ..arithmetic.vectors import others, scatter, transpose
-from ..rounded.qr import Householder
+from ..arithmetic import FLOAT, Arithmetic
+from ..arithmetic.vectors import others, scatter
 from ..solvers.columns import Columns
 from ..solvers.gram import Combination, Gram
 from ..solvers.normal.equations import NormalEquations
@@ -50,12 +48,10 @@ class _DerivativeNoise(NamedTuple):
 
 def solution_at(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Solution:
     count, held = len(minimum.at.p), minimum.on_bounds
-    moving = others(held, count)
-    columns = _triangle(minimum, moving)
-    R = [columns.get(j, [0] * len(moving)) for j in range(count)]
     bits = int(1 / Fraction(minimum.problem.accuracy)).bit_length() - 4
-    G = Columns(list(map(scaled, R)), len(moving)).gram() if moving else Gram([{}] * count)
-    equations = NormalEquations(G, minimum.problem.field, _DerivativeNoise([bits] * count))
+    equations = NormalEquations(
+        _gram(minimum), minimum.problem.field, _DerivativeNoise([bits] * count)
+    )
     inverse, positions = equations.inverse, range(count)
     return Solution(
         values=list(map(Fraction, minimum.at.p)),
@@ -72,14 +68,15 @@ def solution_at(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Solutio
     )
 
 
-def _triangle(minimum: Minimum, moving: list[int]) -> dict[int, Vector]:
-    """The columns of R, for these parameters. The descent has it, unless it left some out."""
+def _gram(minimum: Minimum) -> Gram:
+    """JᵀJ, with zeros for held parameters. The descent's R gives it, unless that left some out."""
     at, problem = minimum.at, minimum.problem
-    if sorted(at.R) == moving:
-        return at.R
-    with computing_in(problem.field):
-        R = Householder([problem.derivative(at.p, j) for j in moving], problem.field).R
-    return dict(zip(moving, transpose(R)))
+    columns, moving = at.R, others(minimum.on_bounds, len(at.p))
+    if sorted(columns) != moving:
+        with computing_in(problem.field):
+            columns = {j: problem.derivative(at.p, j) for j in moving}
+    height = max(map(len, columns.values()), default=1)
+    return Columns([columns.get(j, [0] * height) for j in range(len(at.p))], height).gram()
 
 
 def _rss(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Fraction:

@@ -15,7 +15,7 @@ from ..arithmetic import FLOAT
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import RangeError
 from .claims import Claim, log_size
-from .problem import Problem, Side, minus
+from .problem import Problem, Side
 from .verdicts import ENOUGH_DIGITS, TOLERANCE
 
 _LOG_ERROR = 1e-9  # allowed for, so that a tie stays a tie
@@ -42,7 +42,7 @@ def values(claims: list[Claim]) -> Scaled:
 
 def compare(problem: Problem, side: Side, claims: list[Claim], true: Scaled) -> Iterator[Entry]:
     """Every size here is a logarithm."""
-    sizes, errors = _logs(true), _logs(minus(true, values(claims)))
+    sizes, errors = _logs(true), _logs(true.plus(values(claims), -1))
     b_length = log_size(side.square or 1) / 2
     lengths, sensitivities = problem.log_lengths, problem.log_sensitivities
     largest_term = max(b_length, *(size + length for size, length in zip(sizes, lengths)))

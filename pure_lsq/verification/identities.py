@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import scaled
-from ..arithmetic.vectors import dot
 from ..errors import InputError, ShapeError
 from ..matrix.matrix import Matrix
 from .claims import Claim, log_size
@@ -137,7 +136,7 @@ def _absolute(matrix: Matrix) -> Matrix:
 
 def log_lengths(matrix: Matrix) -> list[float]:
     """log₁₀ of each row's length."""
-    return [log_size(dot(row, row)) / 2 - log10(unit) for row, unit in map(scaled, matrix)]
+    return [log_size(scaled(row).square()) / 2 for row in matrix]
 
 
 def shape_of(matrix: Matrix) -> str:

@@ -18,7 +18,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import inf, log10
-from operator import sub
 from typing import NamedTuple
 
 from ..arithmetic import EXACT, FLOAT, Arithmetic
@@ -84,7 +83,7 @@ class Problem:
         """So near the exact solution that it rounds alike, and shows the claim's error truly."""
 
         def shows_the_error(x: Enclosure, arithmetic: Arithmetic) -> bool:
-            errors = minus(Scaled(x.centre, x.denominator), claimed)
+            errors = Scaled(x.centre, x.denominator).plus(claimed, -1)
             unit = errors.denominator // x.denominator << _ERROR_BITS
             is_sharp = all(radius * unit <= abs(e) for radius, e in zip(x.radii, errors.ints))
             return is_sharp and rounds_alike(x, arithmetic)
@@ -93,7 +92,7 @@ class Problem:
 
     def candidate(self, side: Side, x: Scaled) -> Candidate:
         product = Scaled(self.G.times(x.ints), self.G.denominator * x.denominator)
-        return Candidate(side, x, minus(product, side.moments))
+        return Candidate(side, x, product.plus(side.moments, -1))
 
     def nearest_solution(self, claim: Candidate) -> Scaled:
         """The least-squares solution nearest to x, if possible without the columns that x drops."""
@@ -105,7 +104,7 @@ class Problem:
                 used, equations = kept, fewer
         slope, d = claim.gradient
         ((step, e),) = equations.solve([Scaled(pick(slope, used), d)])
-        return minus(claim.x, Scaled(scatter(step, used, self.width), e))
+        return claim.x.plus(Scaled(scatter(step, used, self.width), e), -1)
 
     @cached_property
     def variances(self) -> list[Fraction]:
@@ -165,14 +164,9 @@ class Problem:
         X = [claim.x for claim in claims]
         shortest = self._equations.minimum_norm(X)
         weights = [1 / unit for unit in self._units(columnwise)]
-        z_squared = _weighted_squares(list(map(minus, X, shortest)), weights)
+        z_squared = _weighted_squares([x.plus(own, -1) for x, own in zip(X, shortest)], weights)
         y_squared = _inverse_form(self._equations, shortest)
         return root(z_squared / y_squared) if y_squared else inf if z_squared else 0.0
-
-
-def minus(u: Scaled, v: Scaled) -> Scaled:
-    (first, second), denominator = common_scale([u, v])
-    return Scaled(list(map(sub, first, second)), denominator)
 
 
 def inner(u: Scaled, v: Scaled) -> Fraction:

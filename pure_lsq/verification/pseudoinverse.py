@@ -18,7 +18,7 @@ from ..solvers.data_matrix import DataMatrix
 from .assessment import assess
 from .claims import Claim, claimed_rows
 from .data import Data, exact_system
-from .problem import inner, root
+from .problem import root
 from .verdicts import Verdict, digits_text, required_digits
 
 
@@ -71,7 +71,7 @@ class PseudoinverseVerification(Verdict):
 
 
 def _relative_gap(left: Matrix, right: Matrix) -> float:
-    gap, size = (sum(inner(row, row) for row in map(scaled, M)) for M in (left - right, right))
+    gap, size = (sum(scaled(row).square() for row in M) for M in (left - right, right))
     return root(gap / size) if size else float(bool(gap))
 
 

@@ -44,7 +44,7 @@ class Verification(Verdict):
         self._data, self._b, self._claims = data, b, claims
         self._found = found = assess(data, [b], [claims])
         self._problem, (self._side,) = found.problem, found.sides
-        self.names, self.claimed = list(names), [claim.value for claim in claims]
+        self.names = list(names)
         self.digits = [entry.digits for entry in found.columns[0]]
         self.rank, self.min_digits = found.problem.rank, found.min_digits
         what = "least-squares solution" if self.rank == len(names) else "minimum-norm solution"
