@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import repeat
-from operator import add, eq, ge, gt, le, lt, mul, ne, neg, sub
+from operator import add, eq, ge, gt, le, lt, mul, ne, neg
 from typing import Any
 
 from .. import limits
@@ -23,7 +23,17 @@ from ..arithmetic.packing import bit_size
 from ..arithmetic.scaled import Scaled, common_scale, from_ratios, scaled
 from ..errors import InputError
 from ..report.numbers import show
-from .expressions import CONDITIONS, Constant, Input, Node, Operation, Power, constant, inputs
+from .expressions import (
+    CONDITIONS,
+    Constant,
+    Input,
+    Node,
+    Operation,
+    Power,
+    constant,
+    inputs,
+    subtrees,
+)
 
 GUARD_DIGITS = 15
 _ORDER = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
@@ -33,7 +43,7 @@ class Evaluator:
     """`known` pairs each input with its values.
 
     `place(i, leaves)` says where row i of those inputs stands, and `float_bits` how long an
-    input's floats are.
+    input's floats are, or 0 if it has none.
     """
 
     def __init__(
@@ -86,12 +96,29 @@ class Evaluator:
     def _holds(self, node: Operation) -> Iterable[bool]:
         columns = list(map(self, node.operands))
         if node.name in _ORDER:
-            bits = min(map(self._float_bits, inputs(node)), default=53)
-            return map(_ORDER[node.name], _differences(node, columns, bits), repeat(0))
+            return map(_ORDER[node.name], self._differences(node), repeat(0))
         rows = zip(*(column.ints for column in columns))
         if node.name == "not":
             return (not value for (value,) in rows)
         return map(all if node.name == "and" else any, rows)
+
+    def _differences(self, comparison: Operation) -> list[int]:
+        """The left side less the right. The float that was typed as 0.1 counts as equal to 0.1.
+
+        So does a value that we rounded from it, such as the quotient 1/10.
+        """
+        precisions = set(map(self._float_bits, inputs(comparison))) - {0}
+        if not self.rounded.isdisjoint(subtrees(comparison)):
+            precisions.add(self.mp.bits if self.mp else 53)
+        left, right = comparison.operands
+        gaps, d = self(left).plus(self(right), -1)
+        ties = {
+            sign * _rounding_error(value, bits) * d
+            for sign, value in ((1, constant(left)), (-1, constant(right)))
+            for bits in precisions
+            if value
+        }
+        return [0 if gap in ties else gap for gap in gaps]
 
     def _quotient(self, node: Operation, *pair: Scaled) -> Scaled:
         (top, d), (bottom, e) = pair
@@ -129,21 +156,11 @@ class Evaluator:
         return scaled(convert_each(apply, rows, lambda i: self.place(i, leaves)))
 
 
-def _differences(comparison: Operation, sides: list[Scaled], bits: int) -> list[int]:
-    """The left side less the right. The float that was typed as 0.1 counts as equal to 0.1."""
-    (left, right), d = common_scale(sides)
-    gaps = list(map(sub, left, right))
-    for side, sign in zip(comparison.operands, (1, -1)):
-        if (value := constant(side)) and (tie := sign * _rounding_error(value, bits) * d):
-            gaps = [0 if gap == tie else gap for gap in gaps] if tie.denominator == 1 else gaps
-    return gaps
-
-
 def _rounding_error(value: Fraction, bits: int) -> Fraction:
-    """The value less the nearest float of this many bits; or 0, if it is too long to name one."""
-    if abs(value.numerator).bit_length() > bits or value.denominator == 1:
-        return Fraction(0)
-    unit = Fraction(2) ** (math.frexp(value)[1] - bits)
+    """The value less the nearest float of this many bits."""
+    exponent = value.numerator.bit_length() - value.denominator.bit_length()
+    exponent += abs(value) >= Fraction(2) ** exponent
+    unit = Fraction(2) ** (exponent - bits)
     return value - round(value / unit) * unit
 
 

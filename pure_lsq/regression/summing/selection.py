@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from math import isnan
 
 from ...arithmetic import Arithmetic
 from ...arithmetic.scaled import Scaled
@@ -66,9 +67,13 @@ def evaluator(
         rows = pick(rows, kept)
         known = {leaf: Scaled(pick(ints, kept), d) for leaf, (ints, d) in numbers.items()}
     place = partial(_place, batch.origin, rows)
-    return Evaluator(
-        known.items(), len(rows), arithmetic, place, lambda leaf: batch.column(leaf.name).bits
-    )
+    return Evaluator(known.items(), len(rows), arithmetic, place, partial(_float_bits, batch))
+
+
+def _float_bits(batch: Batch, leaf: Input) -> int:
+    column = batch.column(leaf.name)
+    has_floats = any(isinstance(cell, float) and not isnan(cell) for cell in column.cells)
+    return column.bits if has_floats else 0
 
 
 def _place(origin: str, rows: Sequence[int], i: int, leaves: list[Input]) -> str:

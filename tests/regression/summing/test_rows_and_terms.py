@@ -1,6 +1,7 @@
 """where=, groups, weights as expressions, offsets, comparisons and splines."""
 
 import json
+import random
 from fractions import Fraction
 
 import pytest
@@ -86,6 +87,28 @@ def test_a_condition_chooses_its_rows(where, rows):
 def test_a_float32_equals_the_number_that_it_was_typed_as():
     x = pytest.importorskip("numpy").array(DATA["x"], "float32")
     assert fit("y ~ 1", DATA | {"x": x}, where="x <= 0.1").rows == [0, 1]
+
+
+@pytest.mark.parametrize("scale", [1, -1e-30, 6.022e23, 1e300])
+def test_a_float_equals_the_number_that_it_prints_as(scale):
+    rng = random.Random(0)
+    x = [rng.random() * scale for _ in range(20)]
+    for cut in x:
+        chosen = fit("y ~ 1", {"x": x, "y": x}, where=f"{cut} <= x and x <= {cut}")
+        assert chosen.rows == [x.index(cut)]
+
+
+def test_whole_numbers_and_text_are_compared_exactly():
+    ids = {"id": [2**53, 2**53 + 1], "x": ["0.5", "0.50000000000000000001"], "y": [1, 2]}
+    assert fit("y ~ 1", ids, where=f"id == {2**53 + 1}").rows == [1]
+    assert fit("y ~ 1", ids, where="x == 0.50000000000000000001").rows == [1]
+
+
+@arithmetics
+def test_a_quotient_equals_its_exact_value(options):
+    data = {"a": range(1, 20), "b": [20] * 19, "y": range(19)}
+    for a in data["a"]:
+        assert fit("y ~ 1", data, where=f"a/b == {a / 20}", **options).rows == [a - 1]
 
 
 def test_the_words_of_conditions_may_still_name_columns():
