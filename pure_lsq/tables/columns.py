@@ -15,6 +15,7 @@ from ..errors import InputError, quote
 from .account import Account
 from .advice import layout_advice
 from .cells import (
+    POINT_IF_ALONE,
     are_dates,
     is_date,
     is_label,
@@ -26,7 +27,7 @@ from .cells import (
     tidy,
 )
 from .decimal_text import plain_decimals
-from .marks import evident_mark, marked_numbers
+from .marks import evident_mark, has_hundreds, marked_numbers
 from .missing import blanked
 
 
@@ -201,7 +202,7 @@ class Batch(NamedTuple):
     def load(self) -> Batch:
         return self
 
-    def settled(self, na: Sequence[str]) -> Batch:
+    def settled(self, na: Sequence[str], may_have_thousands: bool = False) -> Batch:
         """With the markers `na` blanked, and with each open decimal mark taken from the cells.
 
         Another batch might take another mark, so the choice goes into the account.
@@ -213,11 +214,15 @@ class Batch(NamedTuple):
             )
             if column.mark in (".", ","):
                 continue
-            if first := next(marked_numbers(_texts(cells[j])), None):
-                marks[j] = mark = evident_mark(first) or column.mark
+            texts = _texts(cells[j])
+            if (first := next(marked_numbers(texts), None)) is None:
+                marks[j] = column.mark or POINT_IF_ALONE  # either reads whole numbers
+                continue
+            guess = None if may_have_thousands and has_hundreds(texts) else column.mark
+            marks[j] = mark = evident_mark(first) or guess
+            if mark:
                 place = column.place(indexOf(map(str, cells[j]), first))
-                if mark:
-                    choices[self.origin, column.name] = mark[0], f"{place}: {quote(first)}"
+                choices[self.origin, column.name] = mark[0], f"{place}: {quote(first)}"
         account = Account(marks=choices)
         return Batch(self.names, cells, self.rows, self.origin, marks, self.numeric, account)
 

@@ -50,7 +50,7 @@ class TextBlock(NamedTuple):
             columns = list(zip(*(row.cells + gaps for row in rows))) or [()] * len(gaps)
         cells = {j: columns[j] for j in layout.marks}
         batch = Batch(self.names, cells, lines, origin, layout.marks, self.numeric)
-        batch = batch.settled(self.options.na)
+        batch = batch.settled(self.options.na, may_have_thousands=layout.dialect.delimiter != ",")
         if UNSAVED in self.text:
             _refuse_unsaved(batch)
         if not lines:

@@ -14,7 +14,7 @@ _JUDGED = 30  # rows, from the end of the sample: titles are at the start
 Table = list[list[str]]
 
 
-def find_delimiter(sample: str, dialect: Dialect, names: Sequence[str]) -> str:
+def find_delimiter(sample: str, dialect: Dialect, names: Sequence[str], decimal: str | None) -> str:
     """The first candidate that cuts numbers out of about as many rows as any does.
 
     One that also cuts out a header with the formula's `names` goes before any that does not. A
@@ -24,15 +24,16 @@ def find_delimiter(sample: str, dialect: Dialect, names: Sequence[str]) -> str:
     tables = {d: _rows(sample, dialect._replace(delimiter=d)) for d in candidates}
     scores = {d: sum(map(_has_figures, rows[-_JUDGED:])) for d, rows in tables.items()}
     scores = {d: n for d, n in scores.items() if n and _has_header(tables[d], names)} or scores
+    words = (cell for row in tables[" "] for cell in row)
+    could_be_marks = all(is_number(word) for word in words if "," in word)
     best = max(scores.values())
     if not best:  # there are no numbers, or there is one column
         return next((d for d in "\t;|," if d in tables and _is_even(tables[d])), ",")
     good = [d for d in scores if scores[d] >= 0.6 * best]
     if " " in good and good[0] == "\t" and _is_even(tables[" "]) and not _is_even(tables["\t"]):
         return " "  # lined up by eye, with as many tabs as it took
-    words = (cell for row in tables[" "] for cell in row)
-    if good == [",", " "] and all(is_number(word) for word in words if "," in word):
-        return " "
+    if could_be_marks and (good == [",", " "] or (good == [","] and decimal == ",")):
+        return " " if " " in good else ";"  # which leaves a lone column whole
     return good[0]
 
 

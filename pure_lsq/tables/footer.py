@@ -10,8 +10,9 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import compress, islice
+from itertools import compress, islice, takewhile
 from math import isqrt
+from operator import itemgetter
 
 from ..arithmetic import FLOAT
 from ..arithmetic.scaled import Scaled
@@ -21,8 +22,9 @@ from .columns import Batch
 from .records import BLANKS, Dialect, Record, records, split_lines
 
 _SUMS = "total|sum|gesamt"
-_WORDS = f"{_SUMS}|summe|mean|average|avg|median|mittelwert"
+_WORDS = f"{_SUMS}|summe|mean|average|avg|median|mittelwert|minimum|maximum|stdev|std dev"
 _SUMMARY = rf"(?i)\s*((grand|sub)[ -]?)?({_WORDS})s?\s*(\(.*\))?\s*[:=]?\s*"
+_VAGUE = "min max sd std se sem n count".split()  # also names and units: one proves nothing
 _SEARCHED, _MANY = 8, 100  # rows
 
 
@@ -50,19 +52,28 @@ def _mentions(text: str, words: str) -> bool:
 
 def refuse_summary(text: str, dialect: Dialect, first_line: int) -> None:
     """Among the last rows of the file's last block."""
-    if not _mentions(text, _WORDS):
+    if not _mentions(text, f"{_WORDS}|max"):
         return
     rows = [row for row in records(text, dialect, first_line) if not row.sign]
     with_numbers = (row for row in reversed(rows) if any(map(is_number, row.cells)))
-    for row in reversed(list(islice(with_numbers, _SEARCHED))):
-        for j, cell in enumerate(row.cells):
-            is_summary = re.fullmatch(_SUMMARY, cell) or (j == 0 and re.match("(?i)total ", cell))
-            if is_summary and not _is_level(cell, j, rows):
-                count = sum(map(_is_filled, split_lines(text)[row.line - first_line :]))
-                raise InputError(
-                    f"line {row.line} is labelled {quote(cell.strip())}, and looks like a summary; "
-                    f"footer={count} leaves it out, and footer=0 takes it as data"
-                )
+    last = [(row.line, _summary_label(row, rows)) for row in islice(with_numbers, _SEARCHED)]
+    certain = [(line, label) for line, label in last if label and label.lower() not in _VAGUE]
+    closing = list(takewhile(itemgetter(1), last))  # only here does a vague label count
+    if certain or {"min", "max"} <= {label.lower() for _, label in closing}:
+        line, label = min(certain + closing)
+        count = sum(map(_is_filled, split_lines(text)[line - first_line :]))
+        raise InputError(
+            f"line {line} is labelled {quote(label)}, and looks like a summary; "
+            f"footer={count} leaves it out, and footer=0 takes it as data"
+        )
+
+
+def _summary_label(row: Record, rows: list[Record]) -> str:
+    for j, cell in enumerate(row.cells):
+        is_summary = re.fullmatch(_SUMMARY, cell) or (j == 0 and re.match("(?i)total ", cell))
+        if (is_summary or cell.strip().lower() in _VAGUE) and not _is_level(cell, j, rows):
+            return cell.strip()
+    return ""
 
 
 def _is_level(label: str, j: int, rows: list[Record]) -> bool:

@@ -125,9 +125,12 @@ class Sample:
         if _is_rule(row):
             return True
         figures = self._figures(row)
+        if not self._is_wordy(row) or re.search(r"\d[.,]\d", " ".join(figures)):
+            return False
         labels = [cell.strip() for j, cell in enumerate(row.cells) if j not in self.numeric]
+        levels = {cell.strip() for own in filter(self._is_data, self.rows) for cell in own.cells}
         known = any(all(map(_is_unit, filter(None, cells))) for cells in (labels, figures))
-        return self._is_wordy(row) and known and not re.search(r"\d[.,]\d", " ".join(figures))
+        return known and not any(label.isalpha() and label in levels for label in labels)
 
 
 def find_header(

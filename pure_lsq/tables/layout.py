@@ -68,7 +68,7 @@ def _parsed(
     above, below = "".join(lines[top:start][:SAMPLE]), "".join(lines[start:])
     dialect = Dialect(",", options.quotes, options.comments, options.comment)
     delimiter = options.delimiter or (
-        declared[1] if declared else find_delimiter(above + below, dialect, names)
+        declared[1] if declared else find_delimiter(above + below, dialect, names, options.decimal)
     )
     dialect = dialect._replace(delimiter=delimiter)
     rows = [*records(above, dialect, top + 1), *records(below, dialect, start + 1)]

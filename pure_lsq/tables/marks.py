@@ -29,6 +29,11 @@ def evident_mark(number: str) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
+def has_hundreds(cells: Sequence[str]) -> bool:
+    """Beside 950, 1.234 looks like a thousand."""
+    return any(map(_HUNDREDS.fullmatch, cells))
+
+
 def decimal_marks(
     rows: list[list[str]], wanted: list[int], delimiter: str, options: ReadOptions
 ) -> dict[int, str | None]:
@@ -47,8 +52,7 @@ def decimal_marks(
     def unproved(cells: Sequence[str]) -> str | None:
         if agreed:
             return None if agreed != custom[0] and custom[0] in "".join(cells) else agreed
-        # Beside 950, 1.234 looks like a thousand. Between commas it would have no point.
-        looks_grouped = any(map(_is_ambiguous, cells)) and any(map(_HUNDREDS.fullmatch, cells))
-        return None if looks_grouped and delimiter != "," else custom
+        # Between commas, a thousand would have no point.
+        return None if delimiter != "," and has_hundreds(cells) else custom
 
     return {j: evident[j] or unproved(cells) for j, cells in columns.items()}

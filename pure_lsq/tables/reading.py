@@ -13,7 +13,7 @@ from ..arithmetic.vectors import transpose
 from ..errors import InputError, quote
 from ..matrix.matrix import Matrix
 from . import matrix_market
-from .columns import Batch, Wanted
+from .columns import Batch, Wanted, folded
 from .delimited import text_blocks
 from .files import opened
 from .options import read_options
@@ -29,8 +29,12 @@ def read_table(source: Any, **options: Any) -> dict[str, list[str]]:
     table: dict[str, list[str]] = {}
     for part in parts(source, read_options(options), Wanted()):
         batch = part.load()
-        for name in filter(None, batch.names):
-            table.setdefault(name, []).extend(batch.column(name).cells)
+        names = list(filter(None, batch.names))
+        table = table or {name: [] for name in names}
+        if set(map(folded, names)) != set(map(folded, table)):
+            raise InputError(f"the tables differ in their columns: {[*table]} and {names}")
+        for name, cells in table.items():
+            cells.extend(batch.column(name).cells)
     return table
 
 

@@ -107,7 +107,7 @@ def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[B
     if not hasattr(data, "__len__"):
         raise InputError("a lazy frame has no rows yet; collect it first")
     keys = list(data if isinstance(data, Mapping) else data.columns)
-    names = [*options.names, *map(str, keys[len(options.names) :])][: len(keys)]
+    names = _names(keys, options)
     given = {
         j: data.iloc[:, j] if hasattr(data, "iloc") else data[keys[j]]
         for j in wanted.positions(names)
@@ -123,6 +123,10 @@ def _from_columns(data: Any, options: ReadOptions, wanted: Wanted) -> Iterator[B
         part = slice(start, start + BATCH_ROWS)
         cells = {j: declared_like(own, own[part]) for j, own in columns.items()}
         yield _batch(names, cells, rows[part], options)
+
+
+def _names(keys: list[Any], options: ReadOptions) -> list[str]:
+    return [*options.names, *map(str, keys[len(options.names) :])][: len(keys)]
 
 
 def _batch(
@@ -141,10 +145,10 @@ def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) ->
         if not chunk:
             return
         keys.update(dict.fromkeys(chain.from_iterable(chunk)))
-        names, order = list(map(str, keys)), list(keys)
-        positions = wanted.positions(names)
+        order = list(keys)
+        names = _names(order, options)
         cells: dict[int, Sequence[Any]] = {
-            j: [record.get(order[j]) for record in chunk] for j in positions
+            j: [record.get(order[j]) for record in chunk] for j in wanted.positions(names)
         }
         yield _batch(names, cells, range(start, start + len(chunk)), options)
 
@@ -152,4 +156,7 @@ def _from_records(items: Iterator[Any], options: ReadOptions, wanted: Wanted) ->
 def _record(item: Any, row: int) -> dict[Any, Any]:
     if not hasattr(item, "keys"):
         raise InputError(f"row {row} must be a dict of names and values, not {quote(item)}")
-    return dict(item)
+    record = dict(item)
+    if isinstance(extra := record.get(None), list) and any(extra):  # as csv.DictReader keeps them
+        raise InputError(f"row {row} has more cells than names: {quote(extra)} is left over")
+    return record

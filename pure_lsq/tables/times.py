@@ -37,12 +37,12 @@ def seconds(cell: Any, form: str | None) -> Exact:
             f"{quote(cell)} names its time zone, and a name does not tell the offset; "
             "write the offset, such as +01:00, and read it with %z"
         )
+    year, code = ("", "") if re.search("%[YyGcxDF]", form) else ("1970 ", "%Y ")
     try:
-        moment = datetime.strptime(text, form)
+        moment = datetime.strptime(year + text, code + form)
     except (ValueError, re.error):
         raise InputError(f"{quote(cell)} does not match the format {quote(form)}") from None
-    has_year = re.search("%[YyGcx]", form)
-    return _from_iso((moment if has_year else moment.replace(year=1970)).isoformat())
+    return _from_iso(moment.isoformat())
 
 
 def duration_text(nanoseconds: int) -> str:

@@ -1,3 +1,4 @@
+import csv
 import datetime
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
@@ -192,3 +193,27 @@ def test_nanoseconds_are_kept():
             ]
     zoned = pl.Series(times).dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Berlin")
     assert column({"t": zoned}, "t").seconds(None)[0].fractions()[0] == F(1500, 10**9)
+
+
+@pytest.mark.parametrize("size", [20, 1 << 18])
+@pytest.mark.parametrize("xs", [range(1100), range(1700, 900, -1), [1] * 600 + [950, 1234] * 9])
+def test_thousands_and_hundreds_may_meet_below_the_sample(write, monkeypatch, xs, size):
+    monkeypatch.setattr(records, "BLOCK_SIZE", size * 50)
+    path = write("x\ty\n" + "".join(f"{x}\t{x:,}\n".replace(",", ".") for x in xs))
+    with pytest.raises(InputError, match="could be.*decimal="):
+        fit("y ~ x", path)
+    assert fit("y ~ x", path, decimal=",").coef == {"Intercept": 0, "x": 1}
+
+
+def test_a_format_with_no_year_counts_from_1970():
+    assert column({"t": ["28.02", "01.03"]}, "t").seconds("%d.%m")[0].fractions() == [
+        58 * 86400,
+        59 * 86400,
+    ]
+
+
+def test_records_take_names_and_refuse_a_row_that_overran_its_header():
+    assert fit("y ~ 0 + x", [{"a": 1, "b": 2}], names="x,y").coef == {"x": 2}
+    assert fit("y ~ 0 + x", csv.DictReader(["x,y", "1,2,"])).coef == {"x": 2}
+    with pytest.raises(InputError, match="row 1 has more cells than names"):
+        fit("y ~ x", csv.DictReader(["x,y", "1,2", "3,000,6", "4,8"]))

@@ -167,6 +167,7 @@ def test_unlabelled_sums_are_refused_below_many_blocks(write, monkeypatch):
         "a,1,3 b,2,6 c,4,12 d,8,24",
         "a,1/2,3 b,1/3,4 c,2/3,8",
         "a,1,2 b,2,5 total-N,3,8 d,4,4",
+        "Eva,1,2 Max,2,5 SD,3,8",
     ],
 )
 def test_what_only_resembles_totals_or_dates_is_data(write, rows):
@@ -350,6 +351,26 @@ SETTLED = {  # the text, what the refusal says, and the options that it names
         "footer=10",
         {"footer": 10},
     ),
+    "extremes": (
+        "k,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nMin,1,2.1\nMax,3,6.2\n",
+        "footer=2",
+        {"footer": 2},
+    ),
+    "statistics above a mean": (
+        "k,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nCount,3,3\nSD,1,2.06\nMean,2,4.07\n",
+        "line 5 is labelled 'Count'.*footer=3",
+        {"footer": 3},
+    ),
+    "a total below a label that could be a statistic": (
+        "k,x,y\nSC,1,2.1\nSD,2,3.9\nTN,3,6.2\nTotal,6,12.2\n",
+        "footer=1",
+        {"footer": 1},
+    ),
+    "a first row whose label could be a unit": (
+        "k,x,y\nm,-,-\nf,1,2.1\nm,2,3.9\nf,3,6.2\n",
+        'na="-"',
+        {"na": "-"},
+    ),
     "labelled data above the header": (
         "a,7,7\nk,x,y\nb,1,2.1\nc,2,3.9\nd,3,6.2\n",
         "header=2",
@@ -451,3 +472,10 @@ def test_the_report_says_what_was_read(write, block_size):
 def test_a_model_s_parameters_do_not_hide_the_header(write):
     f = fit_nonlinear("y ~ a + b*x", write("gain,2\n" * 35 + THREE))
     assert f.n == 3 and "header on line 36" in f.reading
+
+
+def test_several_files_make_one_table_only_if_they_have_the_same_columns(write):
+    first = write("x,y\n1,2\n", "first.csv")
+    assert read_table([first, write("Y,X\n4,3\n")]) == {"x": ["1", "3"], "y": ["2", "4"]}
+    with pytest.raises(InputError, match="differ in their columns"):
+        read_table([first, write("x,z\n3,4\n")])

@@ -96,3 +96,10 @@ def test_the_solve_command_takes_a_coordinate_file_too_large_to_be_dense(write, 
     assert main(["solve", str(A), str(b), "--format", "json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["x"], found["rank"]) == ([2 * j + 0.5 for j in range(n)] + [0], n)
+
+
+def test_a_declared_decimal_comma_does_not_cut_a_lone_column_in_two():
+    for text in ("2,5\n1,25\n", "b in mV\n2,5\n1,25\n"):
+        assert read_matrix(io.StringIO(text), decimal=",").tolist() == [[2.5], [1.25]]
+    assert read_matrix(io.StringIO("a,b\n2,5\n"), decimal=",").tolist() == [[2, 5]]
+    assert read_matrix(io.StringIO('"2,5",1\n'), decimal=",").tolist() == [[2.5, 1]]
