@@ -6,7 +6,7 @@ errors that no longer holds, and F is Wald's test of the same hypothesis.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from ...report.numbers import brief
 from ...tables.columns import quoted_name
 from ...tables.sources import Part
 from ..distributions import Distribution
+from ..estimation.design import Design
 from ..estimation.estimate import Estimate
 from ..summing.streaming import accumulate
 from . import squares, wald
@@ -124,9 +125,11 @@ def by_term(estimate: Estimate, kind: Any) -> Anova:
 
 def compare(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> Comparison:
     """`rows` are the larger fit's, and are read only if the formulas do not show the nesting."""
+    shared = _shared_columns(small, large)
     _require_same_rows(small, large)
-    _require_nesting(small, large, rows)
-    before, added = _shared_columns(small, large) if large.meat or small.meat else ([], [])
+    _require_same_columns(small, large, shared)
+    _require_nesting(small, large, shared, rows)
+    before, added = _split(small, large, shared) if large.meat or small.meat else ([], [])
     total = squares.unless_negligible(small.rss - large.rss, large)
     gain = ExtraSquares("Added terms", large.rank - small.rank, total, before, added)
     return Comparison(f"F test of {_named(large)} against {_named(small)}", large, [gain])
@@ -160,28 +163,50 @@ def _require_same_rows(*both: Estimate) -> None:
     raise InputError(message)
 
 
-def _shared_columns(small: Estimate, large: Estimate) -> tuple[list[int], list[int]]:
+def _shared_columns(small: Estimate, large: Estimate) -> dict[int, int]:
+    """From the larger fit's columns to the smaller's. Names would not do: splines share them."""
+
+    def places(design: Design) -> dict[Hashable, int]:
+        columns, keys = design.columns[: design.width], [term.key for term in design.terms]
+        return {(keys[c.term], frozenset(c.levels.items())): j for j, c in enumerate(columns)}
+
+    inner, outer = places(small.design), places(large.design)
+    return {j: inner[key] for key, j in outer.items() if key in inner}
+
+
+def _require_same_columns(small: Estimate, large: Estimate, shared: dict[int, int]) -> None:
+    if small.arithmetic != large.arithmetic:  # they would round a term differently
+        return
+    for j, k in shared.items():
+        if large.product(j, large.design.response) != small.product(k, small.design.response):
+            raise InputError(
+                f"the two fits must have the same data, but {quote(large.design.names[j])} differs"
+            )
+
+
+def _split(small: Estimate, large: Estimate, shared: dict[int, int]) -> tuple[list[int], list[int]]:
     """For a robust F: the larger fit's columns that the smaller has too, and those that it adds."""
     if not large.meat:
         raise InputError("only the smaller fit has robust errors, but the test uses the larger's")
-    names = set(small.design.names)
-    before = [j for j in large.basis if large.design.names[j] in names]
+    before = [j for j in large.basis if j in shared]
     if len(before) != small.rank or small.model.constraints:
         raise InputError(
             "with robust errors the smaller fit must be the larger less some of its terms; "
             "otherwise test the equations that turn one into the other"
         )
-    return before, [j for j in large.basis if large.design.names[j] not in names]
+    return before, [j for j in large.basis if j not in shared]
 
 
-def _require_nesting(small: Estimate, large: Estimate, rows: Iterable[Part] | None) -> None:
+def _require_nesting(
+    small: Estimate, large: Estimate, shared: dict[int, int], rows: Iterable[Part] | None
+) -> None:
     inner, outer = small.model.formula, large.model.formula
     known = {term.key for term in outer.terms}
     extra = tuple(term for term in inner.terms if term.key not in known)
     nested = large.spans_constant or not small.spans_constant
     if large.model.constraints:
         is_stricter = set(large.model.constraints) <= set(small.model.constraints)
-        nested = is_stricter and set(small.design.names) <= set(large.design.names)
+        nested = is_stricter and len(shared) == small.design.width
     if nested and extra:
         columns = {leaf.name for leaf in large.model.predictors}
         if rows is None or not all(leaf.name in columns for leaf in small.model.predictors):

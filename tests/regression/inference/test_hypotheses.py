@@ -210,3 +210,15 @@ def test_fits_that_lost_different_rows_are_told_the_remedy():
     with pytest.raises(InputError, match='10 and 9 rows.*where=.b != ""'):
         small.anova(large)
     assert fit("y ~ a", data, where='b != ""').anova(large).p == close(large.p["b"])
+
+
+def test_fits_of_other_data_under_the_same_names_do_not_compare():
+    with pytest.raises(InputError, match="same data, but 'a' differs"):
+        fit("y ~ a + b", DATA).anova(fit("y ~ a", DATA | {"a": DATA["a"][::-1]}))
+
+
+def test_splines_with_other_knots_are_other_terms_though_named_alike():
+    few, many = "y ~ spline(a, 1, 4, 12)", "y ~ spline(a, 1, 4, 8, 12)"
+    assert fit(many, DATA).anova(fit(few, DATA)).f_statistic == close(1.2677310235656)  # by R
+    with pytest.raises(InputError, match="less some of its terms"):
+        fit(many, DATA, robust="HC1").anova(fit(few, DATA))
