@@ -6,16 +6,17 @@ from collections.abc import Callable
 
 from .expressions import (
     ONE,
+    ZERO,
     Constant,
     Input,
     Node,
-    Power,
     apply,
     difference,
     inputs,
     operands,
     operator_of,
     reciprocal,
+    square,
 )
 
 _UNDO: dict[str, Callable[[Node], Node]] = {
@@ -25,8 +26,13 @@ _UNDO: dict[str, Callable[[Node], Node]] = {
     "log10": lambda eta: apply("pow", Constant(10), eta),
     "log1p": lambda eta: difference(apply("exp", eta), ONE),
     "exp": lambda eta: apply("log", eta),
-    "sqrt": lambda eta: Power(apply("sqrt", eta), 4),  # undefined below 0, as it should be
+    "sqrt": lambda eta: square(_not_negative(eta)),
 }
+
+
+def _not_negative(eta: Node) -> Node:
+    """The same value, but undefined below 0, where no root lies."""
+    return apply("/", eta, apply(">=", eta, ZERO))
 
 
 def inverse(node: Node, eta: Node) -> Node | None:
@@ -48,5 +54,5 @@ def inverse(node: Node, eta: Node) -> Node | None:
     if name == "/":
         return inverse(parts[k], apply("*", *rest, reciprocal(eta) if k else eta))
     if name == "pow" and not k:
-        return inverse(parts[k], apply("pow", eta, reciprocal(*rest)))
+        return inverse(parts[k], apply("pow", _not_negative(eta), reciprocal(*rest)))
     return None

@@ -161,17 +161,6 @@ class Result(Report, ABC):
         data = NewData(tables, read_options(options), {"weights": weights, "sigma": sigma})
         return calibrations(self, data, by, replicates, level)
 
-    def back_transform(self, value: Any) -> Number:
-        """The y at which the response has this value, or None if there is no single one."""
-        from ...formula.inverse import inverse
-        from ..prediction.readings import value_at
-
-        y = None if value is None else inverse(self._model.response, Constant(rational(value)))
-        try:
-            return y and self._arithmetic.irrational.figure(value_at(y, {}, self._arithmetic))
-        except InputError:  # as for 1/y = 0
-            return None
-
     def summary(self, level: Any = 0.95, *, all_levels: bool = False) -> str:
         """The report. A factor of over 50 levels takes one line, unless `all_levels` is true."""
         return render(self.blocks(level, all_levels), "text")
@@ -208,6 +197,22 @@ class DirectResult(Result):
     def __init__(self, predictor: Predictor, inputs: list[str]) -> None:
         super().__init__(predictor, inputs)
         self.rank, self.df_resid = self._uncertainty.rank, self._uncertainty.df
+
+    @property
+    def response(self) -> str | None:
+        model = self._model
+        return self.measured if model.response == model.measured else model.formula.response.label
+
+    def back_transform(self, value: Any) -> Number:
+        """The y at which the response has this value, or None if there is no single one."""
+        from ...formula.inverse import inverse
+        from ..prediction.readings import value_at
+
+        y = None if value is None else inverse(self._model.response, Constant(rational(value)))
+        try:
+            return y and self._arithmetic.irrational.figure(value_at(y, {}, self._arithmetic))
+        except InputError:  # as for 1/y = 0
+            return None
 
     @cached_property
     def covariance(self) -> dict[str, dict[str, Number]]:

@@ -101,11 +101,6 @@ class Fit(DirectResult):
         return variance_inflation(self._estimate)
 
     @property
-    def response(self) -> str | None:
-        model = self._model
-        return self.measured if model.response == model.measured else model.formula.response.label
-
-    @property
     def centered(self) -> bool:
         """Whether `tss` and R² are about the mean. If the columns span no constant, about 0."""
         return self._estimate.spans_constant
