@@ -27,7 +27,7 @@ from .identities import (
     product,
     shape_of,
 )
-from .verdicts import TOLERANCE, Verdict, required_digits
+from .verdicts import ENOUGH_DIGITS, TOLERANCE, Verdict, required_digits
 
 
 class FactorVerification(Verdict):
@@ -134,7 +134,22 @@ def _inv(A: Factor, X: Factor) -> Iterator[Check]:
     if X.values.shape != A.values.shape:
         raise ShapeError(f"A is {shape_of(A.values)}, but X is {shape_of(X.values)}")
     sides = [_right_inverse("AX = I", A, X), _right_inverse("XA = I", A.T, X.T)]
-    yield min(sides, key=Check.badness)
+    yield (best := min(sides, key=Check.badness))
+    if best.status == "printed" and not _is_near_inverse(A.values, X):
+        yield _holds("X is the inverse, to the digits printed", False)
+
+
+def _is_near_inverse(A: Matrix, X: Factor) -> bool:
+    """The last digits of a huge X can explain any AX. But the inverse is unique, so compare."""
+    if A.rank() < len(A):
+        return False
+    inverse = A.inv()
+    columns = zip(inverse.T, (X.values - inverse).T, X.margins.T)
+    return all(
+        (abs(error) - margin) * 10**ENOUGH_DIGITS <= max(map(abs, true))
+        for true, errors, margins in columns
+        for error, margin in zip(errors, margins)
+    )
 
 
 def _right_inverse(name: str, A: Factor, X: Factor) -> Check:

@@ -74,3 +74,12 @@ def test_printed_factors_pass_at_any_size(scale):
 def test_printed_zeros_after_the_point_keep_their_margin():
     assert verify_factors("cholesky", [["9.01"]], [["3.00"]])
     assert not verify_factors("cholesky", [["9.1"]], [["3.00"]])
+
+
+def test_a_printed_inverse_cannot_hide_behind_its_size():
+    singular = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
+    garbage = Matrix([[3.15251974e15 * u * v for v in (1, -2, 1)] for u in (1, -2, 1)])
+    assert "inverse" in verify_factors("inv", singular, printed(garbage)).reason
+    M, inverse = [[1, 1], [1, "1.000001"]], Matrix([[1000001, -(10**6)], [-(10**6), 10**6]])
+    assert verify_factors("inv", M, [["1.00e6", "-1.00e6"], ["-1.00e6", "1.00e6"]])
+    assert not verify_factors("inv", M, printed(inverse * 1.234))
