@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..arithmetic import Rows
+from ..arithmetic import Rows, Vector
+from ..arithmetic.precision import GUARD_DIGITS
 from ..arithmetic.vectors import transpose
 from ..matrix.matrix import Matrix
 from ..report.document import Equation
@@ -36,13 +37,19 @@ def svd(
     with worksheet(matrix) as sheet:
         steps += _from_eigenvectors(sheet, G, rank)
     U, s, Vt = (steps[-1].values[name] for name in ("U", "s", "VT"))
-    accurate = matrix.svd().s[:rank]
-    if any(abs(x - y) * 10**3 > y for x, y in zip(s, accurate)):
-        text = (
-            "Forming AᵀA has rounded away digits that matter. A.svd() avoids it, and finds these."
-        )
-        steps.append(showing(text, s=accurate))
+    steps += _lost_digits(matrix, s[:rank])
     return Explanation("The singular value decomposition", steps, (U, s, Vt))
+
+
+def _lost_digits(A: Matrix, s: Vector) -> list[Step]:
+    """A warning, if the singular values are further out than plain rounding would leave them."""
+    finer = Matrix(A, digits=A.digits + GUARD_DIGITS) if A.digits else A
+    true = finer.svd().s[: len(s)]
+    expected = min(3, A.digits - 2) if A.digits else 3  # correct digits
+    if all(abs(x - y) * 10**expected <= y for x, y in zip(s, true)):
+        return []
+    text = "Forming AᵀA has rounded away digits that matter. A.svd() avoids it. These are right."
+    return [showing(text, s=Matrix([true], digits=A.digits).tolist()[0])]
 
 
 def _characteristic_polynomial(G: Matrix) -> Step:

@@ -127,3 +127,11 @@ def test_each_method_is_a_command(topic, write, capsys):
         assert main(["explain", topic, A, *options]) == 0
     assert "Step 2" in capsys.readouterr().out
     assert main(["explain", topic, A, "--no-pivoting"]) == (0 if topic in ("rref", "inv") else 2)
+
+
+def test_the_svd_blames_the_gram_matrix_only_for_digits_that_it_lost():
+    pytest.importorskip("mpmath")
+    assert "rounded away" not in explain.svd([[1, 1], [1, 1], [0, 0]], digits=4).steps[-1].text
+    last = explain.svd([[1, 1], ["0.01", 0], [0, "0.01"]], digits=4).steps[-1]
+    assert "rounded away" in last.text  # the values are √2.0001 and 0.01
+    assert list(map(float, last.values["s"])) == [1.414, 0.01]
