@@ -51,6 +51,20 @@ class Choice:
             self.notes.append("The start led to no good minimum, so this one is from the search.")
         self.warnings += self._doubts(ends)
 
+    def restate(self, same: Vector) -> None:
+        """Take these other values for the best curve, if the bounds allow them."""
+        descent = self._descent
+        outside = [j for j, value in enumerate(descent.problem.clipped(same)) if value != same[j]]
+        if not outside:
+            end = descent.in_floats(same) if same != self.best.p else None
+            if end and not (end := descent.confirmed(end)).unsettled:
+                self.best = end
+        elif set(outside) <= set(descent.model.linear):  # the bound was likely meant for that form
+            self.warnings.append(
+                f"In its usual form this curve has {self._listed(same)}, outside the bounds. "
+                "To keep to that form, give a start= in it."
+            )
+
     def _keeps(self, own: Minimum) -> bool:
         """Does the start's minimum stand, beside the search's?"""
         if own.has_full_rank and self._is_described(own):
@@ -182,5 +196,7 @@ class Choice:
         return all(1 / factor < size < factor for size in sizes)
 
     def _shown(self, end: Minimum) -> str:
-        values = ", ".join(f"{name} = {value:.12g}" for name, value in zip(self._names, end.p))
-        return f"{values}, with rss {end.misfit * end.misfit:.6g}"
+        return f"{self._listed(end.p)}, with rss {end.misfit * end.misfit:.6g}"
+
+    def _listed(self, p: Vector) -> str:
+        return ", ".join(f"{name} = {value:.12g}" for name, value in zip(self._names, p))

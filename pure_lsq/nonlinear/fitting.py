@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..arithmetic import Vector
 from ..errors import ConvergenceError, InputError, MissingDataWarning, PureLsqWarning, RankWarning
 from ..regression.estimation import describe
 from ..regression.fitting import fit_straightened, warn
@@ -27,6 +26,7 @@ from .reading import Source, Table
 from .record import Record
 from .result import NonlinearFit, model_of
 from .solution import Solution, solution_at
+from .stiffness import refuse_stiff_weights
 
 
 def fit_nonlinear(
@@ -108,7 +108,7 @@ def _fitted(
     model = model_of(equation, names, table.columns, function)
     descent = Descent(model, table.data, ends, table.arithmetic)
     try:
-        if kind and not given and not bounds:
+        if kind and not given:
             choice = _by_rules(NAMED[kind], descent, table.progress)
         else:
             choice = Choice(descent, given, table.progress)
@@ -117,6 +117,7 @@ def _fitted(
             table.name_undefined_row(equation.expression)
         raise
     solution = solution_at(choice.best, table.data, table.arithmetic)
+    refuse_stiff_weights(descent, choice.best.p, solution)
     notes = _warn_of_doubts(table, choice, _rank_note(solution, names))
     for j in solution.held:
         place = "at a corner of the model" if ends[j] == (None, None) else "on a bound"
@@ -159,15 +160,13 @@ def _warn_of_doubts(table: Table, choice: Choice, rank_note: str | None) -> list
 def _by_rules(named: Named, descent: Descent, progress: Callable[[int], Any] | None) -> Choice:
     """With a named model's own start, and in its customary form."""
     names, sample = descent.model.names, descent.sample
-    start = named.start(sample.x[0], sample.y) if named.start else {}
-    choice = Choice(
-        descent, {names.index(k): v for k, v in start.items()}, progress, is_users=False
-    )
-    p: Vector = choice.best.p
-    if named.customary and (same := list(named.customary(dict(zip(names, p))).values())) != p:
-        end = descent.in_floats(same)
-        if end and not (end := descent.confirmed(end)).unsettled:
-            choice.best = end
+    values = named.start(sample.x[0], sample.y) if named.start else {}
+    start = {names.index(name): value for name, value in values.items()}
+    if any(descent.bounds[j] != (None, None) for j in start):
+        start = {}
+    choice = Choice(descent, start, progress, is_users=False)
+    if named.customary:
+        choice.restate(list(named.customary(dict(zip(names, choice.best.p))).values()))
     return choice
 
 

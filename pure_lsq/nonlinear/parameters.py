@@ -88,6 +88,8 @@ def _is_typo(name: str, column: str, equation: Equation) -> bool:
 
 def starts_and_bounds(names: list[str], start: Any, bounds: Any) -> tuple[dict[int, float], Bounds]:
     """Both by position."""
+    if bounds is not None and not hasattr(bounds, "keys"):  # scipy's (lows, highs) would misread
+        raise InputError(f"bounds must be a dict by name, such as {{{names[0]!r}: (0, None)}}")
     pairs = _by_position(names, "bounds", bounds)
     ends = [_pair(name, pairs.get(j, (None, None))) for j, name in enumerate(names)]
     values = {}

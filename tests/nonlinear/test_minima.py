@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import partial
 
 import pytest
 from benchmarks import nist_nonlinear as nist
@@ -210,3 +211,68 @@ def test_errors_in_x_at_the_edge_of_the_domain_are_named():
     data = {"x": [0, 1, 2, 3, 4], "y": [0.1, 1, 1.5, 1.7, 2]}
     with pytest.raises(ConvergenceError, match="needs a slope at each x"):
         fit_nonlinear("y ~ a*sqrt(x)", data, sigma=0.1, sigma_x=0.1)
+
+
+def rise(x, a, tau, b):
+    return a * (1 - math.exp(-x / tau)) + b
+
+
+@pytest.mark.parametrize(
+    "model, weight, is_refused",
+    [
+        ("y ~ a*(1 - exp(-x/tau)) + b", 1e20, False),
+        ("y ~ a*(1 - exp(-x/tau)) + b", 1e30, True),
+        ("y ~ a*(1 - exp(-x/tau)) + b", 1e60, True),
+        ("y ~ a - (a - b)*exp(-x/tau)", 1e100, True),
+        (rise, 1e12, False),
+        (lambda x, a, tau, b: rise(x + 1, a, tau, b), 1e18, True),
+    ],
+)
+def test_a_heavy_row_pins_the_curve_or_is_refused(model, weight, is_refused):
+    data, weights = noisy(lambda x: rise(x, 5, 2, 1)), [weight] + [1] * 40
+    run = partial(fit_curve, model, "x", "y") if callable(model) else partial(fit_nonlinear, model)
+    if is_refused:
+        with pytest.raises(InputError, match="weigh so much"):
+            run(data, weights=weights)
+        return
+    found = run(data, weights=weights)
+    pinned = fit_nonlinear(f"y ~ a*(1 - exp(-x/tau)) + {data['y'][0]!r}", data)
+    assert found.params["tau"] == pytest.approx(pinned.params["tau"], rel=1e-6)
+    assert found.rss == pytest.approx(pinned.rss, rel=1e-6)
+
+
+def test_uneven_weights_leave_a_perfect_fit_perfect():
+    data = {"x": X, "y": [3 * math.exp(-4 * x) for x in X]}
+    found = fit_nonlinear("y ~ a*exp(-k*x)", data, weights="1/y^2")
+    assert found.params == pytest.approx({"a": 3, "k": 4}, rel=1e-14) and found.rss == 0
+
+
+@pytest.mark.parametrize(
+    "kind, function, bounds, params",
+    [
+        ("4pl", lambda x: 1 + 8 / (1 + (x / 3) ** 2), {"bottom": (0, None)}, [1, 9, 3, -2]),
+        ("4pl", lambda x: 1 + 8 / (1 + (x / 3) ** 2), {"hill": (2, 2)}, [9, 1, 3, 2]),
+        (
+            "sine",
+            lambda x: 2 * math.sin(math.pi * x - 2.5),
+            {"baseline": (0, 0)},
+            [2, 0.5, -2.5, 0],
+        ),
+    ],
+)
+def test_a_named_model_keeps_its_usual_form_if_the_bounds_allow(kind, function, bounds, params):
+    found = fit_curve(kind, X, list(map(function, X)), bounds=bounds)
+    assert list(found.params.values()) == pytest.approx(params, rel=1e-11) and len(found.notes) < 2
+
+
+def test_a_bound_that_the_other_form_escapes_is_reported():
+    data, bounds = noisy(lambda x: 8 / (1 + (x / 3) ** 2) - 0.2), {"bottom": (0, None)}
+    with pytest.warns(PureLsqWarning, match="usual form this curve has bottom = -0.[12]"):
+        fit_curve("4pl", "x", "y", data, bounds=bounds)
+    found = fit_curve("4pl", "x", "y", data, bounds=bounds, start={"hill": -2})
+    assert found.params["bottom"] == 0 and found.params["hill"] < 0
+
+
+def test_bounds_in_scipys_order_are_not_misread():
+    with pytest.raises(InputError, match="dict by name, such as {'Vmax'"):
+        fit_curve("michaelis_menten", X, X, bounds=([0, 0], [10, 10]))
