@@ -112,7 +112,7 @@ def _columns(model: Model) -> list[str]:
 def _signature(model: Model, with_terms: bool) -> object:
     terms = [term.node for term in model.terms[0 if with_terms else -1 :]]
     where = model.where and model.where.node
-    return terms, model.formula.intercept, model.weight, where, model.arithmetic
+    return terms, model.formula.intercept, model.weight, model.absolute, where, model.arithmetic
 
 
 def _joined(*both: Sums) -> Sums:

@@ -190,6 +190,15 @@ def test_prediction_takes_points_in_any_form():
     assert fit("y ~ 1", {"y": [1, 2]}).predict() == 1.5
 
 
+def test_prediction_ignores_no_option():
+    f = fit("y ~ x", {"x": X, "y": Y, "id": X})
+    assert f.predict(x=2, y=0, id=0) == f.predict(2)
+    with pytest.raises(InputError, match="alpha= is no column.*level="):
+        f.predict(x=2, interval="confidence", alpha=0.1)
+    with pytest.raises(InputError, match="not both"):
+        f.predict(2, interval="prediction", weights=1, sigma=2)
+
+
 def test_levels_differ_by_more_than_spelling():
     spelled = {"y": Y, "g": ["Zürich", " Zu\u0308rich", "A b", "A\u00a0b", "Bern", "bern"]}
     with pytest.warns(PureLsqWarning, match="Bern and bern"):

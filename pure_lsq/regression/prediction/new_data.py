@@ -16,11 +16,15 @@ from ..summing.model import Errors, Model
 from ..summing.observations import Factors, Observations
 
 
-def new_data(names: list[str], data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
-    """The points in a form that the reader takes, and whether just one was given, as scalars.
-
-    `names` are the predictors'.
-    """
+def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
+    """The points in a form that the reader takes, and whether just one was given, as scalars."""
+    names = list(dict.fromkeys(leaf.name for leaf in model.predictors))
+    known = set(map(folded, [*names, *model.formula.positions, *model.columns]))
+    for name in (name for name in columns if folded(name) not in known):
+        raise InputError(
+            f"{name}= is no column of the fit; predict takes {quote(names)}, and the options "
+            "interval=, level=, weights= and sigma="
+        )
     if data is not None and columns:
         raise InputError("give the points either as data or as keywords, not both")
     if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):

@@ -120,6 +120,8 @@ class Predictor(ABC):
 
     def reading_variances(self, precision: Precision, count: int) -> list[Any]:
         """Of `count` new readings: one for each, or one for all."""
+        if precision.weights is not None and precision.sigma is not None:
+            raise InputError("give weights= or sigma=, not both")
         is_absolute, unit = precision.sigma is not None, self.uncertainty.error_variance
         name, given = ("sigma", precision.sigma) if is_absolute else ("weights", precision.weights)
         if given is None and self.model.weights is not None:

@@ -96,7 +96,7 @@ class Result(Report, ABC):
         `weights` or `sigma`), each value is a `Prediction(fit, low, high, stderr)`.
         """
         choose("interval", interval, (None, "confidence", "prediction"))
-        data, single = new_data(self.predictors, data, columns)
+        data, single = new_data(self._model, data, columns)
         results = self._predictor.predict(data, interval, level, Precision(weights, sigma))
         return results[0] if single else results
 

@@ -42,6 +42,8 @@ def test_moments_survive_an_error_and_refuse_strangers():
     for other in (Moments("y ~ .").add({"z": [1], "y": [1]}), Moments("y ~ x", weights="w")):
         with pytest.raises(InputError, match="add only if"):
             moments + other
+    with pytest.raises(InputError, match="add only if"):
+        Moments("y ~ x", weights="1/s^2") + Moments("y ~ x", sigma="s")
     with pytest.raises(InputError, match="only their sums"):
         list(moments.fit().residuals)
     with pytest.raises(InputError, match="from the start"):
