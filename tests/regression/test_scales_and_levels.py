@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from pure_lsq import InputError, fit, fit_curve, polyfit
+from pure_lsq import InputError, fit, fit_curve, fit_nonlinear, polyfit
 
 X = [10, 20, 50, 100, 200, 500]
 DATA = {"x": X, "y": [21, 39, 104, 207, 395, 1010], "s": [1, 2, 4, 9, 20, 45]}
@@ -30,7 +30,18 @@ def test_the_transform_is_undone(response):
 
 def test_a_transform_without_a_single_inverse_is_not_undone():
     assert fit("y^2 ~ x", DATA).back_transform(4) is None
-    assert fit("sqrt(y) ~ x", DATA).back_transform(-1) is None
+
+
+@pytest.mark.parametrize("root", ["sqrt(y)", "y^0.5"])
+def test_a_root_is_never_negative(root):
+    f = fit(f"{root} ~ x", DATA)
+    assert [f.back_transform(value) for value in (-2, 0, 3)] == [None, 0, 9]
+
+
+def test_a_nonlinear_fit_labels_the_scale_of_its_predictions():
+    line, curve = fit("log(y) ~ x", DATA), fit_nonlinear("log(y) ~ a + b*x", DATA)
+    assert curve.response == "log(y)"
+    assert str(curve.predict_table({"x": [50]})) == str(line.predict_table({"x": [50]}))
 
 
 def test_sigma_of_a_transformed_response_must_name_its_scale():
