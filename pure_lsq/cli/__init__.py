@@ -1,13 +1,11 @@
 """The command line: arguments in, report out, and never a traceback.
 
 Each command lives in a file of its own, which declares its options and calls the public API.
-`commands.py` lists them, and `options.py` turns options into the library's keywords.
+`parsing.py` lists them, and `options.py` turns options into the library's keywords.
 """
 
 from __future__ import annotations
 
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -17,17 +15,15 @@ from collections.abc import Sequence
 
 from ..errors import InputError, PureLsqError, PureLsqWarning
 from ..report.document import printable, render
-from .commands import Command, Outcome, parse
+from .command import Command, Outcome
 from .options import flags_of, respelled
+from .parsing import parse
 
 FAILED_CHECK, BAD_INPUT, INTERRUPTED, CLOSED_PIPE, TERMINATED = 1, 2, 130, 141, 143
 
 
 def start() -> int:
     """`main`, as a process's whole life."""
-    if sys.implementation.name == "cpython":  # hunting for cycles takes a tenth of a short run
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are removed
     return main()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import explain
 from ..errors import InputError
-from .commands import Command, Outcome
+from .command import Command, Outcome
 from .inputs import exact_matrix, files_and_formula, read_system, source
 from .options import MODEL, OUTPUT, READING, Option, Options, refuse
 from .solve import DESCENT
@@ -77,8 +77,8 @@ def _operands(args: Namespace) -> tuple[Any, ...]:
     return read_system(args.files[0], args.files[1], args)
 
 
-COMMANDS = {
-    "explain": Command(
+def command(name: str) -> Command:
+    return Command(
         run,
         [_PROBLEM, _STEPS, _METHODS, DESCENT, MODEL, OUTPUT, READING],
         [
@@ -87,4 +87,3 @@ COMMANDS = {
             'explain fit data.csv "y ~ x" --format latex',
         ],
     )
-}

@@ -12,7 +12,7 @@ from .. import fit
 from ..errors import InputError
 from ..report.files import refuse_inputs, replacing
 from . import predict, sections
-from .commands import Command, Outcome
+from .command import Command, Outcome
 from .inputs import files_and_formula, protected, source
 from .options import (
     INFERENCE,
@@ -192,8 +192,8 @@ def _write_files(result: Any, args: Namespace) -> None:
             result.save(args.save)
 
 
-COMMANDS = {
-    "fit": Command(
+def command(name: str) -> Command:
+    return Command(
         run,
         [
             *(_DATA, MODEL, INFERENCE, _METHOD, _CURVES, _PARAMETERS),
@@ -210,4 +210,3 @@ COMMANDS = {
             'fit decay.csv "N ~ a*exp(-t/tau) + b" --nonlinear --sigma s',
         ],
     )
-}

@@ -10,7 +10,7 @@ from typing import Any
 from .. import Matrix, read_matrix
 from ..report.document import Block, Equation, Grid, Paragraph, Table
 from ..report.numbers import show
-from .commands import ON_ONE_MATRIX, Command, Outcome
+from .command import Command, Outcome
 from .inputs import source
 from .options import NUMBERS, OUTPUT, READING, Option, Options
 
@@ -29,7 +29,7 @@ _KEYWORDS = {
 }
 
 
-def _command(name: str) -> Command:
+def command(name: str) -> Command:
     keywords = Options(name, *_KEYWORDS.get(name, ()))
     options = [Options("file", MATRIX), keywords, OUTPUT, NUMBERS, READING]
     return Command(partial(_run, name.replace("-", "_"), keywords), options, [f"{name} A.csv"])
@@ -59,6 +59,3 @@ def _blocks(values: Mapping[str, Any]) -> list[Block]:
         else:
             figures.append([label, show(value)])
     return [*blocks, Table(["", ""], figures)] if figures else blocks
-
-
-COMMANDS = {name: _command(name) for name in ON_ONE_MATRIX}

@@ -7,7 +7,7 @@ not passed on, so each default is stated once, in the library.
 from __future__ import annotations
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -23,13 +23,25 @@ _MENTION = r"""(?xm)
 """
 
 
+class _Once(Action):
+    """By itself argparse lets a second --where take the place of the first."""
+
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, value: Any, flag: Any = None
+    ) -> None:
+        if getattr(args, self.dest) not in (self.default, value):
+            parser.error(f"{flag} may be given only once")
+        setattr(args, self.dest, value)
+
+
 class Option:
     """A flag with no `value` is a switch. The `settings` are those of argparse."""
 
     def __init__(self, flag: str, value: str | None, meaning: str, **settings: Any) -> None:
         self.flag = flag
         self.keyword = settings.get("dest", flag.lstrip("-").replace("-", "_"))
-        form = {"metavar": value, "type": filled} if value else {"action": "store_true"}
+        valued = {"metavar": value, "type": filled, "action": _Once}
+        form = valued if value else {"action": "store_true"}
         self.settings = {**form, "help": meaning, "default": None, **settings}
 
 

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..errors import InputError, quote
-from .commands import Command, Outcome
+from .command import Command, Outcome
 from .inputs import names_a_file, source
 from .options import (
     FORMATS,
@@ -56,10 +57,9 @@ def requested(fit: Any, args: Namespace) -> Iterator[Outcome]:
         yield _calibrations(fit, args, reading)
 
 
-def _run(args: Namespace) -> Outcome:
+def _run(answer: Callable[..., Outcome], args: Namespace) -> Outcome:
     from .. import load_fit
 
-    answer = _predictions if args.command == "predict" else _calibrations
     return answer(load_fit(args.fit), args, READING.given(args))
 
 
@@ -132,15 +132,17 @@ _SHARED = [PRECISION, output([*FORMATS, "csv"]), READING]
 _POINTS = Option("predict", "POINT", "62, or a=1,b=2, or a file of points", nargs="+")
 _READINGS = Option("invert", "READING", "2.5, or y=2.5, or a file of readings", nargs="+")
 _BY = Option("--by", "COLUMN", "take the readings of each sample in this column as replicates")
-COMMANDS = {
-    "predict": Command(
-        _run,
-        [Options("the question", _SAVED, _POINTS, _INTERVAL, LEVEL), *_SHARED],
-        ["predict fit.json 62 65", "predict fit.json points.csv --format csv"],
-    ),
-    "invert": Command(
-        _run,
+
+
+def command(name: str) -> Command:
+    if name == "predict":
+        return Command(
+            partial(_run, _predictions),
+            [Options("the question", _SAVED, _POINTS, _INTERVAL, LEVEL), *_SHARED],
+            ["predict fit.json 62 65", "predict fit.json points.csv --format csv"],
+        )
+    return Command(
+        partial(_run, _calibrations),
         [Options("the question", _SAVED, _READINGS, _REPLICATES, _BY, LEVEL), *_SHARED],
         ["invert fit.json 2.01 1.98 2.03 --replicates", "invert fit.json today.csv --by sample"],
-    ),
-}
+    )

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..report.document import Block, Heading, Table
 from ..report.numbers import brief
-from .commands import Outcome
+from .command import Outcome
 from .options import LEVEL, Option, Options
 
 SUMMARY = Options(

@@ -6,7 +6,7 @@ from argparse import Namespace
 from typing import Any
 
 from .. import gradient_descent, lstsq, read_matrix
-from .commands import Command, Outcome
+from .command import Command, Outcome
 from .inputs import exact_matrix, protected, right_side, source
 from .matrices import MATRIX, RTOL, in_full
 from .options import NUMBERS, OUTPUT, READING, Option, Options, comma_list, refuse
@@ -96,10 +96,9 @@ def _figures(solution: Any) -> dict[str, Any]:
     return {name: getattr(solution, name) for name in ("x", "rank", "rss", "residual_norm")}
 
 
-COMMANDS = {
-    "solve": Command(
+def command(name: str) -> Command:
+    return Command(
         run,
         [_SYSTEM, _LEAST_SQUARES, _ITERATION, _PLOT, OUTPUT, NUMBERS, READING],
         ["solve A.mtx b.mtx", "solve A.csv b.csv --method qr --digits 50"],
     )
-}

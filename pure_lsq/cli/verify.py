@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
-from .commands import Command, Outcome
+from .command import Command, Outcome
 from .inputs import exact_matrix, read_system, source
 from .options import INFERENCE, MODEL, OUTPUT, READING, Option, Options, assignment, refuse
 
@@ -15,7 +15,6 @@ _FORMS = "A B X, or --pinv A X, or --factors KIND A FACTOR..., or --fit FORMULA 
 _CLAIM = Options(
     "the claim",
     Option("files", "FILE", _FORMS, nargs="+"),
-    Option("--exact", None, "judge in exact arithmetic, as is always done"),
     Option("--pinv", None, "X is a claimed pseudoinverse"),
     Option("--factors", "KIND", "lu, qr, cholesky, svd, eigh or inv"),
     Option("--fit", "FORMULA", "TABLE holds this fit's coefficients, and perhaps more figures"),
@@ -72,8 +71,8 @@ def _verdict(args: Namespace) -> Any:
     return check(exact_matrix(first, args), *claims, decimal=args.decimal, **demands)
 
 
-COMMANDS = {
-    "verify": Command(
+def command(name: str) -> Command:
+    return Command(
         run,
         [_CLAIM, _DEMANDS, MODEL, INFERENCE, OUTPUT, READING],
         [
@@ -83,4 +82,3 @@ COMMANDS = {
             'verify --fit "y ~ x" data.csv table.csv --figure r_squared=0.98',
         ],
     )
-}

@@ -41,6 +41,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
 
 @contextmanager
 def _draft(target: str) -> Iterator[TextIO]:
+    if os.path.isfile(target) and not os.access(target, os.W_OK):  # renaming would not ask
+        raise InputError(f"cannot write {target}: it is write-protected")
     draft = f"{target}.{os.urandom(4).hex()}.part"
     try:
         with _open(draft) as file:

@@ -239,6 +239,20 @@ def test_an_empty_word_is_refused(capsys):
     assert "--save: must not be empty" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("option", ["--where", "--cluster", "--weights"])
+def test_a_second_value_does_not_replace_the_first(capsys, option):
+    with pytest.raises(SystemExit):
+        main(["fit", THERMOCOUPLE, option, "T > 50", option, "T < 80"])
+    assert f"{option} may be given only once" in capsys.readouterr().err
+
+
+def test_a_write_protected_file_is_not_replaced(run, write, monkeypatch):
+    old = write("keep", "old.csv")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write to any file
+    assert "write-protected" in run("fit", THERMOCOUPLE, "--residuals", old, status=2)
+    assert old.read_text() == "keep"
+
+
 def test_a_nonlinear_fit_takes_a_start_and_gives_its_covariance(as_json):
     options = ["--nonlinear", "--start", "a=1,b=2", "--covariance"]
     found = as_json("fit", "emf ~ a + b*T", THERMOCOUPLE, *options)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import __version__
-from ..report.document import Block
+from .command import Command
 
-if TYPE_CHECKING:
-    from .options import Options
-
-ON_ONE_MATRIX = {
+_ON_ONE_MATRIX = {
     "pinv": "the Moore-Penrose pseudoinverse",
     "inv": "the inverse",
     "det": "the determinant",
@@ -39,31 +35,15 @@ _INDEX = {
     "solve": ("solve", "least squares for Ax = b"),
     "verify": ("verify", "judge another tool's answer exactly"),
     "explain": ("explain", "a solution, step by step"),
-    **{name: ("matrices", purpose) for name, purpose in ON_ONE_MATRIX.items()},
+    **{name: ("matrices", purpose) for name, purpose in _ON_ONE_MATRIX.items()},
 }
 _EXAMPLES = ['fit data.csv "emf ~ T"', "solve A.mtx b.mtx", "fit --help"]
-
-
-class Outcome(NamedTuple):
-    """A command's result, as a report and as data. Only the form asked for is worked out."""
-
-    blocks: Callable[[], list[Block]]
-    values: Callable[[], Mapping[str, Any]]
-    failure: str | None = None  # why a check did not pass
-
-
-class Command(NamedTuple):
-    """What a command's file declares, in its `COMMANDS`."""
-
-    run: Callable[[Namespace], Outcome]
-    options: Sequence[Options]
-    examples: Sequence[str]
 
 
 def parse(argv: list[str]) -> tuple[Command, Namespace]:
     name = argv[0] if argv and argv[0] in _INDEX else _overview().parse_args(argv).command
     file, purpose = _INDEX[name]
-    command = import_module(f".{file}", __package__).COMMANDS[name]
+    command = import_module(f".{file}", __package__).command(name)
     parser = _parser(f"pure-lsq {name}", purpose, command.examples)
     # By itself argparse takes the values -1e-3 and -1,2 for options.
     parser._negative_number_matcher = re.compile(r"-\.?\d|-inf")
@@ -73,7 +53,7 @@ def parse(argv: list[str]) -> tuple[Command, Namespace]:
         f"%(prog)s [options] {' '.join(filter(None, (o.usage for o in command.options)))}"
     )
     # Intermixed, so that options may stand between the files and the formula.
-    return command, parser.parse_intermixed_args(argv[1:], Namespace(command=name))
+    return command, parser.parse_intermixed_args(argv[1:])
 
 
 def _overview() -> ArgumentParser:
