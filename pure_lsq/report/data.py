@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import csv
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
-from json import dumps
-from json.encoder import encode_basestring_ascii as quoted
 from math import isfinite
 from typing import Any, TextIO
 
@@ -15,27 +14,21 @@ from .document import printable
 from .numbers import show
 
 
-def to_json(value: Any, indent: str = "\n") -> str:
-    """What JSON has no number for becomes a string: fractions, mpmath numbers and infinity.
+def to_json(value: Any) -> str:
+    return json.dumps(_plain(value), indent=2)
 
-    The layout is that of `json.dumps` with an indent of 2, which takes three times as long.
-    """
+
+def _plain(value: Any) -> Any:
+    """What JSON has no number for becomes a string: fractions, mpmath numbers and infinity."""
     if isinstance(value, float):
-        return repr(value) if isfinite(value) else f'"{value}"'
-    if isinstance(value, str):
-        return quoted(value)
-    if value is None or isinstance(value, int):
-        return dumps(value)
+        return value if isfinite(value) else str(value)
+    if value is None or isinstance(value, (str, int)):
+        return value
     if hasattr(value, "to_dict") or hasattr(value, "_asdict"):
-        return to_json(value.to_dict() if hasattr(value, "to_dict") else value._asdict(), indent)
-    inner = indent + "  "
+        return _plain(value.to_dict() if hasattr(value, "to_dict") else value._asdict())
     if hasattr(value, "items"):
-        ends, parts = "{}", [f"{quoted(str(k))}: {to_json(v, inner)}" for k, v in value.items()]
-    elif isinstance(value, Iterable):
-        ends, parts = "[]", [to_json(item, inner) for item in value]
-    else:
-        return quoted(show(value))
-    return ends[0] + inner + f",{inner}".join(parts) + indent + ends[1] if parts else ends
+        return {str(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, Iterable) else show(value)
 
 
 def to_csv(records: Sequence[Mapping[str, Any]]) -> str:
@@ -51,8 +44,6 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, float) and isfinite(value):
-        return show(value)
     if value is None or isinstance(value, bool):
         return {None: "", True: "true", False: "false"}[value]
     text = printable(value) if isinstance(value, str) else show(value)

@@ -13,9 +13,9 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..arithmetic import Number
-from ..arithmetic.numbers import fraction_text, leading_digits, rational
+from ..arithmetic.numbers import leading_digits, rational
 from .document import Table
-from .numbers import brief, show
+from .numbers import brief, decimal_text, show
 
 _PLAIN_PLACES = range(-7, 4)  # powers of ten at which a number ends without needing an exponent
 _DECIMALS = range(_PLAIN_PLACES.start, 0)
@@ -44,16 +44,10 @@ def to_uncertainty(value: Number, stderr: Number) -> str:
         text = f"{value:.{-place}f}"
         return text if float(text) else text.lstrip("-")
     count = round(rational(value) / Fraction(10) ** place)
-    sign, digits = "-" * (count < 0), fraction_text(abs(count))
-    if isinstance(value, float) and len(digits) > 17:  # a float has no more
+    if isinstance(value, float) and abs(count) >= 10**17:  # a float has no more digits
         return show(value)
-    if place not in _PLAIN_PLACES:
-        mantissa = f"{digits[0]}.{digits[1:]}".rstrip(".")
-        return f"{sign}{mantissa}e{place + len(digits) - 1:+03d}" if count else "0"
-    if place >= 0:
-        return fraction_text(count * 10**place)
-    digits = digits.zfill(1 - place)
-    return f"{sign}{digits[:place]}.{digits[place:]}"
+    is_plain = place in _PLAIN_PLACES
+    return decimal_text(count, place, not is_plain) if count or is_plain else "0"
 
 
 @lru_cache(maxsize=1)  # a row's figures share it

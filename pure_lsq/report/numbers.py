@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from decimal import Decimal
 from math import isfinite
 
 from ..arithmetic import Number
@@ -43,13 +44,22 @@ def brief(value: Number, significant: int = 7) -> str:
 
 def _decimal(ratio: tuple[int, int], significant: int) -> str:
     """In the style of a float's "g" format."""
-    n, exponent = leading_digits(*ratio, significant)
-    text, sign = fraction_text(abs(n)), "-" * (n < 0)
-    point = len(text) + exponent  # how many digits stand before it
-    if not -4 < point <= significant:
-        return f"{sign}{text[0]}.{text[1:]}".rstrip("0").rstrip(".") + f"e{point - 1:+03d}"
-    text = "0" * (1 - point) + text
-    return f"{sign}{text[: max(point, 1)]}.{text[max(point, 1) :]}".rstrip("0").rstrip(".")
+    count, place = leading_digits(*ratio, significant)
+    point = len(fraction_text(abs(count))) + place  # how many digits stand before it
+    text, e, power = decimal_text(count, place, not -4 < point <= significant).partition("e")
+    return (text.rstrip("0").rstrip(".") if "." in text else text) + e + power
+
+
+def decimal_text(count: int, place: int, has_exponent: bool) -> str:
+    """count·10^place, with every digit of the count.
+
+    >>> decimal_text(-120, -4, False), decimal_text(-120, -4, True)
+    ('-0.0120', '-1.20e-02')
+    """
+    number = Decimal(f"{fraction_text(count)}e{place}")
+    if not has_exponent:
+        return f"{number:f}"
+    return f"{number:e}".partition("e")[0] + f"e{number.adjusted():+03d}"
 
 
 def linear_sum(terms: Iterable[tuple[str, str]]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from textwrap import fill
 from unicodedata import combining, east_asian_width, name, normalize
 
 from .document import Block, Equation, Grid, Heading, Paragraph, Table, can_print, printable
@@ -23,19 +23,11 @@ def render(blocks: Sequence[Block]) -> str:
 
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
-        text = _wrapped(block.text)
+        text = fill(_shown(block.text), WIDTH)
         return f"{text}\n{'-' * min(_width(text), WIDTH)}"
     if isinstance(block, Paragraph):
-        return _wrapped(block.text, break_long_words=False, break_on_hyphens=False)
+        return fill(_shown(block.text), WIDTH, break_long_words=False, break_on_hyphens=False)
     return _table(block) if isinstance(block, Table) else _equation(block)
-
-
-def _wrapped(text: str, **rules: Any) -> str:
-    if len(text := _shown(text)) <= WIDTH:
-        return text.rstrip()
-    from textwrap import fill
-
-    return fill(text, WIDTH, **rules)
 
 
 def _shown(text: str) -> str:
