@@ -27,7 +27,6 @@ _GROUPED = {  # by the decimal mark: numbers such as 1,234,567.8 and 1 234 567,8
     )
     for mark, other in (".,", ",.")
 }
-# The long patterns are compiled at their first use, which a clean file never reaches.
 # A number with a sign, a unit or a slip attached, a spreadsheet's error, or an infinity.
 _NEARLY_A_NUMBER = (
     r"(?:[^\w\s]{1,3}\s?)?[.,]?\d[\d\s.,']*(?:[eE][+-]?\d+)?"
@@ -87,8 +86,6 @@ def is_number(text: str) -> bool:
 
 
 def is_nearly_a_number(text: str) -> bool:
-    if text.isalpha() and not text.lower().startswith("inf"):
-        return False
     return len(text) < 100 and bool(re.fullmatch(_NEARLY_A_NUMBER, text.strip()))
 
 
@@ -140,9 +137,6 @@ def label(cell: Any, mark: str | None = ".") -> str:
     if type(cell) is int or (isinstance(cell, float) and cell.is_integer()):
         return str(int(cell))
     text = tidy(str(cell))
-    is_code = text.isascii() and text.isdigit() and text[0] != "0"
-    if is_code or text[:1].isalpha():  # most levels, and there may be thousands
-        return text
     plain = spelled_plainly(text, mark[0] if mark and isinstance(cell, str) else ".")
     plain = plain or spelled_plainly(text, ",")
     if not plain or not re.fullmatch(_LEVEL, plain):

@@ -16,7 +16,7 @@ from .files import Opened
 from .footer import refuse_column_sums, refuse_subtotals, refuse_summary, without_footer
 from .layout import SAMPLE, find_layout
 from .options import ReadOptions
-from .records import BLANKS, BOM, Record, count_lines, records, split_lines, unfinished_record
+from .records import BLANKS, BOM, Record, records, split_lines, unfinished_record
 from .rows import Layout
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "blanks", "|": "bars"}
@@ -138,7 +138,7 @@ def text_blocks(file: Opened, wanted: Wanted) -> Iterator[TextBlock]:
         if 8 * len(following.strip(BLANKS)) > min(len(text), text_records.BLOCK_SIZE):
             end = len(text) - len(unfinished_record(text, layout.dialect, line))
             yield block(text[:end], line)
-            text, line = text[end:], line + count_lines(text[:end])
+            text, line = text[end:], line + len(split_lines(text[:end]))
         text += following
     if options.footer is None:
         refuse_summary(text, layout.dialect, line)

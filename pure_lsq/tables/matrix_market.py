@@ -14,13 +14,12 @@ from .. import limits
 from ..arithmetic.numbers import Exact, parse
 from ..errors import InputError, choose, quote
 
-SparseRows = list[dict[int, Exact]]
 BANNER = r"(?i)\s*%%? ?MatrixMarket\b"
 _MIRROR = {"general": 0, "symmetric": 1, "skew-symmetric": -1}
 
 
-def read(lines: Iterator[str]) -> tuple[list[Any], int]:
-    """The exact rows and the width. Those of a coordinate file map a column to its value."""
+def read(lines: Iterator[str], sparse: bool) -> tuple[list[Any], int]:
+    """The exact rows and the width. With `sparse`, a coordinate file's rows are mappings."""
     layout, field, symmetry = _banner(next(lines))
     reader = None
     for number, line in enumerate(lines, 2):
@@ -35,12 +34,11 @@ def read(lines: Iterator[str]) -> tuple[list[Any], int]:
     if reader is None:
         raise InputError("the line with the matrix's size is missing")
     rows, width = reader.rows(), reader.width
-    return dense(rows, width) if layout == "array" else rows, width
-
-
-def dense(rows: SparseRows, width: int) -> list[list[Exact]]:
+    if sparse and layout == "coordinate" and rows:
+        rows[0].setdefault(width - 1, 0)  # sparse rows end at the last column that one names
+        return rows, width
     limits.MATRIX_ENTRIES.check(len(rows) * width)
-    return [list(map(row.get, range(width), repeat(0))) for row in rows]
+    return [list(map(row.get, range(width), repeat(0))) for row in rows], width
 
 
 def _banner(line: str) -> tuple[str, str, str]:
@@ -102,10 +100,10 @@ class _Entries:
             raise InputError("a skew-symmetric matrix has zeros on its diagonal")
         self.values[i, j] = self.values.get((i, j), 0) + value  # repeated entries add up
 
-    def rows(self) -> SparseRows:
+    def rows(self) -> list[dict[int, Exact]]:
         if self.seen < self.expected:
             raise InputError(f"it ends after {self.seen} of the {self.expected} entries declared")
-        rows: SparseRows = [{} for _ in range(self.height)]
+        rows: list[dict[int, Exact]] = [{} for _ in range(self.height)]
         for (i, j), value in self.values.items():
             rows[i][j] = value
             if self.mirror:

@@ -57,30 +57,24 @@ def read_matrix(
     >>> read_matrix(io.StringIO("1 2/3\\n0.5 4\\n"), exact=True)
     Matrix([['1', '2/3'], ['1/2', '4']], exact=True)
     """
-    rows, width = _read_grid(source, _grid, options)
+    rows, width = _read_grid(source, _grid, sparse, options)
     if not rows or not width:
         return Matrix.zeros(len(rows), width, exact=exact, digits=digits)
-    if not sparse:
-        return Matrix(_dense(rows, width), exact=bool(exact), digits=digits)
-    if isinstance(rows[0], dict):
-        rows[0].setdefault(width - 1, 0)  # sparse rows end at the last column that one names
-    return rows
-
-
-def _dense(rows: list[Any], width: int) -> Rows:
-    return matrix_market.dense(rows, width) if rows and isinstance(rows[0], dict) else rows
+    return rows if sparse else Matrix(rows, exact=bool(exact), digits=digits)
 
 
 def read_grid(source: Any, convert: Callable[[Batch], Rows], **options: Any) -> Rows:
     """Dense rows, which `convert` takes from each batch, unless the file is Matrix Market."""
-    return _dense(*_read_grid(source, convert, options))
+    return _read_grid(source, convert, False, options)[0]
 
 
-def _read_grid(source: Any, convert: Callable[[Batch], Rows], options: Any) -> tuple[Rows, int]:
+def _read_grid(
+    source: Any, convert: Callable[[Batch], Rows], sparse: bool, options: Any
+) -> tuple[Rows, int]:
     with opened(source, read_options(options)) as file:
         stretches = list(file.text)
         if re.match(matrix_market.BANNER, text := "".join(stretches)):
-            return matrix_market.read(io.StringIO(text.lstrip(), newline=""))
+            return matrix_market.read(io.StringIO(text.lstrip(), newline=""), sparse)
         blocks = text_blocks(file._replace(text=iter(stretches)), Wanted())
         rows = list(chain.from_iterable(map(convert, batches(blocks))))
         if not rows:

@@ -142,8 +142,3 @@ def filled_width(cells: Sequence[str]) -> int:
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, only at the line ends that `csv` knows."""
     return list(io.StringIO(text, newline=""))
-
-
-def count_lines(text: str) -> int:
-    ends = text.count("\n")
-    return ends + text.count("\r") - text.count("\r\n") if "\r" in text else ends
