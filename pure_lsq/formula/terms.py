@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import comb
 from typing import NamedTuple
@@ -82,11 +81,6 @@ def parse_formula(text: str, columns: Sequence[str] = (), reserved: Iterable[str
     """
     if not isinstance(text, str):
         raise InputError(f"a formula is text such as 'y ~ x', not {quote(text)}")
-    return _parsed(text, tuple(columns), tuple(reserved))
-
-
-@lru_cache(maxsize=16)  # parsing is a quarter of a small fit, and loops repeat their formula
-def _parsed(text: str, columns: tuple[str, ...], reserved: tuple[str, ...]) -> Formula:
     return _FormulaParser(text, columns, reserved).formula()
 
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from operator import mul, sub
+from operator import mul
 
 from ...arithmetic import Number, Vector
-from ...arithmetic.scaled import Scaled, common_scale, scaled
+from ...arithmetic.scaled import Scaled, scaled
 from ...arithmetic.vectors import dot
 from ...errors import InputError
 from ...tables.sources import Part
@@ -65,13 +65,12 @@ class RowFigures:
     @cached_property
     def _residuals_and_squares(self) -> tuple[Scaled, Scaled]:
         """e and w·e², which are 0 where they are only the rounding of the solution."""
-        (y, fitted), d = common_scale([self.seen.values[-1], self.exact_fitted])
-        e = list(map(sub, y, fitted))
+        e, d = self.seen.values[-1].plus(self.exact_fitted, -1)
         squares, unit = self._weighted(map(mul, e, e)), d * d * self.weights.denominator
         least = self.estimate.negligible(self.estimate.rss * unit)
         for i in [i for i, square in enumerate(squares) if square < least]:
             e[i] = squares[i] = 0
-        return self._shortened(e, d), Scaled(squares, unit)
+        return Scaled(e, d), Scaled(squares, unit)
 
     @property
     def exact_residuals(self) -> Scaled:
@@ -82,26 +81,13 @@ class RowFigures:
         h = self._weighted(self.points.variances)
         one = self.points.variance_denominator * self.weights.denominator
         nearly_one = one - self.estimate.negligible(one << self.arithmetic.bits - 12)
-        return self._shortened([one if v > nearly_one else v for v in h], one)
-
-    def _shortened(self, ints: list[int], denominator: int) -> Scaled:
-        """Long integers would slow all that follows. The denominator loses only factors of 2."""
-        twos = (denominator & -denominator).bit_length() - 1
-        spare = min(twos, self._spare_bits(min(filter(None, map(abs, ints)), default=0)))
-        return Scaled([n >> spare for n in ints], denominator >> spare)
-
-    def _spare_bits(self, value: int) -> int:
-        """Those at the end of an integer that could not show, even after a subtraction."""
-        kept = 2 * self.arithmetic.bits + 40
-        return 0 if self.arithmetic.exact else max(0, value.bit_length() - kept)
+        return Scaled([one if v > nearly_one else v for v in h], one)
 
     @cached_property
     def _shares(self) -> tuple[list[int], list[int]]:
         """The numerators and denominators of u."""
         (squares, unit), (h, one) = self._residuals_and_squares[1], self.exact_leverage
         top, bottom = one * self.estimate.rss.denominator, unit * self.estimate.rss.numerator
-        spare = self._spare_bits(min(top, bottom))
-        top, bottom = top >> spare, bottom >> spare
         return [square * top for square in squares], [(one - v) * bottom for v in h]
 
     def _with_signs(self, sizes: Iterable[Number]) -> Vector:
