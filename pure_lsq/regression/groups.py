@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..arithmetic import FLOAT
-from ..arithmetic.vectors import pick
 from ..errors import InputError, MissingDataWarning, quote
 from ..formula.terms import parse_condition, parse_formula
 from ..report.document import Block, Heading, Paragraph, Report, Table
@@ -16,11 +15,10 @@ from ..report.numbers import show
 from ..tables.cells import label
 from ..tables.columns import Batch, Wanted, folded
 from ..tables.options import ReadOptions, read_options
-from ..tables.sources import parts
 from .estimation.describe import counted
 from .estimation.design import in_order
 from .fitting import fit, warn
-from .keywords import row_weights, with_formula
+from .keywords import as_columns, read_parts, with_formula
 from .results.linear import Fit
 from .summing.selection import find_column, rows_at, truths
 
@@ -108,7 +106,10 @@ def fit_groups(
     formula, data = with_formula(formula, data, options)
     reading = read_options({key: options.pop(key) for key in ReadOptions._fields if key in options})
     parsed, split = parse_formula(formula), _Split(by, where, options.get("missing") == "error")
-    for part in parts(data, reading, Wanted()):
+    (options["weights"], options["sigma"]), added = as_columns(
+        data, weights=options.get("weights"), sigma=options.get("sigma")
+    )
+    for part in read_parts(reading, Wanted(), added, data):
         split.add(part.load(), hide=parsed.has_dot and by not in parsed.positions)
     if not split.batches:
         raise InputError(
@@ -118,23 +119,21 @@ def fit_groups(
     if split.n_dropped:
         rows = counted(split.n_dropped, "row")
         warn(f"Dropped {rows} with no value for by= or where=.", MissingDataWarning)
-    lists = _lists_by_row(options, data, split.n_read)
-    fits = {}
-    for level in in_order(split.batches, split.order):
-        own = {key: pick(values, split.positions[level]) for key, values in lists.items()}
-        fits[level] = _fit_of(f"{by} = {level}", formula, split.batches[level], options | own)
+    fits = {
+        level: _fit_of(f"{by} = {level}", formula, split.batches[level], options)
+        for level in in_order(split.batches, split.order)
+    }
     return Groups(formula, by, fits, split.n_dropped, split.n_excluded)
 
 
 class _Split:
-    """The chosen rows of each level, and their positions among all the rows."""
+    """The chosen rows of each level."""
 
     def __init__(self, by: str, where: str | None, refuse_missing: bool) -> None:
         self._by, self._where, self._refuse_missing = by, where, refuse_missing
         self.batches: dict[str, list[Batch]] = defaultdict(list)
-        self.positions: dict[str, list[int]] = defaultdict(list)
         self.order: Sequence[str] = ()
-        self.n_read = self.n_dropped = self.n_excluded = 0
+        self.n_dropped = self.n_excluded = 0
 
     def add(self, batch: Batch, hide: bool) -> None:
         """With `hide`, the column of levels loses its name, so that a dot does not take it in."""
@@ -157,18 +156,7 @@ class _Split:
             batch = batch._replace(names=[n * (folded(n) != folded(self._by)) for n in batch.names])
         for level, own in rows.items():
             self.batches[level].append(rows_at(batch, own))
-            self.positions[level] += [self.n_read + i for i in own]
-        self.order, self.n_read = column.order, self.n_read + len(batch.rows)
-
-
-def _lists_by_row(options: Mapping[str, Any], data: Any, count: int) -> dict[str, list[Any]]:
-    """The weights or σ, if they were given as a sequence."""
-    given = {key: row_weights(options.get(key), key, data) for key in ("weights", "sigma")}
-    lists = {key: values for key, values in given.items() if isinstance(values, list)}
-    for key, values in lists.items():
-        if len(values) != count:
-            raise InputError(f"the data has {count} rows, but {key}= has {len(values)} values")
-    return lists
+        self.order = column.order
 
 
 def _fit_of(group: str, formula: str, batches: list[Batch], options: dict[str, Any]) -> Fit:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..arithmetic import Arithmetic
-from ..errors import (
-    InputError,
-    choose,
-    quote,
-)
+from ..errors import InputError, ShapeError, choose, quote
 from ..matrix.entries import is_sequence, require_same_index
 from ..tables.columns import Wanted, quoted_name
 from ..tables.options import ReadOptions
 from ..tables.sources import Part, as_cells, parts, two_columns
 from .summing.model import Request
-from .summing.streaming import with_column
 
 # The keywords of other tools, and ours for each.
 _OUR_KEYWORDS = {
@@ -69,7 +64,7 @@ def check_hooks(executor: Any, progress: Any = None) -> None:
         raise InputError(f"progress must be a function of a count of rows, not {quote(progress)}")
 
 
-def row_weights(values: Any, name: str, data: Any) -> Any:
+def _row_weights(values: Any, name: str, data: Any) -> Any:
     """A list with a value for each row, or one value for all."""
     require_same_index(
         {f"{name}=": values, "the data": data, **(data if isinstance(data, Mapping) else {})}
@@ -80,7 +75,7 @@ def row_weights(values: Any, name: str, data: Any) -> Any:
 def as_columns(data: Any, **given: Any) -> tuple[list[str | None], dict[str, Any]]:
     """Each of the weights or σ as text; and the columns to add for those that were not text."""
     added = {
-        f"{name}=": row_weights(values, name, data)
+        f"{name}=": _row_weights(values, name, data)
         for name, values in given.items()
         if not isinstance(values, (str, type(None)))
     }
@@ -93,5 +88,18 @@ def read_parts(
     names = [name for name in wanted.names if name not in added]
     stream = parts(data, options, wanted._replace(names=names))
     for name, values in added.items():
-        stream = with_column(stream, name, values)
+        stream = _with_column(stream, name, values)
     return stream
+
+
+def _with_column(parts: Iterable[Part], name: str, values: Any) -> Iterator[Part]:
+    """The parts with one more column: a list dealt out row by row, or one value for all rows."""
+    used, is_list = 0, isinstance(values, list)
+    for part in parts:
+        batch, j = part.load(), len(part.names)
+        size = len(batch.rows)
+        cells, used = values[used : used + size] if is_list else [values] * size, used + size
+        if len(cells) == size:
+            yield batch._replace(names=[*batch.names, name], cells={**batch.cells, j: cells})
+    if is_list and used != len(values):
+        raise ShapeError(f"the data has {used} rows, but {name} has {len(values)} values")

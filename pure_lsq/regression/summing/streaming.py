@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ...errors import ShapeError
 from ...tables.sources import Part
 from .model import Model
 from .sums import Sums, sums_of
@@ -62,16 +61,3 @@ def _result(model: Model, part: Part, future: Any) -> Sums:
 def _task(model: Model, part: Part, name: bytes) -> Sums:
     """Dask names a task by its arguments. A unique one keeps a cancel from hitting a retry."""
     return sums_of(model, part)
-
-
-def with_column(parts: Iterable[Part], name: str, values: Any) -> Iterator[Part]:
-    """The parts with one more column: a list dealt out row by row, or one value for all rows."""
-    used, is_list = 0, isinstance(values, list)
-    for part in parts:
-        batch, j = part.load(), len(part.names)
-        size = len(batch.rows)
-        cells, used = values[used : used + size] if is_list else [values] * size, used + size
-        if len(cells) == size:
-            yield batch._replace(names=[*batch.names, name], cells={**batch.cells, j: cells})
-    if is_list and used != len(values):
-        raise ShapeError(f"the data has {used} rows, but {name} has {len(values)} values")
