@@ -11,8 +11,8 @@ from conftest import ROOT
 
 ORDER = """errors limits extras arithmetic exact rounded report solvers matrix tables
 formula regression nonlinear loading explain verification cli""".split()
-ORDER_IN_REGRESSION = """special distributions summing estimation inference prediction results
-keywords fitting moments groups""".split()
+ORDER_IN_REGRESSION = """special distributions summing keywords estimation inference prediction
+results fitting moments groups""".split()
 PACKAGE = ROOT / "pure_lsq"
 TREES = {p.relative_to(PACKAGE): ast.parse(p.read_text("utf-8")) for p in PACKAGE.rglob("*.py")}
 # Of named tuples, mpmath, openpyxl, argparse, os and sys.

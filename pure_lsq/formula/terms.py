@@ -34,9 +34,7 @@ class Part(NamedTuple):
 
 class Term(NamedTuple):
     parts: tuple[Part, ...]
-    group: str = (
-        ""  # the name that the terms of a poly() or spline() share in an analysis of variance
-    )
+    group: str = ""  # the name that the terms of one poly() or spline() share
 
     @property
     def label(self) -> str:
@@ -52,7 +50,7 @@ class Term(NamedTuple):
         return frozenset(monomial(self.node).items())
 
 
-CONSTANT = Term(())
+INTERCEPT = Term(())
 
 
 class Formula(NamedTuple):

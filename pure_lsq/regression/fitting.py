@@ -84,12 +84,13 @@ def _estimator(model: Model) -> type[Estimate]:
 
 def warn(message: str | None, category: type[Warning]) -> None:
     """Warn at the first caller outside this package."""
+    if not message:
+        return
     frame: Any = sys._getframe()
     package, level = __name__.rsplit(".", 2)[0] + ".", 1
-    while message and frame.f_back and frame.f_globals.get("__name__", "").startswith(package):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(package):
         frame, level = frame.f_back, level + 1
-    if message:
-        warnings.warn(message, category, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def fit(

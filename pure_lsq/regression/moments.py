@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from ..arithmetic import requested
@@ -77,17 +78,12 @@ class Moments:
                 "moments add only if their weights, where= and arithmetic agree, and so do their "
                 f"terms, in order; these have {listed}"
             )
-        total = (self if self._model else other)._copy()
+        total = copy(self if self._model else other)
         total._sums = _joined(self._sums, other._sums)
         return total
 
     def __radd__(self, other: int) -> Moments:
-        return self._copy() if other == 0 else NotImplemented  # `sum` starts from 0
-
-    def _copy(self) -> Moments:
-        twin = object.__new__(Moments)
-        vars(twin).update(vars(self))  # the sums are replaced, never changed, so they can be shared
-        return twin
+        return copy(self) if other == 0 else NotImplemented  # `sum` starts from 0
 
     def __repr__(self) -> str:
         return f"Moments({self._request.formula!r}) of {self.n} rows"
@@ -116,6 +112,7 @@ def _signature(model: Model, with_terms: bool) -> object:
 
 
 def _joined(*both: Sums) -> Sums:
+    """New sums, so that copies of moments can share the old."""
     total = Sums()
     for sums in both:
         total.absorb(sums)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...arithmetic import Arithmetic
 from ...arithmetic.numbers import Exact
-from ...arithmetic.scaled import IntRows, Scaled
+from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import sparse_combination
 from ...solvers.gram import Combination, Gram
 from ...solvers.noise import SLACK_BITS, Noise
@@ -203,11 +203,6 @@ class Estimate:
     def unidentified(self) -> set[int]:
         """The columns that take part in a dependency, so that the data cannot tell their effect."""
         return {j for v in self.relations.values() for j in v}
-
-    def inverse_block(self, columns: Sequence[int]) -> IntRows:
-        """A block of (XᵀWX)⁻¹, over `inverse.denominator`. A dependent column has zeros."""
-        entry = self.equations.inverse.entry
-        return [[entry(i, j) for j in columns] for i in columns]
 
     def inverse_entry(self, i: int, j: int) -> Fraction:
         return Fraction(self.inverse.entry(i, j), self.inverse.denominator)

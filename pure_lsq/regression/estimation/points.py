@@ -83,19 +83,16 @@ class Points:
         places: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for i, (where, _) in enumerate(self.rows):
             places[where].append(i)
-        found = [0] * len(self.rows)
+        found, entry = [0] * len(self.rows), self.estimate.inverse.entry
         for where, own in places.items():
             columns = transpose([self.rows[i][1] for i in own])
-            B = self.estimate.inverse_block(where)
+            B = [[entry(i, j) for j in where] for i in where]
             for i, value in zip(own, _quadratic_forms(B, columns) if where else ()):
                 found[i] = value
         return found
 
     def with_offset(self, values: Scaled) -> Scaled:
-        if self.offset is None:
-            return values
-        (u, v), denominator = common_scale([values, self.offset])
-        return Scaled(list(map(add, u, v)), denominator)
+        return values.plus(self.offset) if self.offset else values
 
     def fitted(self) -> Scaled:
         return self.with_offset(Scaled(self.values(), self.value_denominator))

@@ -19,7 +19,6 @@ from ...formula.evaluation import Evaluator
 from ...formula.expressions import ONE, Input, apply, difference, square
 from ...report.document import Block
 from ...report.numbers import show
-from ..estimation.points import Points
 from ..inference.uncertainty import Interval
 from ..prediction.linear import LinearPredictor
 from ..prediction.link import ETA, Link
@@ -102,7 +101,7 @@ class CurveFit(Result):
         x, y = map(Input, self._names.values())
         weight = self._model._replace(sigma_of_y=False).weight or ONE
         for batch in self.linear._batches():
-            eta = Points.of(self._estimate, batch.seen).fitted()
+            eta = batch.points.fitted()
             columns = [*map(batch.seen.evaluate, (x, y, weight)), eta]
             yield Evaluator(list(zip((_X, _Y, _W, ETA), columns)), len(eta.ints), self._arithmetic)
 

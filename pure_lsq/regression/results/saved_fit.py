@@ -18,13 +18,14 @@ from ...tables.account import Account
 from ..estimation.constraints import ConstrainedEstimate
 from ..estimation.estimate import Decision, Estimate
 from ..estimation.sandwich import Meat
-from ..summing.model import Errors, Model, Request
+from ..keywords import request_of
+from ..summing.model import Errors, Model
 from ..summing.sums import Sums
 from .saved_file import MOST_ROWS, Damage, Fields, Maybe, require
 
 _SPARSE = [(int, hex)]
 _COUNTS = {"used": int, "dropped": int, "weightless": int, "excluded": int}
-_REQUEST = {
+SHAPE = {
     "formula": str,
     "columns": [str],
     "weights": Maybe(str),
@@ -34,17 +35,11 @@ _REQUEST = {
     "missing": str,
     "exact": bool,
     "digits": Maybe(int),
-}
-_ROWS = {
     "rows": _COUNTS,
     "dropped": [(str, int)],
     "reading": str,
     "range": Maybe((Fraction, Fraction)),
     "log_density": Maybe(Fraction),
-}
-SHAPE = {
-    **_REQUEST,
-    **_ROWS,
     **{"robust": Maybe(str), "cluster": Maybe(str), "lags": Maybe(int), "constraints": [str]},
     "factors": [{"column": str, "declared": bool, "levels": [str]}],
     "terms": [str],
@@ -71,7 +66,7 @@ class _SavedAccount(Account):
         return self._text
 
 
-def _request_fields(model: Model, arithmetic: Arithmetic) -> Fields:
+def _model_fields(model: Model, arithmetic: Arithmetic) -> Fields:
     weights = model.weights and model.weights.text
     return {
         "formula": model.formula.text,
@@ -83,20 +78,17 @@ def _request_fields(model: Model, arithmetic: Arithmetic) -> Fields:
         "missing": "error" if model.refuse_missing else "drop",
         "exact": arithmetic.exact,
         "digits": arithmetic.digits,
+        **model.errors._asdict(),
+        "constraints": model.constraints,
     }
 
 
-def _request_from(fields: Fields) -> Request:
-    absolute = fields["sigma"] is not None
-    return Request(
-        formula=fields["formula"],
-        weights=fields["sigma" if absolute else "weights"],
-        absolute=absolute,
-        sigma_of_y=fields["sigma_of_y"],
-        refuse_missing=fields["missing"] == "error",
-        arithmetic=requested(fields["exact"], fields["digits"]),
-        where=fields["where"],
-    )
+def _model_from(fields: Fields, arithmetic: Arithmetic) -> Model:
+    keywords = {name: fields[name] for name in ("formula", "weights", "sigma", "where", "missing")}
+    request = request_of(**keywords, arithmetic=arithmetic)
+    errors = Errors(fields["robust"], fields["cluster"], fields["lags"])
+    request = request._replace(sigma_of_y=fields["sigma_of_y"], errors=errors)
+    return request.model(fields["columns"])._replace(constraints=tuple(fields["constraints"]))
 
 
 def _row_fields(sums: Sums) -> Fields:
@@ -123,9 +115,7 @@ def fields_of(estimate: Estimate, method: str, coef: Vector) -> Fields:
     model, meat, G = estimate.model, estimate.meat, estimate.G
     _, relations, is_perfect, spans_constant, is_constant = estimate.decision
     return {
-        **_request_fields(model, estimate.arithmetic),
-        **{"robust": model.errors.robust, "cluster": model.errors.cluster},
-        **{"lags": model.errors.lags, "constraints": model.constraints},
+        **_model_fields(model, estimate.arithmetic),
         **_row_fields(estimate.sums),
         "factors": [
             {"column": leaf.name, "declared": leaf.kind == "factor", "levels": levels}
@@ -151,11 +141,10 @@ def fields_of(estimate: Estimate, method: str, coef: Vector) -> Fields:
 
 
 def estimate_from(fields: Fields) -> Estimate:
-    errors = Errors(fields["robust"], fields["cluster"], fields["lags"])
-    request = _request_from(fields)._replace(errors=errors)
-    model = request.model(fields["columns"])._replace(constraints=tuple(fields["constraints"]))
-    sums, arithmetic = _sums_from(fields, model), request.arithmetic
+    arithmetic = requested(fields["exact"], fields["digits"])
     assert arithmetic
+    model = _model_from(fields, arithmetic)
+    sums = _sums_from(fields, model)
     sums.rounded_in = {arithmetic} if fields["rounded"] else set()
     for factor in fields["factors"]:
         leaf = Input(factor["column"], "factor" if factor["declared"] else "column")

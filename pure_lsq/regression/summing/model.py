@@ -23,7 +23,7 @@ from ...formula.expressions import (
 )
 from ...formula.syntax import in_units_of
 from ...formula.terms import (
-    CONSTANT,
+    INTERCEPT,
     Expression,
     Formula,
     Part,
@@ -81,7 +81,7 @@ class Model(NamedTuple):
         response = self.formula.response
         if offset := self.offset:
             response = Term((Part(response.label, difference(self.response, offset)),))
-        return [CONSTANT, *self.formula.terms, response]
+        return [INTERCEPT, *self.formula.terms, response]
 
     @property
     def response(self) -> Node:
