@@ -114,6 +114,7 @@ def test_series_must_pair_by_index():
         lambda: fit_curve("exp", frame.x, backwards),
         lambda: fit("y ~ x", {"x": frame.x, "y": frame.y}, weights=backwards),
         lambda: fit("s ~ x + y", frame).predict(x=frame.x, y=backwards),
+        lambda: fit("y ~ x", frame).predict(frame, interval="prediction", weights=backwards),
     ):
         with pytest.raises(InputError, match="different indexes"):
             call()

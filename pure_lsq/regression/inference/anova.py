@@ -156,7 +156,7 @@ def _require_same_rows(*both: Estimate) -> None:
         "the two fits must have the same response, weights and rows, but do not "
         f"(they use {small.sums.n} and {large.sums.n} rows)"
     )
-    mine, theirs = ({leaf.name for leaf in e.model.predictors} for e in both)
+    mine, theirs = (set(e.model.predictor_names) for e in both)
     if small.sums.dropped != large.sums.dropped and mine != theirs:
         present = " and ".join(f'{quoted_name(name)} != ""' for name in sorted(mine ^ theirs))
         message += f"; to drop the same rows for missing values, fit both with where='{present}'"
@@ -208,8 +208,7 @@ def _require_nesting(
         is_stricter = set(large.model.constraints) <= set(small.model.constraints)
         nested = is_stricter and len(shared) == small.design.width
     if nested and extra:
-        columns = {leaf.name for leaf in large.model.predictors}
-        if rows is None or not all(leaf.name in columns for leaf in small.model.predictors):
+        if rows is None or set(small.model.predictor_names) - set(large.model.predictor_names):
             raise InputError(
                 f"the F test needs nested fits, but {quote(outer.text)} does not list the term "
                 f"{quote(extra[0].label)}; add it there, or compare their AIC"

@@ -16,22 +16,22 @@ from ..summing.model import Errors, Model
 from ..summing.observations import Factors, Observations
 
 
-def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, bool]:
-    """The points in a form that the reader takes, and whether just one was given, as scalars."""
-    names = list(dict.fromkeys(leaf.name for leaf in model.predictors))
-    known = set(map(folded, [*names, *model.formula.positions, *model.columns]))
-    for name in (name for name in columns if folded(name) not in known):
-        raise InputError(
-            f"{name}= is no column of the fit; predict takes {quote(names)}, and the options "
-            "interval=, level=, weights= and sigma="
-        )
-    if data is not None and columns:
-        raise InputError("give the points either as data or as keywords, not both")
-    if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):
-        raise InputError(f"{hidden.pop()}= is an option of predict, so give the points as a dict")
+def new_data(
+    model: Model, data: Any, columns: Mapping[str, Any], precision: Mapping[str, Any]
+) -> tuple[Any, bool]:
+    """The points in a form that the reader takes, and whether just one was given, as scalars.
+
+    The weights or σ in `precision` must pair with them.
+    """
+    names = model.predictor_names
+    _check_keywords(model, data, columns)
     data = columns if data is None else data
     if _is_one_record(data, names):
         data = dict(data)
+    own = (
+        {quote(k): v for k, v in data.items()} if isinstance(data, Mapping) else {"the data": data}
+    )
+    require_same_index({f"{name}=": values for name, values in precision.items()} | own)
     if not is_columns(data) and not hasattr(data, "read") and not _names_a_file(data):
         data = list(data) if isinstance(data, Iterator) else data
         if is_sequence(data) and any(
@@ -43,10 +43,24 @@ def new_data(model: Model, data: Any, columns: Mapping[str, Any]) -> tuple[Any, 
         data = {names[0]: data}
     if not isinstance(data, Mapping):
         return data, False
-    require_same_index({quote(key): value for key, value in data.items()})
     lists = {key: as_cells(value, key) for key, value in data.items() if is_sequence(value)}
     size = max(map(len, lists.values()), default=1)
     return {key: lists.get(key, [value] * size) for key, value in data.items()}, not lists
+
+
+def _check_keywords(model: Model, data: Any, columns: Mapping[str, Any]) -> None:
+    """A mistyped option would otherwise pass for a column that the model does not use."""
+    names = model.predictor_names
+    known = set(map(folded, [*names, *model.formula.positions, *model.columns]))
+    for name in (name for name in columns if folded(name) not in known):
+        raise InputError(
+            f"{name}= is no column of the fit; predict takes {quote(names)}, and the options "
+            "interval=, level=, weights= and sigma="
+        )
+    if data is not None and columns:
+        raise InputError("give the points either as data or as keywords, not both")
+    if data is None and (hidden := {"interval", "level", "weights", "sigma"}.intersection(names)):
+        raise InputError(f"{hidden.pop()}= is an option of predict, so give the points as a dict")
 
 
 def _is_one_record(data: Any, names: list[str]) -> bool:
@@ -64,7 +78,7 @@ def _names_a_file(data: Any) -> bool:
 def observed(model: Model, data: Any, factors: Factors) -> Iterator[Observations]:
     """The model's terms at the points. A level that is not among the `factors` is refused."""
     model = model._replace(weights=None, where=None, errors=Errors())
-    names = [leaf.name for leaf in model.predictors]
+    names = model.predictor_names
     if not names and isinstance(data, Mapping) and not data:
         data = {"": [0]}
     for batch in batches(parts(data, ReadOptions(), Wanted(names, everything=not names))):

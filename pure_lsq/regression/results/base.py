@@ -50,7 +50,7 @@ class Result(Report, ABC):
     @property
     def predictors(self) -> list[str]:
         """The columns that `predict` needs."""
-        return list(dict.fromkeys(leaf.name for leaf in self._model.predictors))
+        return self._model.predictor_names
 
     @property
     def measured(self) -> str | None:
@@ -96,8 +96,9 @@ class Result(Report, ABC):
         `weights` or `sigma`), each value is a `Prediction(fit, low, high, stderr)`.
         """
         choose("interval", interval, (None, "confidence", "prediction"))
-        data, single = new_data(self._model, data, columns)
-        results = self._predictor.predict(data, interval, level, Precision(weights, sigma))
+        given = Precision(weights, sigma)
+        data, single = new_data(self._model, data, columns, given._asdict())
+        results = self._predictor.predict(data, interval, level, given)
         return results[0] if single else results
 
     def invert(

@@ -97,6 +97,10 @@ class Model(NamedTuple):
         return inputs(*(term.node for term in self.formula.terms), self.offset)
 
     @property
+    def predictor_names(self) -> list[str]:
+        return list(dict.fromkeys(leaf.name for leaf in self.predictors))
+
+    @property
     def axis(self) -> Node | None:
         """The lone predictor, in the units that the formula uses: days(t) stays in days."""
         leaves = self.predictors
