@@ -78,15 +78,17 @@ class Descent:
     def confirmed(self, rough: Minimum) -> Minimum:
         """With as many digits as it takes. A Python function has only floats."""
         is_corner = rough.problem.lower != self.problem.lower
-        if rough.unsettled or is_corner or not isinstance(self.model, FormulaModel):
+        if is_corner or not isinstance(self.model, FormulaModel):
             return rough
-        if simpler := _without_vanished_terms(rough):
-            return simpler
-        if _floats_suffice(rough) and not self.wants_more_digits:
+        simpler = _without_vanished_terms(rough)
+        rough = simpler or rough
+        if rough.unsettled or ((simpler or _floats_suffice(rough)) and not self.wants_more_digits):
             return rough
         for digits in (self.digits + _GUARD_DIGITS, 2 * (self.digits + _GUARD_DIGITS)):
             with without_traps(digits):
                 finer = self._polished(rough, decimals(digits))
+                if simpler := _without_vanished_terms(finer):
+                    return simpler
                 if finer.unsettled or not (moved := list(_moved(rough.at, finer.at))):
                     return finer
             rough = finer
@@ -98,11 +100,7 @@ class Descent:
         corners = [j for j in stalled.unsettled if _is_corner(problem, stalled.at, j)]
         if not corners:
             return None
-        lower, upper = (
-            [p[j] if j in corners else v for j, v in enumerate(ends)]
-            for ends in (problem.lower, problem.upper)
-        )
-        held = _descend_in_floats(problem._replace(lower=lower, upper=upper), p)
+        held = _descend_in_floats(_holding(problem, corners, p), p)
         return held if held and all(_is_corner(problem, held.at, j) for j in corners) else None
 
     def _polished(self, rough: Minimum, field: Arithmetic) -> Minimum:
@@ -138,6 +136,15 @@ def _descend_in_floats(problem: Problem, start: Vector) -> Minimum | None:
     return _descend(problem, start, max(1e-13, problem.accuracy), problem.accuracy**0.5, _STEPS)
 
 
+def _holding(problem: Problem, held: list[int], p: Vector) -> Problem:
+    """With these parameters fixed at their values in p."""
+    lower, upper = (
+        [p[j] if j in held else end for j, end in enumerate(ends)]
+        for ends in (problem.lower, problem.upper)
+    )
+    return problem._replace(lower=lower, upper=upper)
+
+
 def _with_jumps_placed(problem: Problem, at: Linearised) -> Vector:
     """No derivative leads the c of (x > c), so try ever smaller steps either way."""
     p, misfit = at.p, at.misfit
@@ -166,15 +173,17 @@ def _is_corner(problem: Problem, at: Linearised, j: int) -> bool:
 
 
 def _without_vanished_terms(found: Minimum) -> Minimum | None:
-    """In a perfect fit, a term of the size of rounding is 0, and its shape is not determined."""
+    """A tiny term that a perfect fit can do without is 0, and its shape is not determined."""
     at, problem = found.at, found.problem
-    p = list(at.p)
-    for j in problem.linear:
-        p[j] = p[j] if abs(p[j]) * at.lengths[j] > 16 * at.noise else 0.0
-    if at.misfit > 4 * at.noise or p == at.p:
+    tiny = [j for j in problem.linear if abs(at.p[j]) * at.lengths[j] * 10**6 < problem.size]
+    if at.misfit > 4 * at.noise or not tiny:
         return None
-    simpler = _descend_in_floats(problem._replace(linear=[]), problem.clipped(p))
-    return simpler if simpler and len(simpler.at.R) < len(at.R) else None
+    p = problem.clipped([problem.field.zero if j in tiny else v for j, v in enumerate(at.p)])
+    rest = minimise(_holding(problem, tiny, p), p, problem.accuracy, _STEPS)
+    if not rest or rest.misfit > 4 * rest.noise or rest.independence < 1e-6:
+        return None
+    simpler = Point(problem._replace(linear=[]), rest.p).linearised()
+    return None if all(simpler.lengths.values()) else Minimum(simpler, problem, [])
 
 
 def _floats_suffice(found: Minimum) -> bool:

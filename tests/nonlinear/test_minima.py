@@ -156,6 +156,28 @@ def test_a_term_that_exact_data_lack_has_no_shape():
     assert found.params["amplitude"] == 0 and found.stderr["tau"] is None
 
 
+@pytest.mark.parametrize(
+    "formula, function, rest",
+    [
+        ("y ~ a*exp(-x/w) + b*x + k", lambda x: 2 * x + 1, [2, 1]),
+        ("y ~ a*exp(-(x - c)^2/w^2) + b*x + k", lambda x: x / 3 + 1, [1 / 3, 1]),
+        ("y ~ a*sin(w*x) + b*x^k", lambda x: 3 * x**1.5, [3, 1.5]),
+    ],
+)
+def test_a_term_of_the_size_of_rounding_is_zero(formula, function, rest):
+    with pytest.warns(RankWarning, match="determine w"):
+        found = fit_nonlinear(formula, {"x": X, "y": list(map(function, X))})
+    assert [found.params[name] for name in "abk"] == pytest.approx([0, *rest], rel=1e-13, abs=0)
+    assert found.rss == 0 and found.stderr["w"] is None
+
+
+def test_a_vanished_term_costs_the_others_no_digits():
+    mpmath = pytest.importorskip("mpmath")
+    with pytest.warns(RankWarning, match="determine tau"):
+        found = fit_curve("decay", X, ["0.1"] * len(X), digits=30)
+    assert mpmath.nstr(found.params["baseline"], 28) == "0.1"
+
+
 def test_a_row_where_the_model_is_undefined_is_named():
     with pytest.raises(InputError, match="row 0: log\\(0\\)"):
         fit_nonlinear("y ~ a*log(x) + b^2", noisy(math.sqrt))
