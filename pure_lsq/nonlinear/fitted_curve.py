@@ -23,13 +23,13 @@ from ..regression.prediction.predictor import Predictor
 from ..regression.summing.model import Model
 from ..regression.summing.observations import Observations
 from .decimal_functions import computing_in
-from .models import Model as NonlinearModel
+from .models import NonlinearModel
 from .record import Record
 
 Place = Callable[[int], str]  # says where a point stands, for a message
 
 
-class _Linearised(Uncertainty):
+class _Uncertainty(Uncertainty):
     def __init__(self, record: Record, absolute: bool, arithmetic: Arithmetic) -> None:
         self._solution = solution = record.solution
         values = dict(zip(record.parameters, solution.values))
@@ -48,7 +48,7 @@ class FittedCurve(Predictor):
 
     def __init__(self, function: NonlinearModel, model: Model, record: Record) -> None:
         arithmetic = requested(None, record.digits) or FLOAT
-        uncertainty = _Linearised(record, model.absolute, arithmetic)
+        uncertainty = _Uncertainty(record, model.absolute, arithmetic)
         super().__init__(model, uncertainty, record.ends, Link(ETA, arithmetic))
         self.function, self.solution = function, record.solution
         self.field = decimals(record.working_digits) if record.working_digits else FLOAT

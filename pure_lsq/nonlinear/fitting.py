@@ -16,13 +16,13 @@ from .choice import Choice
 from .minimum import Descent
 from .named import NAMED, Named
 from .parameters import (
-    Equation,
+    ModelEquation,
     parameters_of,
     parse_equation,
     starts_and_bounds,
     symbols,
 )
-from .reading import Source, Table
+from .reading import KeptRows, Source
 from .record import Record
 from .result import NonlinearFit, model_of
 from .solution import Solution, solution_at
@@ -44,7 +44,7 @@ def fit_nonlinear(
     equation = parse_equation(formula, source.columns)
     names = parameters_of(equation, source.columns, start if hasattr(start, "keys") else ())
     columns = [name for name in equation.positions if name not in names]
-    return _fitted(equation, names, Table(source, equation, columns), start, bounds)
+    return _fitted(equation, names, KeptRows(source, equation, columns), start, bounds)
 
 
 def fit_function(
@@ -61,7 +61,7 @@ def fit_function(
 
     equation = parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y])
     names = argument_names(function, start)
-    table = Table(Source(data, [x, y], **options), equation, [x])
+    table = KeptRows(Source(data, [x, y], **options), equation, [x])
     if table.arithmetic.digits:
         raise InputError("a Python function is called on floats, so digits= needs a formula")
     return _fitted(equation, names, table, start, bounds, function=function)
@@ -76,7 +76,7 @@ def fit_named(
     right = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), named.formula)
     equation = parse_equation(f"{quoted_name(y)} ~ {right.format(x=quoted_name(x))}", [x])
     if kind not in CURVES:
-        table = Table(Source(data, [x, y], **options), equation, [x])
+        table = KeptRows(Source(data, [x, y], **options), equation, [x])
         return _fitted(equation, names, table, start, bounds, kind)
 
     options.pop("exact", None)  # the straight line can be exact, but this has only floats
@@ -84,7 +84,7 @@ def fit_named(
     source = Source(data, [x, y], **options)
     straighten = partial(fit_straightened, kind, x, y, source.batches, **source.keywords)
     try:
-        refined = _fitted(equation, names, Table(source, equation, [x]), start, bounds, kind)
+        refined = _fitted(equation, names, KeptRows(source, equation, [x]), start, bounds, kind)
     except ConvergenceError:
         straighten()  # its error is the more exact, if it has one
         raise
@@ -93,9 +93,9 @@ def fit_named(
 
 
 def _fitted(
-    equation: Equation,
+    equation: ModelEquation,
     names: list[str],
-    table: Table,
+    table: KeptRows,
     start: Any,
     bounds: Any,
     kind: str | None = None,
@@ -146,7 +146,7 @@ def _fitted(
     return NonlinearFit(record, table, function)
 
 
-def _warn_of_doubts(table: Table, choice: Choice, rank_note: str | None) -> list[str]:
+def _warn_of_doubts(table: KeptRows, choice: Choice, rank_note: str | None) -> list[str]:
     doubts: dict[str | None, type[Warning]] = {
         describe.dropped_note(table.sums): MissingDataWarning,
         rank_note: RankWarning,

@@ -56,8 +56,8 @@ class FunctionModel:
         self.function, self.names = function, names
         self.linear: list[int] = []
 
-    def on(self, x: Rows, field: Arithmetic) -> _FunctionEvaluator:
-        return _FunctionEvaluator(self.function, x)
+    def on(self, x: Rows, field: Arithmetic) -> _FunctionOnRows:
+        return _FunctionOnRows(self.function, x)
 
     def guesser(self, x: Rows, y: Vector) -> Guess:
         return partial(_guess, len(self.names), x[0], y)
@@ -75,7 +75,7 @@ def _guess(count: int, x: Vector, y: Vector, rng: Random, kept: Mapping[int, flo
     return [kept[j] if j in kept else draw() for j in range(count)]
 
 
-class _FunctionEvaluator:
+class _FunctionOnRows:
     accuracy = _ACCURACY
 
     def __init__(self, function: Callable[..., Any], x: Rows) -> None:

@@ -21,8 +21,8 @@ from ..arithmetic.vectors import dot
 from ..solvers.nonlinear.levenberg_marquardt import minimise
 from ..solvers.nonlinear.projection import Linearised, Point, Problem
 from .decimal_functions import without_traps
-from .models import FormulaModel, Model
-from .problems import Bounds, Data, problem_of
+from .models import FormulaModel, NonlinearModel
+from .problems import Bounds, ExactRows, problem_of
 
 _GUARD_DIGITS = 20
 _STEPS = 500
@@ -56,7 +56,9 @@ class Minimum(NamedTuple):
 class Descent:
     """`arithmetic` is that of the results."""
 
-    def __init__(self, model: Model, data: Data, bounds: Bounds, arithmetic: Arithmetic) -> None:
+    def __init__(
+        self, model: NonlinearModel, data: ExactRows, bounds: Bounds, arithmetic: Arithmetic
+    ) -> None:
         self.model, self.data, self.bounds = model, data, bounds
         self.digits = max(arithmetic.digits or 0, FLOAT_DIGITS)
         self.wants_more_digits = bool(arithmetic.digits)

@@ -14,7 +14,7 @@ from .graph import Graph, Step
 from .guesses import Guesser
 
 
-class Evaluator(Protocol):
+class ModelOnRows(Protocol):
     """A model on some rows. `x` holds a column for each predictor, and p the parameters."""
 
     x: Rows
@@ -29,14 +29,14 @@ class Evaluator(Protocol):
         """∂f/∂x, for a lone predictor."""
 
 
-class Model(Protocol):
+class NonlinearModel(Protocol):
     names: list[str]  # of the parameters
 
     @property
     def linear(self) -> list[int]:
         """The positions of those that can be projected out."""
 
-    def on(self, x: Rows, field: Arithmetic) -> Evaluator: ...
+    def on(self, x: Rows, field: Arithmetic) -> ModelOnRows: ...
 
     def guesser(self, x: Rows, y: Vector) -> Guess:
         """For rows in order of x."""
@@ -63,8 +63,8 @@ class FormulaModel:
     def derivatives(self) -> list[Node]:
         return [derivative(self.expression, leaf) for leaf in self.parameters]
 
-    def on(self, x: Rows, field: Arithmetic) -> _FormulaEvaluator:
-        return _FormulaEvaluator(self, x, field)
+    def on(self, x: Rows, field: Arithmetic) -> _FormulaOnRows:
+        return _FormulaOnRows(self, x, field)
 
     def guesser(self, x: Rows, y: Vector) -> Guess:
         on = self.on(x, FLOAT)
@@ -81,7 +81,7 @@ def _degree(node: Node, variables: Sequence[Node]) -> int:
     return sum(degrees) if name == "*" else 2
 
 
-class _FormulaEvaluator:
+class _FormulaOnRows:
     def __init__(self, source: FormulaModel, x: Rows, field: Arithmetic) -> None:
         self.x, self.accuracy, self._source = x, field.eps, source
         self.parameters = [Step() for _ in source.parameters]

@@ -18,7 +18,7 @@ from ..tables.columns import folded
 from .problems import Bounds
 
 
-class Equation(NamedTuple):
+class ModelEquation(NamedTuple):
     """response ~ expression, in which parameters and columns are both still inputs."""
 
     text: str
@@ -27,7 +27,7 @@ class Equation(NamedTuple):
     positions: dict[str, int]  # of each name in the text
 
 
-def parse_equation(text: str, columns: Sequence[str] = ()) -> Equation:
+def parse_equation(text: str, columns: Sequence[str] = ()) -> ModelEquation:
     if not isinstance(text, str):
         raise InputError(f"a formula is text such as 'y ~ a*exp(-x/tau)', not {quote(text)}")
     parser = ExpressionParser(text, columns)
@@ -35,11 +35,11 @@ def parse_equation(text: str, columns: Sequence[str] = ()) -> Equation:
     parser.expect("~")
     if not parser.positions:
         parser.fail("the response must use a column", start)
-    return Equation(text, response, parser.whole(parser.sum), parser.positions)
+    return ModelEquation(text, response, parser.whole(parser.sum), parser.positions)
 
 
 def parameters_of(
-    equation: Equation, columns: Sequence[str], started: Collection[str]
+    equation: ModelEquation, columns: Sequence[str], started: Collection[str]
 ) -> list[str]:
     """The names that are no column, in the order of their first use."""
     leaves = inputs(equation.expression)
@@ -63,7 +63,7 @@ def parameters_of(
     return names
 
 
-def predictors_of(equation: Equation, columns: Collection[str]) -> list[Node]:
+def predictors_of(equation: ModelEquation, columns: Collection[str]) -> list[Node]:
     leaves = [leaf for leaf in inputs(equation.expression) if leaf.name in columns]
     return [in_units_of(leaf, equation.expression) for leaf in leaves]
 
@@ -73,7 +73,7 @@ def symbols(parameters: list[str], columns: Collection[str]) -> list[str]:
     return [f"{name}_" if name in columns else name for name in parameters]
 
 
-def _is_typo(name: str, column: str, equation: Equation) -> bool:
+def _is_typo(name: str, column: str, equation: ModelEquation) -> bool:
     """Beside t, T is a period, and beside time, time0 is an origin. But tiem is a slip."""
     own, other = folded(name), folded(column)
     if own == other:

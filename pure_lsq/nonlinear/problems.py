@@ -11,12 +11,12 @@ from ..arithmetic.numbers import Exact
 from ..arithmetic.scaled import Scaled
 from ..arithmetic.vectors import pick
 from ..solvers.nonlinear.projection import Problem, Undefined, length
-from .models import Evaluator, Model
+from .models import ModelOnRows, NonlinearModel
 
 Bounds = Sequence[tuple["Exact | None", "Exact | None"]]  # for each parameter
 
 
-class Data(NamedTuple):
+class ExactRows(NamedTuple):
     """The rows, exactly, by column."""
 
     x: list[Scaled]
@@ -48,7 +48,7 @@ class Sample(NamedTuple):
         return Sample([pick(x, rows) for x in self.x], pick(self.y, rows), roots, None, self.field)
 
 
-def problem_of(model: Model, sample: Sample, bounds: Bounds) -> Problem:
+def problem_of(model: NonlinearModel, sample: Sample, bounds: Bounds) -> Problem:
     f, field = model.on(sample.x, sample.field), sample.field
     infinity = type(field.one)("inf")
     problem = Problem(
@@ -80,14 +80,14 @@ class _Distances:
 
     _MOST_STEPS = 200
 
-    def __init__(self, f: Evaluator, sample: Sample) -> None:
+    def __init__(self, f: ModelOnRows, sample: Sample) -> None:
         assert sample.root_weights and sample.sigma_x
         self._f, self._field, self._x, self._y = f, sample.field, sample.x[0], sample.y
         self._sigma_x, self._sigma_y = sample.sigma_x, [1 / w for w in sample.root_weights]
         rows = zip(self._x, self._y, self._sigma_x, self._sigma_y)
-        rounding, slack = 8 * self._field.eps, 64 * f.accuracy
+        rounding, slope_error = 8 * self._field.eps, 64 * f.accuracy
         self._tolerances = [
-            rounding * (abs(x) + sx * abs(y) / sy) + slack * sx for x, y, sx, sy in rows
+            rounding * (abs(x) + sx * abs(y) / sy) + slope_error * sx for x, y, sx, sy in rows
         ]
         self._p: Vector = []
 

@@ -23,8 +23,8 @@ from ..regression.summing.sums import Sums, counts_of, log_density
 from ..tables.columns import Batch, Wanted
 from ..tables.options import read_options
 from ..tables.sources import paths_of
-from .parameters import Equation, predictors_of
-from .problems import Data
+from .parameters import ModelEquation, predictors_of
+from .problems import ExactRows
 
 _ANY = "y ~ 1"  # a request needs a linear formula, where only its other parts matter
 _LINEAR_KEYWORDS = {"robust", "cluster", "lags", "constraints", "baseline", "method"}
@@ -90,7 +90,7 @@ class Source:
         return model
 
 
-def formula_of(equation: Equation, predictors: list[Node]) -> Formula:
+def formula_of(equation: ModelEquation, predictors: list[Node]) -> Formula:
     """A linear formula that reads the same columns."""
     terms = tuple(map(_numeric_term, predictors))
     return Formula(
@@ -103,10 +103,10 @@ def _numeric_term(node: Node) -> Term:
     return Term((Part("", apply("+", node)),))
 
 
-class Table:
+class KeptRows:
     """`data` has the usable rows, `lines` their places, and `sums` the count of the others."""
 
-    def __init__(self, source: Source, equation: Equation, columns: list[str]) -> None:
+    def __init__(self, source: Source, equation: ModelEquation, columns: list[str]) -> None:
         predictors = predictors_of(equation, columns)
         model = source.model(formula_of(equation, predictors))
         sigma_x = source.sigma_x
@@ -127,10 +127,12 @@ class Table:
             self.notes.append("The fit allows for the errors in x as well as those in y.")
         joined = map(concatenated, zip(*filter(None, pieces)))
         x = [next(joined) for _ in predictors]
-        self.data = Data(x, next(joined), next(joined) if sigma_x else None, next(joined, None))
+        self.data = ExactRows(
+            x, next(joined), next(joined) if sigma_x else None, next(joined, None)
+        )
 
     def _read(self, model: Model, batch: Batch, sigma_x: Expression | None) -> list[Scaled]:
-        """The columns of `Data`, in its order."""
+        """The columns of `ExactRows`, in its order."""
         terms = [*model.terms[1:], *([_numeric_term(sigma_x.node)] if sigma_x else [])]
         seen = Observations(model, batch, terms)
         if seen.arithmetic.exact:  # as fractions among the data imply

@@ -19,10 +19,9 @@ from ..regression.summing.model import Model
 from ..report.document import Block
 from . import summary
 from .fitted_curve import CurvePoints, FittedCurve
-from .models import FormulaModel
-from .models import Model as NonlinearModel
-from .parameters import Equation, parse_equation, predictors_of, symbols
-from .reading import Table, formula_of
+from .models import FormulaModel, NonlinearModel
+from .parameters import ModelEquation, parse_equation, predictors_of, symbols
+from .reading import KeptRows, formula_of
 from .record import Record
 
 if TYPE_CHECKING:
@@ -36,7 +35,10 @@ reading notes""".split()
 
 
 def model_of(
-    equation: Equation, names: list[str], columns: list[str], function: Callable[..., Any] | None
+    equation: ModelEquation,
+    names: list[str],
+    columns: list[str],
+    function: Callable[..., Any] | None,
 ) -> NonlinearModel:
     if function:
         from .functions import FunctionModel
@@ -50,7 +52,10 @@ class NonlinearFit(DirectResult):
     """A fitted nonlinear model. Printing it shows `summary()`."""
 
     def __init__(
-        self, record: Record, table: Table | None = None, function: Callable[..., Any] | None = None
+        self,
+        record: Record,
+        table: KeptRows | None = None,
+        function: Callable[..., Any] | None = None,
     ) -> None:
         equation = parse_equation(record.formula, record.columns)
         self._x = predictors_of(equation, record.columns)
@@ -90,7 +95,7 @@ class NonlinearFit(DirectResult):
         return self._field.figure(1 - self.record.solution.rss / self.record.tss)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> KeptRows:
         if not self._table:
             raise InputError("this figure needs the rows, which a saved fit does not have")
         return self._table

@@ -15,7 +15,7 @@ from ..solvers.gram import Combination, Gram
 from ..solvers.normal.equations import NormalEquations
 from .decimal_functions import computing_in
 from .minimum import Minimum
-from .problems import Data
+from .problems import ExactRows
 
 
 class Solution(NamedTuple):
@@ -46,7 +46,7 @@ class _DerivativeNoise(NamedTuple):
         return None
 
 
-def solution_at(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Solution:
+def solution_at(minimum: Minimum, data: ExactRows, arithmetic: Arithmetic) -> Solution:
     count, held = len(minimum.at.p), minimum.on_bounds
     bits = int(1 / Fraction(minimum.problem.accuracy)).bit_length() - 4
     equations = NormalEquations(
@@ -79,7 +79,7 @@ def _gram(minimum: Minimum) -> Gram:
     return Columns([columns.get(j, [0] * height) for j in range(len(at.p))], height).gram()
 
 
-def _rss(minimum: Minimum, data: Data, arithmetic: Arithmetic) -> Fraction:
+def _rss(minimum: Minimum, data: ExactRows, arithmetic: Arithmetic) -> Fraction:
     """0 for a perfect fit, whose residuals are only our rounding errors or those of y."""
     misfit, noise = Fraction(minimum.at.misfit), Fraction(minimum.at.noise)
     if data.y.denominator > 1:

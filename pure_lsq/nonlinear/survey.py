@@ -18,7 +18,7 @@ from ..arithmetic.vectors import dot, others, pick
 from ..rounded.cholesky_qr import CholeskyQR
 from ..solvers.nonlinear.projection import Linearised, Point
 from ..solvers.nonlinear.search import search
-from .models import Model
+from .models import NonlinearModel
 from .problems import Bounds, Sample, problem_of
 
 Start = Mapping[int, float]  # by position
@@ -48,7 +48,7 @@ def in_order(sample: Sample) -> list[int]:
 
 
 class Survey:
-    def __init__(self, model: Model, whole: Sample, bounds: Bounds, start: Start) -> None:
+    def __init__(self, model: NonlinearModel, whole: Sample, bounds: Bounds, start: Start) -> None:
         self.model, self.start = model, start
         order = in_order(whole)
         self.sample = whole.only(_thinned(whole, order))

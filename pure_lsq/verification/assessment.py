@@ -13,7 +13,7 @@ from ..report.numbers import show
 from .claims import Claim
 from .comparison import Entry, compare, values
 from .data import Data
-from .problem import Problem
+from .problem import LinearProblem
 from .verdicts import CLOSE_DIGITS, ENOUGH_DIGITS, PASSING, STATUSES, TOLERANCE, digits_text
 
 Claims = Sequence[list[Claim]]  # a solution for each right-hand side
@@ -22,7 +22,7 @@ Claims = Sequence[list[Claim]]  # a solution for each right-hand side
 class Assessment:
     """Claimed solutions against one problem. Several are judged together, as one matrix."""
 
-    def __init__(self, data: Data, problem: Problem, rhs: Rows, claims: Claims) -> None:
+    def __init__(self, data: Data, problem: LinearProblem, rhs: Rows, claims: Claims) -> None:
         self._data, self.problem, self._rhs, self._claims = data, problem, rhs, claims
         self.sides = list(map(data.side, rhs))
         self.candidates = list(map(problem.candidate, self.sides, map(values, claims)))

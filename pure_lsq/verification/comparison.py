@@ -15,7 +15,7 @@ from ..arithmetic import FLOAT
 from ..arithmetic.scaled import Scaled, scaled
 from ..errors import RangeError
 from .claims import Claim, log_size
-from .problem import Problem, Side
+from .problem import LinearProblem, Side
 from .verdicts import ENOUGH_DIGITS, TOLERANCE
 
 _LOG_ERROR = 1e-9  # allowed for, so that a tie stays a tie
@@ -40,7 +40,9 @@ def values(claims: list[Claim]) -> Scaled:
     return scaled([claim.value for claim in claims])
 
 
-def compare(problem: Problem, side: Side, claims: list[Claim], true: Scaled) -> Iterator[Entry]:
+def compare(
+    problem: LinearProblem, side: Side, claims: list[Claim], true: Scaled
+) -> Iterator[Entry]:
     """Every size here is a logarithm."""
     sizes, errors = _logs(true), _logs(true.plus(values(claims), -1))
     b_length = log_size(side.square or 1) / 2

@@ -15,7 +15,7 @@ from ..solvers import least_squares
 from ..solvers.data_matrix import DataMatrix
 from ..solvers.noise import EntryNoise
 from ..solvers.noise_columns import screened
-from .problem import Problem, Side, inner
+from .problem import LinearProblem, Side, inner
 
 
 def exact_system(A: Any, b: Any) -> tuple[DataMatrix, Rows]:
@@ -53,17 +53,17 @@ class Data:
         return Side(self.A.columns.moments(weighted), inner(weighted, target))
 
     @cached_property
-    def exactly(self) -> Problem:
-        return Problem(self._G, self._most)
+    def exactly(self) -> LinearProblem:
+        return LinearProblem(self._G, self._most)
 
     @cached_property
-    def in_floats(self) -> Problem:
+    def in_floats(self) -> LinearProblem:
         """At the rank that floats give. A penalty leaves no dependent columns."""
         if self.ridge or not self.A.is_noisy:
             return self.exactly
-        return Problem(self._G, self._most, EntryNoise(self.A.columns, FLOAT))
+        return LinearProblem(self._G, self._most, EntryNoise(self.A.columns, FLOAT))
 
-    def exact_solutions(self, problem: Problem, rhs: Rows) -> Rows:
+    def exact_solutions(self, problem: LinearProblem, rhs: Rows) -> Rows:
         A = self.A
         if self.weights or self.ridge or problem.is_rounded_down:
             return [x.fractions() for x in problem.exact_solutions(list(map(self.side, rhs)))]

@@ -54,7 +54,7 @@ class Candidate(NamedTuple):
         return self.side.square - inner(self.x, self.side.moments) + inner(self.x, self.gradient)
 
 
-class Problem:
+class LinearProblem:
     """With `noise`, columns that are dependent to within it count as dependent.
 
     The rank cannot exceed `most`.

@@ -20,7 +20,7 @@ from ...arithmetic import Arithmetic, Number, Rows, Vector
 from ...arithmetic.vectors import others
 from ...rounded.cholesky_qr import CANCELLATION, CholeskyQR
 
-_SLACK = 64  # times its rounding error, a column must stand apart from the others
+_SAFETY_FACTOR = 64  # times its rounding error, a column must stand apart from the others
 
 
 class Problem(NamedTuple):
@@ -95,7 +95,7 @@ class Point:
         kept = []
         for j, column in columns.items():
             part = qr.split(column, self._lengths[j])
-            if part.distance > _SLACK * self.problem.accuracy * self._lengths[j]:
+            if part.distance > _SAFETY_FACTOR * self.problem.accuracy * self._lengths[j]:
                 kept.append(j)
                 qr = qr.with_column(part)
         return kept, qr
