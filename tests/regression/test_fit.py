@@ -361,3 +361,11 @@ def test_a_line_through_two_points_is_plotted_without_a_band():
     line, band = above.series[:2]
     assert line.points[0] == (1, 1) and line.points[-1] == (2, 3)
     assert all(y is None for _, y in band.points)
+
+
+def test_a_curves_residuals_are_in_the_units_of_y():
+    curve = fit_curve("exp", X, Y)
+    a, b = curve.params.values()
+    fitted = [a * math.exp(b * x) for x in X]
+    assert curve.fitted == pytest.approx(fitted, rel=1e-14)
+    assert curve.residuals == pytest.approx([y - f for y, f in zip(Y, fitted)], rel=1e-12)

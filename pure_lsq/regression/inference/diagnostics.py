@@ -149,21 +149,3 @@ def durbin_watson(estimate: Estimate, batches: Iterable[RowFigures]) -> Number:
         last = Fraction(e[-1], d)
     arithmetic = estimate.arithmetic.irrational if estimate.model.weights else estimate.arithmetic
     return arithmetic.nearest(total / estimate.rss) if estimate.rss else None
-
-
-def variance_inflation(estimate: Estimate) -> dict[str, Number]:
-    """For each term, how many times its variance exceeds what it would be beside no other term."""
-    design = estimate.design
-    return {
-        name: None
-        if j in estimate.unidentified or estimate.model.constraints
-        else estimate.arithmetic.figure(_unshared(estimate, j) * estimate.inverse_entry(j, j))
-        for j, name in enumerate(design.names)
-        if design.columns[j].term or design.columns[j].levels
-    }
-
-
-def _unshared(estimate: Estimate, j: int) -> Fraction:
-    """Column j's sum of squares about its mean, unless it helps to make up the constant."""
-    is_part = not estimate.model.formula.intercept and j in estimate.constant_columns
-    return estimate.product(j, j) if is_part else estimate.total_squares(j)

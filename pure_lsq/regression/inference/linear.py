@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from ...arithmetic import Number
 from ..estimation.estimate import Estimate
 from . import wald
 from .uncertainty import Uncertainty
@@ -101,3 +102,21 @@ class LinearUncertainty(Uncertainty):
             yield "the terms are too many for a robust test of them all", "f_statistic f_p"
         elif self.df_model and self.f is None:
             yield "the robust covariance of all the terms is singular", "f_statistic f_p"
+
+
+def variance_inflation(estimate: Estimate) -> dict[str, Number]:
+    """For each term, how many times its variance exceeds what it would be beside no other term."""
+    design = estimate.design
+    return {
+        name: None
+        if j in estimate.unidentified or estimate.model.constraints
+        else estimate.arithmetic.figure(_unshared(estimate, j) * estimate.inverse_entry(j, j))
+        for j, name in enumerate(design.names)
+        if design.columns[j].term or design.columns[j].levels
+    }
+
+
+def _unshared(estimate: Estimate, j: int) -> Fraction:
+    """Column j's sum of squares about its mean, unless it helps to make up the constant."""
+    is_part = not estimate.model.formula.intercept and j in estimate.constant_columns
+    return estimate.product(j, j) if is_part else estimate.total_squares(j)

@@ -16,7 +16,7 @@ from ...tables.replay import Replay
 from ..distributions import Distribution
 from ..estimation import describe
 from ..estimation.estimate import Estimate
-from ..inference.linear import LinearUncertainty
+from ..inference.linear import LinearUncertainty, variance_inflation
 from ..prediction.linear import LinearPredictor
 from ..prediction.link import ETA, Link
 from ..summing.model import listed
@@ -96,8 +96,6 @@ class Fit(DirectResult):
 
     @cached_property
     def vif(self) -> dict[str, Number]:
-        from ..inference.diagnostics import variance_inflation
-
         return variance_inflation(self._estimate)
 
     @property

@@ -203,3 +203,13 @@ def test_a_row_that_fits_itself_is_named():
 def test_no_residual_is_no_ground_for_robust_errors():
     with pytest.raises(InputError, match="more rows than parameters"):
         fit("y ~ x", list(rows(2)), robust="HC0")
+
+
+def test_without_a_constant_the_robust_f_tests_every_term():
+    data = {
+        "a": [1, 2, 3, 4, 5, 6, 7, 9],
+        "b": [3, 1, 4, 1, 5, 9, 2, 6],
+        "y": [2, 7, 1, 8, 2, 8, 1, 9],
+    }
+    f = fit("y ~ 0 + a + b", data, robust="HC1")
+    assert f.f_statistic == close(17.082559157426417)  # by statsmodels

@@ -234,3 +234,13 @@ def test_inverting_for_one_of_two_predictors_names_that_cause():
 def test_a_formula_with_parameters_points_to_nonlinear_fits():
     with pytest.raises(InputError, match=r"no column 'a'.*needs fit_nonlinear"):
         fit("y ~ a*exp(-x/tau)", {"x": [1, 2], "y": [3, 5]})
+
+
+def test_a_row_in_no_group_is_dropped_with_its_weight():
+    weights = [1, 9, 2, 3, 4, 5, 6, 9]
+    with pytest.warns(MissingDataWarning, match="Dropped 2 rows"):
+        groups = fit_groups("y ~ 1", DATA, by="z", weights=weights, exact=True)
+    means = [f.coef["Intercept"] for f in groups.values()]
+    assert means == [Fraction(1 + 4 + 15, 6), Fraction(16 + 35 + 54, 15)]
+    with pytest.raises(InputError, match="row 1: by= or where= needs a missing value"):
+        fit_groups("y ~ 1", DATA, by="z", missing="error")
