@@ -14,7 +14,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from ..errors import InputError, PureLsqError, PureLsqWarning
-from ..report.document import printable, render
+from ..report.document import printable
+from ..report.rendering import render
 from .command import Command, Outcome
 from .options import flags_of, respelled
 from .parsing import parse

@@ -56,7 +56,7 @@ def _dependencies_modulo(A: IntRows, p: int) -> Dependencies | None:
     return Dependencies(pivots, relations)
 
 
-def pivots_modulo_prime(A: IntRows) -> modular.Reduction:
+def pivots_modulo_prime(A: IntRows) -> modular.ModularEchelon:
     """Rows and columns that are certainly independent, and almost always as many as the rank."""
     return modular.eliminate(A, next(modular.primes(min(len(A), len(A[0])))))
 

@@ -38,14 +38,14 @@ def _prime_below(n: int) -> int:
     return next(p for p in odd if all(map(p.__mod__, range(3, isqrt(p) + 1, 2))))
 
 
-class Reduction(NamedTuple):
+class ModularEchelon(NamedTuple):
     order: list[int]  # the original number of each row; the pivot rows come first
     pivots: list[int]
     pivot_product: int
     inverse: IntRows  # of the block of pivot rows and pivot columns, if asked for
 
 
-def eliminate(A: IntRows, p: int, invert: bool = False) -> Reduction:
+def eliminate(A: IntRows, p: int, invert: bool = False) -> ModularEchelon:
     """Reduce A modulo p. To `invert`, clear above each pivot too, as Gauss and Jordan did."""
     width = len(A[0])
     rows = [_pack([x % p for x in row]) for row in A]  # the column in hand is the lowest entry
@@ -70,7 +70,7 @@ def eliminate(A: IntRows, p: int, invert: bool = False) -> Reduction:
         product = product * pivot % p
     rank = len(pivots)
     inverse = [[x % p for x in _unpack(row, rank)] for row in rows[:rank]] if invert else []
-    return Reduction(order, pivots, product, inverse)
+    return ModularEchelon(order, pivots, product, inverse)
 
 
 def _pack(entries: list[int]) -> int:

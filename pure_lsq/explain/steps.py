@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ..arithmetic import Number, Vector
 from ..matrix.entries import as_rows
 from ..matrix.matrix import Matrix
-from ..report.document import Block, Equation, Grid, Heading, Paragraph, Report
+from ..report.document import Block, Equation, Grid, Heading, Paragraph
 from ..report.numbers import show
+from ..report.rendering import Report
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 

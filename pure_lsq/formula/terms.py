@@ -27,13 +27,13 @@ from .splines import natural_spline
 from .syntax import ExpressionParser, Token
 
 
-class Part(NamedTuple):
+class Multiplicand(NamedTuple):
     label: str
     node: Node
 
 
 class Term(NamedTuple):
-    parts: tuple[Part, ...]
+    parts: tuple[Multiplicand, ...]
     group: str = ""  # the name that the terms of one poly() or spline() share
 
     @property
@@ -60,7 +60,7 @@ class Formula(NamedTuple):
     intercept: bool
     positions: dict[str, int]  # of each column's name in the text
     has_dot: bool
-    offsets: tuple[Part, ...] = ()  # terms whose coefficient is 1
+    offsets: tuple[Multiplicand, ...] = ()  # terms whose coefficient is 1
 
 
 class Expression(NamedTuple):
@@ -105,11 +105,11 @@ class _FormulaParser(ExpressionParser):
         super().__init__(text, columns)
         self.names, self.reserved = columns, list(reserved)
         self.intercept, self.has_dot = True, False
-        self.offsets: list[Part] = []
+        self.offsets: list[Multiplicand] = []
 
     def formula(self) -> Formula:
         start = self.next
-        response = Part(*self.labelled(self.sum))
+        response = Multiplicand(*self.labelled(self.sum))
         self.expect("~")
         if not self.positions:
             self.fail("the response must use a column", start)
@@ -138,7 +138,7 @@ class _FormulaParser(ExpressionParser):
                 self.at += 1
                 self.intercept = (token.text == "1") == (sign == "+")
             elif sign == "+" and not self.depth and self.calls("offset"):
-                self.offsets.append(Part(*self.closed(self.labelled(self.sum))))
+                self.offsets.append(Multiplicand(*self.closed(self.labelled(self.sum))))
             elif sign == "+":
                 terms += self.crossed()
                 limits.TERMS.check(len(terms))
@@ -181,7 +181,7 @@ class _FormulaParser(ExpressionParser):
             return self.other_columns()
         if self.calls("C"):
             name = self.closed(self.column())
-            return [Term((Part(f"C({name})", Input(name, "factor")),))]
+            return [Term((Multiplicand(f"C({name})", Input(name, "factor")),))]
         if self.calls("poly"):
             return self.polynomial(token)
         if self.calls("spline"):
@@ -192,7 +192,7 @@ class _FormulaParser(ExpressionParser):
             self.at += 1
             with self.nested():
                 return list(self.closed(self.terms()))
-        part = Part(*self.labelled(lambda: self.product("/")))
+        part = Multiplicand(*self.labelled(lambda: self.product("/")))
         if not inputs(part.node):
             self.fail("a number is not a term; to compute with it, write I(2*x)", token)
         return [Term((part,))]
@@ -219,12 +219,12 @@ class _FormulaParser(ExpressionParser):
         taken = {name for name in self.reserved if name in self.names}
         loosely = {folded(name) for name in self.reserved if name not in taken}
         names = [n for n in self.names if n and n not in taken and folded(n) not in loosely]
-        return [Term((Part(name, Input(name)),)) for name in names]
+        return [Term((Multiplicand(name, Input(name)),)) for name in names]
 
-    def arguments(self) -> list[Part]:
-        parts = [Part(*self.labelled(self.sum))]
+    def arguments(self) -> list[Multiplicand]:
+        parts = [Multiplicand(*self.labelled(self.sum))]
         while self.take(","):
-            parts.append(Part(*self.labelled(self.sum)))
+            parts.append(Multiplicand(*self.labelled(self.sum)))
         return parts
 
     def spline(self, start: Token) -> list[Term]:
@@ -240,7 +240,7 @@ class _FormulaParser(ExpressionParser):
         limits.POWER.check(3 * degree(x.node))
         group = f"spline({', '.join(part.label for part in (x, *given))})"
         basis = enumerate(natural_spline(x.node, knots), 1)
-        return [Term((Part(f"spline({x.label})[{k}]", node),), group) for k, node in basis]
+        return [Term((Multiplicand(f"spline({x.label})[{k}]", node),), group) for k, node in basis]
 
     def polynomial(self, start: Token) -> list[Term]:
         """poly(a, b, 2) is every product of a and b of degree 1 or 2."""
@@ -257,11 +257,11 @@ class _FormulaParser(ExpressionParser):
         return [Term(tuple(_power(*pair) for pair in Counter(c).items()), group) for c in choices]
 
 
-def _power(part: Part, power: int) -> Part:
+def _power(part: Multiplicand, power: int) -> Multiplicand:
     is_arithmetic = isinstance(part.node, Power) or operator_of(part.node) in (*"+-*/", "pow")
     is_compound = is_arithmetic and not part.label.startswith(("I(", "days("))
     base = f"({part.label})" if is_compound else part.label
-    return Part(f"{base}^{power}" if power > 1 else base, Power(part.node, power))
+    return Multiplicand(f"{base}^{power}" if power > 1 else base, Power(part.node, power))
 
 
 def parse_expression(text: str, columns: Sequence[str] = ()) -> Expression:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..arithmetic import Arithmetic, Rows
-from ..report.document import Equation, Grid, render
+from ..report.document import Equation, Grid
 from ..report.numbers import brief, show
+from ..report.rendering import render
 
 _SHOWN = 20  # rows or columns
 _WHOLE_CODE = 1000  # entries, up to which `repr` can be pasted back

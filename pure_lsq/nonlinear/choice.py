@@ -15,7 +15,7 @@ from itertools import islice
 from ..arithmetic import Vector
 from ..arithmetic.vectors import pick
 from ..errors import ConvergenceError
-from .minimum import Descent, Minimum
+from .minimum import Minimiser, Minimum
 from .survey import Start, Survey, has_pattern, in_order, spread
 
 _FEW_ROWS = 100  # too few to be sure of seeing a pattern
@@ -30,7 +30,7 @@ class Choice:
 
     def __init__(
         self,
-        descent: Descent,
+        descent: Minimiser,
         start: Start,
         progress: Callable[[int], None] | None = None,
         is_users: bool = True,

@@ -24,13 +24,13 @@ from ..regression.summing.model import Model
 from ..regression.summing.observations import Observations
 from .decimal_functions import computing_in
 from .models import NonlinearModel
-from .record import Record
+from .record import FitRecord
 
 Place = Callable[[int], str]  # says where a point stands, for a message
 
 
 class _Uncertainty(Uncertainty):
-    def __init__(self, record: Record, absolute: bool, arithmetic: Arithmetic) -> None:
+    def __init__(self, record: FitRecord, absolute: bool, arithmetic: Arithmetic) -> None:
         self._solution = solution = record.solution
         values = dict(zip(record.parameters, solution.values))
         super().__init__(
@@ -46,7 +46,7 @@ class _Uncertainty(Uncertainty):
 class FittedCurve(Predictor):
     """`function` gives the curve's values, and `model` says how to read its predictors."""
 
-    def __init__(self, function: NonlinearModel, model: Model, record: Record) -> None:
+    def __init__(self, function: NonlinearModel, model: Model, record: FitRecord) -> None:
         arithmetic = requested(None, record.digits) or FLOAT
         uncertainty = _Uncertainty(record, model.absolute, arithmetic)
         super().__init__(model, uncertainty, record.ends, Link(ETA, arithmetic))

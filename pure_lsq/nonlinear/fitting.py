@@ -13,7 +13,7 @@ from ..regression.fitting import fit_straightened, warn
 from ..regression.prediction.shapes import CURVES
 from ..tables.columns import quoted_name
 from .choice import Choice
-from .minimum import Descent
+from .minimum import Minimiser
 from .named import NAMED, Named
 from .parameters import (
     ModelEquation,
@@ -22,10 +22,10 @@ from .parameters import (
     starts_and_bounds,
     symbols,
 )
-from .reading import KeptRows, Source
-from .record import Record
+from .reading import KeptRows, RowSource
+from .record import FitRecord
 from .result import NonlinearFit, model_of
-from .solution import Solution, solution_at
+from .solution import Optimum, solution_at
 from .stiffness import refuse_stiff_weights
 
 
@@ -40,7 +40,7 @@ def fit_nonlinear(
     >>> fit_nonlinear("y ~ a*x/(b + x)", {"x": [1, 2, 6], "y": [4, 6, 9]}).params
     {'a': 12.0, 'b': 2.0}
     """
-    source = Source(data, parse_equation(formula).positions, **options)
+    source = RowSource(data, parse_equation(formula).positions, **options)
     equation = parse_equation(formula, source.columns)
     names = parameters_of(equation, source.columns, start if hasattr(start, "keys") else ())
     columns = [name for name in equation.positions if name not in names]
@@ -61,7 +61,7 @@ def fit_function(
 
     equation = parse_equation(f"{quoted_name(y)} ~ {quoted_name(x)}", [x, y])
     names = argument_names(function, start)
-    table = KeptRows(Source(data, [x, y], **options), equation, [x])
+    table = KeptRows(RowSource(data, [x, y], **options), equation, [x])
     if table.arithmetic.digits:
         raise InputError("a Python function is called on floats, so digits= needs a formula")
     return _fitted(equation, names, table, start, bounds, function=function)
@@ -76,12 +76,12 @@ def fit_named(
     right = re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), named.formula)
     equation = parse_equation(f"{quoted_name(y)} ~ {right.format(x=quoted_name(x))}", [x])
     if kind not in CURVES:
-        table = KeptRows(Source(data, [x, y], **options), equation, [x])
+        table = KeptRows(RowSource(data, [x, y], **options), equation, [x])
         return _fitted(equation, names, table, start, bounds, kind)
 
     options.pop("exact", None)  # the straight line can be exact, but this has only floats
     options.pop("method", None)
-    source = Source(data, [x, y], **options)
+    source = RowSource(data, [x, y], **options)
     straighten = partial(fit_straightened, kind, x, y, source.batches, **source.keywords)
     try:
         refined = _fitted(equation, names, KeptRows(source, equation, [x]), start, bounds, kind)
@@ -106,7 +106,7 @@ def _fitted(
         rows = describe.counted(table.sums.n, "row")
         raise InputError(f"{rows} cannot determine {unknowns} parameters")
     model = model_of(equation, names, table.columns, function)
-    descent = Descent(model, table.data, ends, table.arithmetic)
+    descent = Minimiser(model, table.data, ends, table.arithmetic)
     try:
         if kind and not given:
             choice = _by_rules(NAMED[kind], descent, table.progress)
@@ -123,7 +123,7 @@ def _fitted(
         place = "at a corner of the model" if ends[j] == (None, None) else "on a bound"
         notes.append(f"{names[j]} is {place}, so it has no standard error.")
     sums = table.sums
-    record = Record(
+    record = FitRecord(
         formula=equation.text,
         columns=table.columns,
         parameters=names,
@@ -157,7 +157,7 @@ def _warn_of_doubts(table: KeptRows, choice: Choice, rank_note: str | None) -> l
     return list(filter(None, doubts))
 
 
-def _by_rules(named: Named, descent: Descent, progress: Callable[[int], Any] | None) -> Choice:
+def _by_rules(named: Named, descent: Minimiser, progress: Callable[[int], Any] | None) -> Choice:
     """With a named model's own start, and in its customary form."""
     names, sample = descent.model.names, descent.sample
     values = named.start(sample.x[0], sample.y) if named.start else {}
@@ -170,7 +170,7 @@ def _by_rules(named: Named, descent: Descent, progress: Callable[[int], Any] | N
     return choice
 
 
-def _rank_note(solution: Solution, names: list[str]) -> str | None:
+def _rank_note(solution: Optimum, names: list[str]) -> str | None:
     if not solution.relations:
         return None
     groups = [[name for name, weight in zip(names, v) if weight] for v in solution.relations]

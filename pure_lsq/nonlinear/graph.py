@@ -60,13 +60,13 @@ _IN_DECIMALS = _table(Decimal, DECIMAL_FUNCTIONS)
 _IN_FLOATS = _table(float, {name: getattr(math, name) for name in DECIMAL_FUNCTIONS})
 
 
-class Step:
+class GraphStep:
     """An operator and its operands. A variable or a constant has neither, only a value."""
 
-    def __init__(self, name: str = "", *operands: Step, value: Value = None) -> None:
+    def __init__(self, name: str = "", *operands: GraphStep, value: Value = None) -> None:
         self.name, self.operands, self.value = name, operands, value
         self.is_column: bool = isinstance(value, list) or any(u.is_column for u in operands)
-        self.users: list[Step] = []
+        self.users: list[GraphStep] = []
         for operand in operands:
             operand.users.append(self)
 
@@ -78,19 +78,19 @@ class Step:
 
 
 class Graph:
-    def __init__(self, variables: Mapping[Node, Step], field: Arithmetic) -> None:
+    def __init__(self, variables: Mapping[Node, GraphStep], field: Arithmetic) -> None:
         self.field = field
         self._variables, self._steps = variables, dict(variables)
-        self._shared: dict[tuple[Any, ...], Step] = {}
+        self._shared: dict[tuple[Any, ...], GraphStep] = {}
 
-    def step(self, node: Node) -> Step:
+    def step(self, node: Node) -> GraphStep:
         if node not in self._steps:
             self._steps[node] = self._translated(node)
         return self._steps[node]
 
-    def _translated(self, node: Node) -> Step:
+    def _translated(self, node: Node) -> GraphStep:
         if isinstance(node, Constant):
-            return Step(value=self.field.nearest(node.value))
+            return GraphStep(value=self.field.nearest(node.value))
         if isinstance(node, Power):
             base, exponent = self.step(node.base), self.step(Constant(node.exponent))
             return base if node.exponent == 1 else self._once("pow", base, exponent)
@@ -102,7 +102,7 @@ class Graph:
             self._combined("+", steps, self.step(ZERO)) if name == "+" else self._once(name, *steps)
         )
 
-    def _factors(self, node: Node, inverted: bool = False) -> Iterator[Step]:
+    def _factors(self, node: Node, inverted: bool = False) -> Iterator[GraphStep]:
         name = operator_of(node)
         if name not in ("*", "/", "-") or node in self._variables:
             yield self._once("/", self.step(ONE), self.step(node)) if inverted else self.step(node)
@@ -112,16 +112,16 @@ class Graph:
         for k, operand in enumerate(operands(node)):
             yield from self._factors(operand, inverted != (name == "/" and k == 1))
 
-    def _combined(self, name: str, steps: list[Step], neutral: Step) -> Step:
+    def _combined(self, name: str, steps: list[GraphStep], neutral: GraphStep) -> GraphStep:
         needed = sorted((u for u in steps if u is not neutral), key=lambda u: u.is_column)
         return self._once(name, *needed) if len(needed) > 1 else [*needed, neutral][0]
 
-    def _once(self, name: str, *operands: Step) -> Step:
+    def _once(self, name: str, *operands: GraphStep) -> GraphStep:
         if (name, *operands) not in self._shared:
-            self._shared[(name, *operands)] = Step(name, *operands)
+            self._shared[(name, *operands)] = GraphStep(name, *operands)
         return self._shared[(name, *operands)]
 
-    def value(self, step: Step) -> Value:
+    def value(self, step: GraphStep) -> Value:
         if step.value is None:
             values = list(map(self.value, step.operands))
             is_chain = step.name in ("+", "*")

@@ -16,7 +16,7 @@ from random import Random
 
 from ..arithmetic import Vector
 from ..formula.expressions import COMPARISONS
-from .graph import Graph, Step
+from .graph import Graph, GraphStep
 from .periodogram import strongest_waves
 
 _LOGARITHMS = {"log": 1.0, "log2": math.log(2), "log10": math.log(10)}  # and the log of each base
@@ -40,9 +40,9 @@ class Guesser:
     def __init__(
         self,
         graph: Graph,
-        model: Step,
-        parameters: Sequence[Step],
-        inputs: Mapping[Step, Vector],
+        model: GraphStep,
+        parameters: Sequence[GraphStep],
+        inputs: Mapping[GraphStep, Vector],
         y: Vector,
     ) -> None:
         self.graph, self.model, self.parameters = graph, model, parameters
@@ -69,11 +69,11 @@ class Guesser:
             step.set([column[i] for i in rows])
         return rows
 
-    def _at_rows(self, step: Step) -> list[float]:
+    def _at_rows(self, step: GraphStep) -> list[float]:
         value = self.graph.value(step)
         return value if isinstance(value, list) else [value, value]
 
-    def _shape(self, step: Step) -> None:
+    def _shape(self, step: GraphStep) -> None:
         """Meet the demands within this step, innermost first."""
         if not step.is_column or not step.operands:
             return
@@ -94,7 +94,7 @@ class Guesser:
         elif step.name not in ("*", "/", "abs", "sqrt") and argument.is_column:
             self._bend(step)
 
-    def _balance(self, terms: Sequence[Step]) -> None:
+    def _balance(self, terms: Sequence[GraphStep]) -> None:
         """Match each term to the anchor: one that cannot be rescaled, if there is such."""
         fixed = [term for term in terms if not self._can_rescale(term)]
         anchor = (fixed or terms)[-1]
@@ -110,7 +110,7 @@ class Guesser:
             if fixed:
                 self._close(term)
 
-    def _bend(self, function: Step) -> None:
+    def _bend(self, function: GraphStep) -> None:
         i, k = self._move()
         argument, change = function.operands[-1], near_one(self.rng, 5) / 2
         if function.name in ("sin", "cos") and self._waves and self.rng.random() < 0.5:
@@ -127,13 +127,13 @@ class Guesser:
                 self._aim(function.operands[0], math.exp(ratio))
         self._close(function)
 
-    def _aim(self, step: Step, target: float) -> None:
+    def _aim(self, step: GraphStep, target: float) -> None:
         """Give the step this value at the first of the two rows, if that can be done."""
         with suppress(ArithmeticError, ValueError):
             if self._can_rescale(step):
                 self._rescale(step, target / self._at_rows(step)[0])
 
-    def _can_rescale(self, step: Step) -> bool:
+    def _can_rescale(self, step: GraphStep) -> bool:
         if not step.operands:
             return step in self.open
         if step.name == "+":
@@ -142,12 +142,12 @@ class Guesser:
             return any(map(self._can_rescale, step.operands))
         return step.name == "pow" and self._can_rescale(self._lever(step))
 
-    def _lever(self, power: Step) -> Step:
+    def _lever(self, power: GraphStep) -> GraphStep:
         """The base, unless that is a plain number, as in 10^p."""
         base, exponent = power.operands
         return base if base.is_column or base.operands or base in self.parameters else exponent
 
-    def _rescale(self, step: Step, ratio: float) -> None:
+    def _rescale(self, step: GraphStep, ratio: float) -> None:
         """Multiply the step's value by the ratio, through its open parameters."""
         if not 0 < abs(ratio) < math.inf:
             return
@@ -161,7 +161,7 @@ class Guesser:
         else:
             self._aim(*self._inverted(step, ratio))
 
-    def _inverted(self, step: Step, ratio: float) -> tuple[Step, float]:
+    def _inverted(self, step: GraphStep, ratio: float) -> tuple[GraphStep, float]:
         """The operand to change, and the value that it needs."""
         u, v = step.operands[0], step.operands[-1]
         target = self._at_rows(step)[0] * ratio
@@ -173,7 +173,7 @@ class Guesser:
             return v, math.log(abs(target), math.e if u is v else u.value)
         return v, 1 / target if step.name == "/" else target * target
 
-    def _close(self, step: Step) -> None:
+    def _close(self, step: GraphStep) -> None:
         self.open.discard(step)
         for operand in step.operands:
             self._close(operand)

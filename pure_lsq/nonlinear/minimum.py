@@ -53,7 +53,7 @@ class Minimum(NamedTuple):
         return [j for j, (value, *ends) in enumerate(limits) if value in ends]
 
 
-class Descent:
+class Minimiser:
     """`arithmetic` is that of the results."""
 
     def __init__(

@@ -10,7 +10,7 @@ from ..arithmetic import FLOAT, Arithmetic, Number, Rows, Vector
 from ..arithmetic.vectors import pick
 from ..formula.expressions import Input, Node, derivative, operands, operator_of
 from ..solvers.nonlinear.search import Guess
-from .graph import Graph, Step
+from .graph import Graph, GraphStep
 from .guesses import Guesser
 
 
@@ -84,18 +84,18 @@ def _degree(node: Node, variables: Sequence[Node]) -> int:
 class _FormulaOnRows:
     def __init__(self, source: FormulaModel, x: Rows, field: Arithmetic) -> None:
         self.x, self.accuracy, self._source = x, field.eps, source
-        self.parameters = [Step() for _ in source.parameters]
-        self.inputs = [Step(value=column) for column in x]
+        self.parameters = [GraphStep() for _ in source.parameters]
+        self.inputs = [GraphStep(value=column) for column in x]
         leaves = [*source.parameters, *source.predictors]
         self.graph = Graph(dict(zip(leaves, self.parameters + self.inputs)), field)
         self.model = self.graph.step(source.expression)
 
     @cached_property
-    def _derivatives(self) -> list[Step]:
+    def _derivatives(self) -> list[GraphStep]:
         return list(map(self.graph.step, self._source.derivatives))
 
     @cached_property
-    def _slope(self) -> Step:
+    def _slope(self) -> GraphStep:
         return self.graph.step(derivative(self._source.expression, self._source.predictors[0]))
 
     def values(self, p: Vector) -> Vector:
@@ -108,7 +108,7 @@ class _FormulaOnRows:
     def slopes(self, p: Vector) -> Vector:
         return self._with_limits(self._column(self._slope, p))
 
-    def _column(self, step: Step, p: Vector) -> Vector:
+    def _column(self, step: GraphStep, p: Vector) -> Vector:
         for variable, value in zip(self.parameters + self.inputs, [*p, *self.x]):
             variable.set(value)
         value = self.graph.value(step)

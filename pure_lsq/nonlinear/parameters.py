@@ -12,7 +12,7 @@ from ..arithmetic.numbers import Exact, convert_each, rational
 from ..errors import InputError, quote
 from ..formula.expressions import Node, inputs
 from ..formula.syntax import ExpressionParser, in_units_of, nearest, pointing
-from ..formula.terms import Part
+from ..formula.terms import Multiplicand
 from ..matrix.entries import is_sequence
 from ..tables.columns import folded
 from .problems import Bounds
@@ -22,7 +22,7 @@ class ModelEquation(NamedTuple):
     """response ~ expression, in which parameters and columns are both still inputs."""
 
     text: str
-    response: Part
+    response: Multiplicand
     expression: Node
     positions: dict[str, int]  # of each name in the text
 
@@ -31,7 +31,7 @@ def parse_equation(text: str, columns: Sequence[str] = ()) -> ModelEquation:
     if not isinstance(text, str):
         raise InputError(f"a formula is text such as 'y ~ a*exp(-x/tau)', not {quote(text)}")
     parser = ExpressionParser(text, columns)
-    start, response = parser.next, Part(*parser.labelled(parser.sum))
+    start, response = parser.next, Multiplicand(*parser.labelled(parser.sum))
     parser.expect("~")
     if not parser.positions:
         parser.fail("the response must use a column", start)

@@ -24,13 +24,15 @@ class ExactRows(NamedTuple):
     sigma_x: Scaled | None = None
     weights: Scaled | None = None  # 1/σ², if σ is known
 
-    def rounded(self, field: Arithmetic) -> Sample:
+    def rounded(self, field: Arithmetic) -> RoundedRows:
         roots = self.weights and list(map(field.sqrt, field.vector(self.weights)))
         sigma_x = self.sigma_x and field.vector(self.sigma_x)
-        return Sample(list(map(field.vector, self.x)), field.vector(self.y), roots, sigma_x, field)
+        return RoundedRows(
+            list(map(field.vector, self.x)), field.vector(self.y), roots, sigma_x, field
+        )
 
 
-class Sample(NamedTuple):
+class RoundedRows(NamedTuple):
     """The rows in the numbers of one field."""
 
     x: Rows
@@ -42,13 +44,15 @@ class Sample(NamedTuple):
     def weighted(self, column: Vector) -> Vector:
         return list(map(mul, self.root_weights, column)) if self.root_weights else column
 
-    def only(self, rows: Sequence[int]) -> Sample:
+    def only(self, rows: Sequence[int]) -> RoundedRows:
         """These rows, with errors in y alone."""
         roots = self.root_weights and pick(self.root_weights, rows)
-        return Sample([pick(x, rows) for x in self.x], pick(self.y, rows), roots, None, self.field)
+        return RoundedRows(
+            [pick(x, rows) for x in self.x], pick(self.y, rows), roots, None, self.field
+        )
 
 
-def problem_of(model: NonlinearModel, sample: Sample, bounds: Bounds) -> Problem:
+def problem_of(model: NonlinearModel, sample: RoundedRows, bounds: Bounds) -> Problem:
     f, field = model.on(sample.x, sample.field), sample.field
     infinity = type(field.one)("inf")
     problem = Problem(
@@ -80,7 +84,7 @@ class _Distances:
 
     _MOST_STEPS = 200
 
-    def __init__(self, f: ModelOnRows, sample: Sample) -> None:
+    def __init__(self, f: ModelOnRows, sample: RoundedRows) -> None:
         assert sample.root_weights and sample.sigma_x
         self._f, self._field, self._x, self._y = f, sample.field, sample.x[0], sample.y
         self._sigma_x, self._sigma_y = sample.sigma_x, [1 / w for w in sample.root_weights]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from operator import mul
@@ -14,7 +13,7 @@ from ..arithmetic.vectors import dot
 from ..errors import InputError
 from ..formula.evaluation import Evaluator
 from ..formula.expressions import Node, apply, inputs, operands, subtrees
-from ..formula.terms import Expression, Formula, Part, Term
+from ..formula.terms import Expression, Formula, Multiplicand, Term
 from ..regression.estimation import describe
 from ..regression.keywords import as_columns, check_hooks, read_parts, refuse_foreign, request_of
 from ..regression.summing.model import Model, names_in_weights, parse_weights, require_scale
@@ -22,7 +21,6 @@ from ..regression.summing.observations import Observations
 from ..regression.summing.sums import Sums, counts_of, log_density
 from ..tables.columns import Batch, Wanted
 from ..tables.options import read_options
-from ..tables.sources import paths_of
 from .parameters import ModelEquation, predictors_of
 from .problems import ExactRows
 
@@ -30,7 +28,7 @@ _ANY = "y ~ 1"  # a request needs a linear formula, where only its other parts m
 _LINEAR_KEYWORDS = {"robust", "cluster", "lags", "constraints", "baseline", "method"}
 
 
-class Source:
+class RowSource:
     """The data in batches, with the keywords that choose and weigh their rows.
 
     `names` are those that the formula uses.
@@ -73,7 +71,7 @@ class Source:
             "missing": missing,
             "digits": digits,
         }
-        self.paths, self.progress = [os.path.abspath(path) for path in paths_of(data)], progress
+        self.progress = progress
         wanted = Wanted([*names, *self._request.wanted().names, *names_in_weights(sigma_x)], False)
         self.batches = [
             part.load() for part in read_parts(read_options(options), wanted, added, data)
@@ -100,19 +98,19 @@ def formula_of(equation: ModelEquation, predictors: list[Node]) -> Formula:
 
 def _numeric_term(node: Node) -> Term:
     """A column that stood alone could be taken for a factor."""
-    return Term((Part("", apply("+", node)),))
+    return Term((Multiplicand("", apply("+", node)),))
 
 
 class KeptRows:
     """`data` has the usable rows, `lines` their places, and `sums` the count of the others."""
 
-    def __init__(self, source: Source, equation: ModelEquation, columns: list[str]) -> None:
+    def __init__(self, source: RowSource, equation: ModelEquation, columns: list[str]) -> None:
         predictors = predictors_of(equation, columns)
         model = source.model(formula_of(equation, predictors))
         sigma_x = source.sigma_x
         if sigma_x and not model.axis:
             raise InputError("sigma_x= needs a model with one predictor")
-        self.columns, self.paths, self.progress = columns, source.paths, source.progress
+        self.columns, self.progress = columns, source.progress
         self.weights = model.weights.text if model.weights else None
         self.weighting = model.weights and (
             "sigma_x" if sigma_x else "sigma" if model.absolute else "weights"

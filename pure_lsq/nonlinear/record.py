@@ -5,17 +5,17 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from .solution import Solution
+from .solution import Optimum
 
 
-class Record(NamedTuple):
+class FitRecord(NamedTuple):
     """All of a fit but its rows, as plain data."""
 
     formula: str
     columns: list[str]
     parameters: list[str]
     kind: str | None  # the name of a named model
-    solution: Solution
+    solution: Optimum
     digits: int | None
     working_digits: int | None  # of the decimals that the fit needed
     weights: str | None  # the expression for the weights, or for σ

@@ -22,7 +22,7 @@ from .fitted_curve import CurvePoints, FittedCurve
 from .models import FormulaModel, NonlinearModel
 from .parameters import ModelEquation, parse_equation, predictors_of, symbols
 from .reading import KeptRows, formula_of
-from .record import Record
+from .record import FitRecord
 
 if TYPE_CHECKING:
     from ..regression.results.curves import CurveFit
@@ -53,7 +53,7 @@ class NonlinearFit(DirectResult):
 
     def __init__(
         self,
-        record: Record,
+        record: FitRecord,
         table: KeptRows | None = None,
         function: Callable[..., Any] | None = None,
     ) -> None:
@@ -66,7 +66,7 @@ class NonlinearFit(DirectResult):
         self._fitted = FittedCurve(
             model_of(equation, record.parameters, record.columns, function), model, record
         )
-        super().__init__(self._fitted, table.paths if table else [])
+        super().__init__(self._fitted, table.sums.account.paths if table else [])
         self.record, self._table, self.function = record, table, function
         self._field = self._fitted.uncertainty.arithmetic
         self.params = dict(zip(record.parameters, map(self._field.nearest, record.solution.values)))

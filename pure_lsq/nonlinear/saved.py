@@ -7,8 +7,8 @@ from fractions import Fraction
 from ..formula.expressions import inputs
 from ..regression.results.saved_file import MOST_ROWS, Fields, Maybe, require
 from .parameters import parse_equation, symbols
-from .record import Record
-from .solution import Solution
+from .record import FitRecord
+from .solution import Optimum
 
 # The fields that a record, and its solution, hold under the file's own names.
 _OF_RECORD = {
@@ -29,7 +29,7 @@ SHAPE = {
 }
 
 
-def fields_of(record: Record) -> Fields:
+def fields_of(record: FitRecord) -> Fields:
     return {
         "curve": record.kind,
         **{name: getattr(record, name) for name in _OF_RECORD},
@@ -39,7 +39,7 @@ def fields_of(record: Record) -> Fields:
     }
 
 
-def record_from(fields: Fields) -> Record:
+def record_from(fields: Fields) -> FitRecord:
     names, columns, inverse = fields["parameters"], fields["columns"], fields["inverse"]
     used = {leaf.name for leaf in inputs(parse_equation(fields["formula"], columns).expression)}
     vectors = [fields["values"], inverse, *inverse, *fields["relations"]]
@@ -52,9 +52,9 @@ def record_from(fields: Fields) -> Record:
         inverse=all(row[j] >= 0 for j, row in enumerate(inverse)),
         range=not fields["range"] or len(used & set(columns)) == 1,
     )
-    return Record(
+    return FitRecord(
         kind=fields["curve"],
-        solution=Solution(**{name: fields[name] for name in (*_OF_SOLUTION, "relations")}),
+        solution=Optimum(**{name: fields[name] for name in (*_OF_SOLUTION, "relations")}),
         ends=list(fields["range"] or ()),
         **{name: fields[name] for name in _OF_RECORD},
     )

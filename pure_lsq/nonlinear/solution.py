@@ -18,7 +18,7 @@ from .minimum import Minimum
 from .problems import ExactRows
 
 
-class Solution(NamedTuple):
+class Optimum(NamedTuple):
     values: list[Fraction]  # of the parameters
     rss: Fraction
     rank: int
@@ -46,14 +46,14 @@ class _DerivativeNoise(NamedTuple):
         return None
 
 
-def solution_at(minimum: Minimum, data: ExactRows, arithmetic: Arithmetic) -> Solution:
+def solution_at(minimum: Minimum, data: ExactRows, arithmetic: Arithmetic) -> Optimum:
     count, held = len(minimum.at.p), minimum.on_bounds
     bits = int(1 / Fraction(minimum.problem.accuracy)).bit_length() - 4
     equations = NormalEquations(
         _gram(minimum), minimum.problem.field, _DerivativeNoise([bits] * count)
     )
     inverse, positions = equations.inverse, range(count)
-    return Solution(
+    return Optimum(
         values=list(map(Fraction, minimum.at.p)),
         rss=_rss(minimum, data, arithmetic),
         rank=equations.rank,

@@ -9,14 +9,14 @@ from __future__ import annotations
 from ..arithmetic import Vector
 from ..errors import InputError
 from ..solvers.nonlinear.projection import Point
-from .minimum import Descent
+from .minimum import Minimiser
 from .problems import problem_of
-from .solution import Solution
+from .solution import Optimum
 
 _MILD = 1000  # times the median, for the root of a weight
 
 
-def refuse_stiff_weights(descent: Descent, p: Vector, solution: Solution) -> None:
+def refuse_stiff_weights(descent: Minimiser, p: Vector, solution: Optimum) -> None:
     roots = descent.sample.root_weights
     if not roots or (solution.rss and not solution.relations):
         return

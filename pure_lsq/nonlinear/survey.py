@@ -19,7 +19,7 @@ from ..rounded.cholesky_qr import CholeskyQR
 from ..solvers.nonlinear.projection import Linearised, Point
 from ..solvers.nonlinear.search import search
 from .models import NonlinearModel
-from .problems import Bounds, Sample, problem_of
+from .problems import Bounds, RoundedRows, problem_of
 
 Start = Mapping[int, float]  # by position
 
@@ -34,7 +34,7 @@ def has_pattern(residuals: Vector) -> bool:
     return bool(dot(r[1:], r[:-1]) > min(0.5, 5 / math.sqrt(len(r))))
 
 
-def spread(sample: Sample) -> float:
+def spread(sample: RoundedRows) -> float:
     """The misfit of the best constant."""
     ones, y = sample.weighted([1.0] * len(sample.y)), sample.weighted(sample.y)
     constant = CholeskyQR(FLOAT)
@@ -42,13 +42,15 @@ def spread(sample: Sample) -> float:
     return float(constant.split(y, math.hypot(*y)).distance)
 
 
-def in_order(sample: Sample) -> list[int]:
+def in_order(sample: RoundedRows) -> list[int]:
     keys = list(zip(*sample.x))
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 class Survey:
-    def __init__(self, model: NonlinearModel, whole: Sample, bounds: Bounds, start: Start) -> None:
+    def __init__(
+        self, model: NonlinearModel, whole: RoundedRows, bounds: Bounds, start: Start
+    ) -> None:
         self.model, self.start = model, start
         order = in_order(whole)
         self.sample = whole.only(_thinned(whole, order))
@@ -120,7 +122,7 @@ def _margin(at: Linearised) -> float:
     return float(at.misfit / 100 + 100 * at.noise)
 
 
-def _thinned(sample: Sample, order: list[int]) -> list[int]:
+def _thinned(sample: RoundedRows, order: list[int]) -> list[int]:
     """Rows in order of x: a random one from each stretch, and the extremes, lest a peak be lost."""
     count = len(order)
     if count <= 1.5 * _MOST_ROWS:
@@ -131,7 +133,7 @@ def _thinned(sample: Sample, order: list[int]) -> list[int]:
     return list(filter(kept.__contains__, order))
 
 
-def _between_rows(sample: Sample) -> Sample:
+def _between_rows(sample: RoundedRows) -> RoundedRows:
     """Points on the lines that join the rows, at an irrational share of the way."""
 
     def along(column: Vector) -> Vector:

@@ -9,9 +9,10 @@ from typing import Any
 from ..arithmetic import FLOAT
 from ..errors import InputError, MissingDataWarning, quote
 from ..formula.terms import parse_condition, parse_formula
-from ..report.document import Block, Heading, Paragraph, Report, Table
+from ..report.document import Block, Heading, Paragraph, Table
 from ..report.estimates import plus_minus
 from ..report.numbers import show
+from ..report.rendering import Report
 from ..tables.cells import label
 from ..tables.columns import Batch, Wanted, folded
 from ..tables.options import ReadOptions, read_options

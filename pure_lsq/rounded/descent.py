@@ -20,7 +20,7 @@ from ..arithmetic import Field, Number, Rows, Vector
 Map = Callable[[Vector], Vector]
 
 
-class Step(NamedTuple):
+class DescentStep(NamedTuple):
     """x moves by length·p, and so Ax by length·Ap."""
 
     length: Number
@@ -29,22 +29,24 @@ class Step(NamedTuple):
     bend: Number  # the share of the last direction in this one
 
 
-def steepest_steps(A: Map, At: Map, g: Vector, field: Field, rate: Number = None) -> Iterator[Step]:
+def steepest_steps(
+    A: Map, At: Map, g: Vector, field: Field, rate: Number = None
+) -> Iterator[DescentStep]:
     """To the lowest point of each line, or by a fixed learning rate."""
     while curvature := field.dot(Ag := A(g), Ag):
         length = field.dot(g, g) / curvature if rate is None else rate
-        yield Step(length, g, Ag, field.zero)
+        yield DescentStep(length, g, Ag, field.zero)
         g = field.axpy(-length, At(Ag), g)
 
 
 def conjugate_steps(
     A: Map, At: Map, g: Vector, field: Field, avoid: Rows | None = None
-) -> Iterator[Step]:
+) -> Iterator[DescentStep]:
     """Given `avoid`, each g is made perpendicular to those unit vectors, and then joins them."""
     p, bend, steepness = g, field.zero, field.dot(g, g)
     while steepness and (curvature := field.dot(Ap := A(p), Ap)):
         length = steepness / curvature
-        yield Step(length, p, Ap, bend)
+        yield DescentStep(length, p, Ap, bend)
         previous, g = g, field.axpy(-length, At(Ap), g)
         if avoid is not None:
             avoid = [*avoid, unit_vector(previous, field)]

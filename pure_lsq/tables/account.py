@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -44,6 +45,11 @@ class Account:
         marks: Mapping[tuple[str, str], tuple[str, str]] | None = None,
     ) -> None:
         self.files, self.marks = dict(files or {}), dict(marks or {})
+
+    @property
+    def paths(self) -> list[str]:
+        """Of the files that were read, which no output may replace."""
+        return [os.path.abspath(file.name) for file in self.files]
 
     def __add__(self, other: Account) -> Account:
         total = Account(self.files, self.marks)

@@ -42,7 +42,7 @@ class Side(NamedTuple):
     square: Exact  # bᵀb
 
 
-class Candidate(NamedTuple):
+class Measurement(NamedTuple):
     """An x for one right-hand side, and the exact gradient Aᵀ(Ax - b) there."""
 
     side: Side
@@ -90,11 +90,11 @@ class LinearProblem:
 
         return self._equations.solve([side.moments], shows_the_error)[0]
 
-    def candidate(self, side: Side, x: Scaled) -> Candidate:
+    def candidate(self, side: Side, x: Scaled) -> Measurement:
         product = Scaled(self.G.times(x.ints), self.G.denominator * x.denominator)
-        return Candidate(side, x, product.plus(side.moments, -1))
+        return Measurement(side, x, product.plus(side.moments, -1))
 
-    def nearest_solution(self, claim: Candidate) -> Scaled:
+    def nearest_solution(self, claim: Measurement) -> Scaled:
         """The least-squares solution nearest to x, if possible without the columns that x drops."""
         used, equations = list(range(self.width)), self._equations
         kept = [j for j in used if claim.x.ints[j]]
@@ -137,7 +137,7 @@ class LinearProblem:
         largest = Fraction(max(map(abs, x.ints)), x.denominator)
         return log_size(max(largest**2, side.square / self._total)) / 2
 
-    def neglects_an_equation(self, claim: Candidate) -> bool:
+    def neglects_an_equation(self, claim: Measurement) -> bool:
         """Is a normal equation off by much of its own size? A norm overlooks the small ones."""
         side, x, (slope, d) = claim
         allowed = self.log_extent(side, x) + log10(d) - log10(self.G.denominator) - ENOUGH_DIGITS
@@ -147,7 +147,7 @@ class LinearProblem:
         """Each dⱼ²."""
         return [self.width * own if columnwise and own else self._total for own in self.squares]
 
-    def backward_error(self, claims: Sequence[Candidate], columnwise: bool) -> float:
+    def backward_error(self, claims: Sequence[Measurement], columnwise: bool) -> float:
         """Several right-hand sides count as one matrix."""
         sides, X, gradients = zip(*claims)
         if not any(any(g.ints) for g in gradients):
@@ -158,7 +158,7 @@ class LinearProblem:
         shifted = NormalEquations(_plus_diagonal(self.G, [eta_squared * d for d in units]), FLOAT)
         return root(_inverse_form(shifted, gradients) / s_squared)
 
-    def null_space_error(self, claims: Sequence[Candidate], columnwise: bool) -> float:
+    def null_space_error(self, claims: Sequence[Measurement], columnwise: bool) -> float:
         if self.rank == self.width:
             return 0.0
         X = [claim.x for claim in claims]

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..arithmetic import FLOAT
 from ..matrix.entries import at_least_zero
-from ..report.document import Report
+from ..report.rendering import Report
 
 # The backward error that passes. LAPACK's solvers leave up to about 1e-14.
 TOLERANCE = 1e-13

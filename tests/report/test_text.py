@@ -8,8 +8,9 @@ import pytest
 
 from pure_lsq import explain, fit, fit_curve
 from pure_lsq.report.data import to_json
-from pure_lsq.report.document import Table, render
+from pure_lsq.report.document import Table
 from pure_lsq.report.estimates import p_value, plus_minus, to_uncertainty
+from pure_lsq.report.rendering import render
 
 DATA = {"x": [1, 2, 3, 4], "y": [2.1, 3.9, 6.2, 7.7]}
 

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 from ...arithmetic import Number
 from ...errors import InputError, choose, quote
-from ...report.document import Block, Heading, Paragraph, Report, Table
+from ...report.document import Block, Heading, Paragraph, Table
 from ...report.estimates import p_value
 from ...report.numbers import brief
+from ...report.rendering import Report
 from ...tables.columns import quoted_name
 from ...tables.sources import Part
 from ..distributions import Distribution

@@ -9,8 +9,9 @@ from typing import Any
 from ...arithmetic.scaled import scaled
 from ...errors import InputError, quote
 from ...formula.linear import CONSTANT, Linear, contrast, equations
-from ...report.document import Block, Heading, Report
+from ...report.document import Block, Heading
 from ...report.estimates import Figure, estimate_table, figure_table, p_value
+from ...report.rendering import Report
 from ...solvers.gram import Combination
 from ..distributions import Distribution
 from ..estimation import describe

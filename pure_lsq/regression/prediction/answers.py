@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from ...arithmetic import EXACT
 from ...errors import InputError, choose, quote
 from ...matrix.entries import is_sequence
-from ...report.document import Block, Heading, Paragraph, Report, Table
+from ...report.document import Block, Heading, Paragraph, Table
 from ...report.estimates import Figure, estimate_table, to_uncertainty
+from ...report.rendering import Report
 from ...tables.cells import is_number, number
 from ...tables.columns import Batch, Column, Wanted
 from ...tables.options import ReadOptions

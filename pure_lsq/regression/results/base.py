@@ -10,7 +10,8 @@ from ...arithmetic import Number
 from ...arithmetic.numbers import rational
 from ...errors import InputError, choose
 from ...formula.expressions import Constant
-from ...report.document import Block, Report, render
+from ...report.document import Block
+from ...report.rendering import Report, render
 from ...tables.options import read_options
 from ..distributions import Distribution, log
 from ..inference.uncertainty import Interval, confidence

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -56,8 +55,7 @@ class Fit(DirectResult):
     ) -> None:
         """`estimates` are those that a textbook `method` gave, where there are no rows for it."""
         sums, link = estimate.sums, Link(ETA, estimate.arithmetic)
-        inputs = [os.path.abspath(file.name) for file in sums.account.files]
-        super().__init__(LinearPredictor(LinearUncertainty(estimate), link), inputs)
+        super().__init__(LinearPredictor(LinearUncertainty(estimate), link), sums.account.paths)
         self._estimate, self._replay, self.method = estimate, replay, method
         self.formula, self.df_test = estimate.model.formula.text, estimate.df_test
         self.coef = dict(zip(estimate.design.names, estimate.arithmetic.vector(estimate.coef)))

@@ -26,7 +26,7 @@ from ...formula.terms import (
     INTERCEPT,
     Expression,
     Formula,
-    Part,
+    Multiplicand,
     Term,
     parse_condition,
     parse_expression,
@@ -80,7 +80,7 @@ class Model(NamedTuple):
         """The constant, the formula's terms, and the response less any offset."""
         response = self.formula.response
         if offset := self.offset:
-            response = Term((Part(response.label, difference(self.response, offset)),))
+            response = Term((Multiplicand(response.label, difference(self.response, offset)),))
         return [INTERCEPT, *self.formula.terms, response]
 
     @property

@@ -26,7 +26,7 @@ from ...arithmetic.numbers import rational
 from ...arithmetic.precision import ladder
 from ...arithmetic.scaled import Scaled, scaled
 from ...errors import RangeError
-from ...rounded.descent import Step, conjugate_steps, perpendicular, unit_vector
+from ...rounded.descent import DescentStep, conjugate_steps, perpendicular, unit_vector
 from ..data_matrix import DataMatrix
 from .loss import Loss, sizes
 
@@ -154,7 +154,7 @@ class _Drift:
     def restart(self, steepness: Number, scale: Number) -> None:
         self._in_g, self._scale = self._eps * steepness, scale
 
-    def add(self, step: Step, curvature: Number) -> Number:
+    def add(self, step: DescentStep, curvature: Number) -> Number:
         self._in_p = self._in_g + step.bend * self._in_p
         self.total += step.length * self._in_p * self._scale
         fresh = self._eps * step.length * self._longest * self._field.sqrt(curvature)

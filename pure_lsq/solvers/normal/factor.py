@@ -21,7 +21,7 @@ from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import dot, pick, scatter, sparse_dot
 from ...exact import dispatch
 from ...rounded import fixed_point
-from ...rounded.fixed_point import Column, Sparse
+from ...rounded.fixed_point import FactorColumn, Sparse
 from ...rounded.ordering import minimum_degree
 from ..gram import Combination, Gram
 from ..noise import SLACK_BITS
@@ -81,7 +81,12 @@ class GramFactor(Factored):
     """LLᵀ ≈ H on some independent columns. The other entries of every x are 0."""
 
     def __init__(
-        self, G: Gram, order: Order, P: int, L: list[Column] | None = None, K: int = 1 << SIGMA_BITS
+        self,
+        G: Gram,
+        order: Order,
+        P: int,
+        L: list[FactorColumn] | None = None,
+        K: int = 1 << SIGMA_BITS,
     ) -> None:
         """Without L and K, the columns must be clearly independent."""
         self.G, self.order, self.P, self.K = G, order, P, K

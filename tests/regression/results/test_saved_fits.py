@@ -181,9 +181,12 @@ def test_the_data_is_never_overwritten(write):
     path = write("x,y,run\n1,2,1\n2,5,1\n3,6,1\n")
     with open(path) as file:
         of_open_file = fit("y ~ x", file)
+    with open(path) as file:
+        nonlinear = fit_nonlinear("y ~ a*x^b", file)
     for f in (
         fit("y ~ x", path),
         of_open_file,
+        nonlinear,
         fit("y ~ x", path.parent.glob("*.csv")),
         fit_groups("y ~ x", path, by="run")[1],
         fit_curve("exp", "x", "y", path, refine=True).linear,
