@@ -63,12 +63,11 @@ def _verdict(args: Namespace) -> Any:
         return verify_fit(args.fit, source(first), *claims, figures=figures, **demands)
     from .. import verify, verify_factors, verify_pinv
 
+    demands.update(decimal=args.decimal, encoding=args.encoding)
     if not args.pinv and not args.factors:
-        return verify(
-            *read_system(first, rest[0], args), claims[1], decimal=args.decimal, **demands
-        )
+        return verify(*read_system(first, rest[0], args), claims[1], **demands)
     check: Any = verify_pinv if args.pinv else partial(verify_factors, args.factors)
-    return check(exact_matrix(first, args), *claims, decimal=args.decimal, **demands)
+    return check(exact_matrix(first, args), *claims, **demands)
 
 
 def command(name: str) -> Command:

@@ -62,6 +62,8 @@ def _open(file: Any) -> TextIO:
 def _descriptor(path: str | os.PathLike[str]) -> int | None:
     """The open stream that the path leads to: /dev/stdout, /dev/fd/3, or the log that they feed."""
     candidates, link = [1, 2], os.fspath(path)
+    if link == "-":
+        return 1
     while os.path.exists(link):  # which a loop of links does not
         if os.path.realpath(os.path.dirname(link)) == os.path.realpath("/dev/fd"):
             candidates.insert(0, int(os.path.basename(link) or 1))

@@ -58,12 +58,14 @@ def is_file(claimed: Any) -> bool:
     return isinstance(claimed, (str, PathLike)) or hasattr(claimed, "read")
 
 
-def claimed_rows(values: Any, name: str, decimal: str | None = None) -> list[list[Claim]]:
-    """From rows, or from a file with this decimal mark. A flat sequence is taken as a column."""
+def claimed_rows(
+    values: Any, name: str, decimal: str | None = None, encoding: str | None = None
+) -> list[list[Claim]]:
+    """From rows, or from a file. A flat sequence is taken as a column."""
     if is_file(values):
         from .reading import read_claim
 
-        values = read_claim(values, decimal=decimal)
+        values = read_claim(values, decimal=decimal, encoding=encoding)
     rows, is_flat = as_rows(values, name)
     place = f"entry {{0}} of {name}" if is_flat else f"row {{0}}, column {{1}} of {name}"
     return [

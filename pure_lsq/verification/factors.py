@@ -55,7 +55,12 @@ class FactorVerification(Verdict):
 
 
 def verify_factors(
-    kind: str, A: Any, *factors: Any, min_digits: Any = None, decimal: str | None = None
+    kind: str,
+    A: Any,
+    *factors: Any,
+    min_digits: Any = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> FactorVerification:
     """Judge the factors of A, given in the order in which `Matrix` returns them.
 
@@ -77,7 +82,9 @@ def verify_factors(
         raise ShapeError("there is nothing to verify in an empty matrix")
     if kind in ("cholesky", "eigh", "inv") and len(matrix) != len(matrix.T):
         raise ShapeError(f"{kind} needs a square matrix, but A is {shape_of(matrix)}")
-    given = claimed_factors({n: claimed_rows(f, n, decimal) for n, f in zip(names, factors)})
+    given = claimed_factors(
+        {n: claimed_rows(f, n, decimal, encoding) for n, f in zip(names, factors)}
+    )
     return FactorVerification(list(check(known(matrix), **given)), required_digits(min_digits))
 
 

@@ -144,7 +144,8 @@ def verify_fit(
     if is_file(coef):
         from .reading import read_published
 
-        coef, published = read_published(coef, decimal=options.get("decimal"))
+        spelling = {name: options.get(name) for name in ("decimal", "encoding")}
+        coef, published = read_published(coef, **spelling)
     published.update({} if figures is None else dict(figures))
     again = _rereadable(data)
 

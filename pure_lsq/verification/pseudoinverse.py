@@ -76,7 +76,12 @@ def _relative_gap(left: Matrix, right: Matrix) -> float:
 
 
 def verify_pinv(
-    A: Any, X: Any, *, min_digits: Any = None, decimal: str | None = None
+    A: Any,
+    X: Any,
+    *,
+    min_digits: Any = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> PseudoinverseVerification:
     """Judge X as the pseudoinverse of A. The result is true if X passes.
 
@@ -85,5 +90,5 @@ def verify_pinv(
     """
     rows, _ = rectangle(A, "A")
     matrix, _ = exact_system(rows, [0] * len(rows))
-    claims = claimed_rows(X, "X", decimal)
+    claims = claimed_rows(X, "X", decimal, encoding)
     return PseudoinverseVerification(matrix, claims, required_digits(min_digits))

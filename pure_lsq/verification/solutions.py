@@ -167,12 +167,13 @@ def verify(
     min_digits: Any = None,
     minimum_norm: bool = True,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Any:
     """Judge x as the solution of min ‖Ax - b‖² + ridge·‖x‖². The result is true if x passes.
 
     `min_digits` also requires that many correct digits of every entry. At deficient rank only the
-    shortest solution passes, unless `minimum_norm` is false. x may be a file, whose decimal mark
-    is `decimal`.
+    shortest solution passes, unless `minimum_norm` is false. x may be a file, with its `decimal`
+    mark and `encoding` if need be.
 
     >>> verify([[3]], [1], ["0.3333"])
     <Passes: this is right as printed, to 4.0 correct digits.>
@@ -180,7 +181,8 @@ def verify(
     <Fails: x1 is 0.3333333, not 0.3333 (4.0 correct digits).>
     """
     matrix, rhs = exact_system(A, b)
-    data, X = Data(matrix, ridge=at_least_zero("ridge", ridge)), claimed_rows(x, "x", decimal)
+    data = Data(matrix, ridge=at_least_zero("ridge", ridge))
+    X = claimed_rows(x, "x", decimal, encoding)
     names = [f"x{j + 1}" for j in range(matrix.width)]
     solutions = [[column] for column in transpose(X)] if len(rhs) > 1 else [X]
     claims = [one_solution(rows, matrix.width) for rows in solutions]

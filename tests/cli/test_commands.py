@@ -130,6 +130,19 @@ def test_verify_sets_the_exit_status(run, as_json, system, write):
     assert "exactly" in run("verify", "--pinv", system[0], write("5/6 1/3 -1/6\n-1/2 0 1/2\n"))
 
 
+def test_verify_reads_a_claim_in_the_encoding_given(run, system, tmp_path):
+    x = tmp_path / "x.txt"
+    x.write_bytes("Lösung\n0.83333\n1.5\n".encode("latin-1"))
+    assert "5.3 correct digits" in run("verify", *system, x, "--encoding", "latin-1")
+
+
+def test_a_dash_sends_the_residuals_to_standard_output(tmp_path):
+    command = [sys.executable, "-m", "pure_lsq", "fit", THERMOCOUPLE, "--residuals", "-"]
+    paths = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=paths)
+    assert done.stdout.startswith("line,") and not list(tmp_path.iterdir())
+
+
 def test_explain_is_exact_by_default(run, as_json, system):
     assert as_json("explain", "lstsq", *system)["result"] == ["5/6", "3/2"]
     assert as_json("explain", "descent", *system, "--float")["result"] == pytest.approx(
