@@ -18,7 +18,6 @@ TREES = {p.relative_to(PACKAGE): ast.parse(p.read_text("utf-8")) for p in PACKAG
 # Of named tuples, mpmath, openpyxl, argparse, os and sys.
 FOREIGN = """_replace _asdict _fields _make _mpf_ _date_formats _negative_number_matcher _exit
 _getframe""".split()
-SHARED = ["_shortest"]  # by the normal equations, with their constrained subclass
 
 
 def nodes(tree, *kinds):
@@ -89,7 +88,7 @@ def test_a_private_attribute_is_used_only_in_the_folder_that_defines_it():
         defined[path.parent] |= defined_in(tree)
     for path, tree in TREES.items():
         used = {node.attr for node in nodes(tree, ast.Attribute) if is_private(node.attr)}
-        assert not used.difference(defined[path.parent], FOREIGN, SHARED), path
+        assert not used.difference(defined[path.parent], FOREIGN), path
 
 
 def ancestors(path, child):

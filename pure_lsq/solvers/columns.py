@@ -7,6 +7,7 @@ least squares needs to know which kind it has.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import compress
 from math import lcm
 from operator import mul
@@ -76,7 +77,9 @@ class Columns:
         """A matrix with other values in the same places."""
         return Columns(vectors, self.height, self.places)
 
+    @cached_property
     def absolute(self) -> Columns:
+        """|A|"""
         return self.with_entries([vector.absolute() for vector in self.vectors])
 
 

@@ -21,7 +21,6 @@ from ..rounded.svd import svd
 from ..rounded.triangular import back_substitute, forward_substitute
 from . import least_squares
 from .data_matrix import DataMatrix
-from .normal.equations import NormalEquations
 from .singular_values import solve_with
 from .subspaces import rank
 
@@ -95,15 +94,15 @@ def solve(A: DataMatrix, rhs: Rows, method: str) -> tuple[Rows, int]:
         return _run(_METHODS[method], A, rhs, method), count
     if count == A.height:
         return _run(by_qr_of_rows if method == "qr" else by_svd_of_rows, A, rhs, method), count
-    return on_basis(A, rhs, method, A.equations), count
+    return _on_basis(A, rhs, method), count
 
 
-def on_basis(A: DataMatrix, rhs: Rows, method: str, equations: NormalEquations) -> Rows:
+def _on_basis(A: DataMatrix, rhs: Rows, method: str) -> Rows:
     """Solve on the independent columns, and take the shortest solution like that one."""
-    basis = equations.basis
+    basis = A.equations.basis
     B = DataMatrix([pick(row, basis) for row in A.rows], len(basis), A.arithmetic)
     basic = _run(_METHODS[method], B, rhs, method) if basis else [[] for _ in rhs]
-    shortest = equations.minimum_norm([scaled(scatter(z, basis, A.width)) for z in basic])
+    shortest = A.equations.minimum_norm([scaled(scatter(z, basis, A.width)) for z in basic])
     return list(map(A.arithmetic.vector, shortest))
 
 

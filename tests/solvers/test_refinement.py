@@ -35,7 +35,7 @@ def test_every_error_bound_contains_the_exact_answer(name, n):
     by_elimination = square._Eliminated(A, lu, field, lost)
     x = [row[-1] for row in oracle.rref([[*row, v] for row, v in zip(rows, b)])[0]]
     assert_encloses(by_elimination.refine(scaled(b)), x)
-    assert_encloses(A.equations._basic.refine(A.columns.moments(scaled(b))), x)
+    assert_encloses(A.equations.basic.refine(A.columns.moments(scaled(b))), x)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -44,7 +44,7 @@ def test_the_bound_survives_the_step_to_the_shortest_solution(seed):
     m, n = rng.randint(2, 8), rng.randint(3, 8)
     rows = oracle.planted(rng, m, n, rng.randint(1, min(m, n - 1)))
     (b,), A = gallery.gaussian(seed, 1, m), DataMatrix(rows, n, FLOAT)
-    solver = A.equations._shortest(A.equations._basic)
+    solver = A.equations.shortest(A.equations.basic)
     assert_encloses(solver.refine(A.columns.moments(scaled(b))), oracle.lstsq(rows, b))
 
 

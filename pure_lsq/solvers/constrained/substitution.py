@@ -20,8 +20,9 @@ from ..gram import Combination, Gram
 from ..noise import Noise, column_moves
 from ..normal.equations import NormalEquations
 from ..normal.inverse import Factors, Inverse
+from ..normal.minimum_norm import Image
 from ..normal.rank import Relations
-from ..refinement import Enclosure, Enclosures, Solver, Test, rounds_alike, solutions
+from ..refinement import Enclosure, Enclosures, Solver
 
 
 class Substitution:
@@ -54,6 +55,8 @@ class Substitution:
 
 
 class ConstrainedEquations(NormalEquations):
+    """Its basis, relations and solver are those of the fit to AN, carried back to x."""
+
     def __init__(
         self,
         G: Gram,
@@ -70,19 +73,12 @@ class ConstrainedEquations(NormalEquations):
             noise and _ReducedNoise(noise, G, substitution),
             relations and substitution.reduced(relations),
         )
-        self._solver = _Substituted(G, substitution, reduced.image(substitution.N))
+        self.basic = _Substituted(G, substitution, Image(substitution.N, reduced.basic))
         self.basis, self.rank = pick(free, reduced.basis), reduced.rank
         self.relations = {
             free[k]: {j: weight for j, weight in sparse_combination(columns, v).items() if weight}
             for k, v in reduced.relations.items()
         }
-
-    def solve(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
-        solver = self._shortest(self._solver) if self.relations else self._solver
-        return solutions(solver, rhs, self.arithmetic, test)
-
-    def basic_solutions(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
-        return solutions(self._solver, rhs, self.arithmetic)
 
     @cached_property
     def inverse(self) -> Inverse:

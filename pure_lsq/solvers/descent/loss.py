@@ -16,7 +16,6 @@ from ...arithmetic import Arithmetic, Number, Rows, Vector
 from ...arithmetic.numbers import Exact, rational
 from ...arithmetic.scaled import Scaled, common_scale, scaled
 from ...rounded.descent import Map, perpendicular, unit_vector
-from ..columns import Columns
 from ..data_matrix import DataMatrix
 from ..noise import SLACK_BITS, within
 
@@ -52,15 +51,10 @@ class Loss:
         """
         u = _without_small(x, error, map(rational, self.lengths))
         s = _without_small(r, error, repeat(1))
-        A, size, b = self.A.columns, self._absolute, self.b
+        A, size, b = self.A.columns, self.A.columns.absolute, self.b
         in_rows = size.times(u.absolute().ints).divided_by(u.denominator).plus(b.absolute())
         misses, in_columns = A.residual(u, b).plus(s, -1), size.moments(s.absolute())
         return _is_far_below(A.moments(s), in_columns) and _is_far_below(misses, in_rows)
-
-    @cached_property
-    def _absolute(self) -> Columns:
-        """|A|"""
-        return self.A.columns.absolute()
 
     def shares(self, x: Vector) -> Vector:
         """The length of each column's part in Ax."""
@@ -115,7 +109,7 @@ class Loss:
     def _is_noise_in_each_row(self, p: Vector) -> bool:
         """Or the noise of a heavy row could pass for all that the light ones say."""
         columns, v, margin = self.A.columns, scaled(p).ints, scaled([max(self._margins)])
-        sizes, d = self._absolute.times(list(map(abs, v)))
+        sizes, d = columns.absolute.times(list(map(abs, v)))
         return within(
             columns.times(v), Scaled([s * margin.ints[0] for s in sizes], d * margin.denominator)
         )

@@ -14,13 +14,12 @@ from ...arithmetic import Arithmetic
 from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import others
 from ...exact import dispatch
-from ..columns import Columns
 from ..gram import Gram
 from ..noise import Noise
 from ..refinement import Solver, Test, rounds_alike, solutions
 from .factor import ExactBasis, GramFactor
 from .inverse import ExactInverse, FixedPointInverse, Inverse
-from .minimum_norm import Given, Image, MinimumNorm, smaller_subspace
+from .minimum_norm import Given, MinimumNorm
 from .rank import Relations, factor_basis, relation
 
 
@@ -30,6 +29,8 @@ class NormalEquations:
     `relations` that were found earlier are taken as they stand.
     """
 
+    basic: Solver  # from each c to its basic solution
+
     def __init__(
         self,
         G: Gram,
@@ -38,43 +39,34 @@ class NormalEquations:
         relations: Relations | None = None,
     ) -> None:
         self.G, self.arithmetic = G, arithmetic
-        self._basic: GramFactor | ExactBasis
         if noise or relations or not arithmetic.exact:
             undecided = G.without(relations) if relations else G
-            self._basic, found = factor_basis(undecided, arithmetic.bits, noise)
+            self.basic, found = factor_basis(undecided, arithmetic.bits, noise)
             self.relations = relations or found
-            self.basis = sorted(self._basic.order.columns)
+            self.basis = sorted(self.basic.order.columns)
         else:
             self.basis = dispatch.independent_columns(G.dense())
         if arithmetic.exact:
-            self._basic = ExactBasis(G, self.basis)
+            self.basic = ExactBasis(G, self.basis)
         self.rank = len(self.basis)
 
     def solve(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
         """For each c, the solution of least norm, so accurate that it rounds correctly."""
-        solver = self._basic if self.rank == len(self.G.rows) else self._shortest(self._basic)
+        is_unique = self.rank == len(self.G.rows) or not self.relations
+        solver = self.basic if is_unique else self.shortest(self.basic)
         return solutions(solver, rhs, self.arithmetic, test)
 
     def basic_solutions(self, rhs: Sequence[Scaled], test: Test = rounds_alike) -> list[Scaled]:
         """Likewise, but with zeros for the dependent columns."""
-        return solutions(self._basic, rhs, self.arithmetic, test)
+        return solutions(self.basic, rhs, self.arithmetic, test)
 
     def minimum_norm(self, vectors: Sequence[Scaled]) -> list[Scaled]:
         """For each z, the shortest x with Ax = Az."""
-        return solutions(self._shortest(Given()), vectors, self.arithmetic)
+        return solutions(self.shortest(Given()), vectors, self.arithmetic)
 
-    def exact_minimum_norm(self, vectors: Sequence[Scaled]) -> list[Scaled] | None:
-        """The same with no rounding, unless that is out of reach."""
-        return self._shortest(Given()).exactly(vectors)
-
-    def image(self, M: Columns) -> Solver:
-        """The map from c to M times its basic solution."""
-        return Image(M, self._basic)
-
-    def _shortest(self, solver: Solver) -> Solver:
-        N, is_null_space = smaller_subspace(self.relations, len(self.G.rows))
-        projection = NormalEquations(N.gram(), self.arithmetic).image(N)
-        return MinimumNorm(solver, self.relations, N, projection, is_null_space)
+    def shortest(self, solver: Solver) -> Solver:
+        """The solver that gives the shortest x with the same Ax as this one's."""
+        return MinimumNorm(solver, self.relations, len(self.G.rows), self.arithmetic)
 
     @cached_property
     def relations(self) -> Relations:
@@ -85,6 +77,6 @@ class NormalEquations:
 
     @cached_property
     def inverse(self) -> Inverse:
-        if isinstance(self._basic, GramFactor):
-            return FixedPointInverse(self._basic)
+        if isinstance(self.basic, GramFactor):
+            return FixedPointInverse(self.basic)
         return ExactInverse(self.G, self.basis)

@@ -15,10 +15,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice
 
+from ...arithmetic import Arithmetic
 from ...arithmetic.scaled import Scaled
 from ..columns import Columns, sparse_columns
 from ..refinement import Enclosure, Enclosures, Solver
-from .rank import Relations
+from .factor import ExactBasis
+from .rank import Relations, factor_basis
 
 
 class Given(Solver):
@@ -32,12 +34,12 @@ class Image(Solver):
     """M times another solver's solution."""
 
     def __init__(self, M: Columns, solver: Solver) -> None:
-        self._M, self._sizes, self._solver = M, M.absolute(), solver
+        self._M, self._solver = M, solver
 
     def refine(self, b: Scaled) -> Enclosures:
         for centre, radii, d in self._solver.refine(b):
             x = self._M.times(centre)
-            yield Enclosure(x.ints, self._sizes.times(radii).ints, x.denominator * d)
+            yield Enclosure(x.ints, self._M.absolute.times(radii).ints, x.denominator * d)
 
     def exactly(self, rhs: Sequence[Scaled]) -> list[Scaled] | None:
         found = self._solver.exactly(rhs)
@@ -48,16 +50,18 @@ class MinimumNorm(Solver):
     """The row-space part of another solver's solution."""
 
     def __init__(
-        self,
-        solver: Solver,
-        relations: Relations,
-        N: Columns,
-        projection: Solver,
-        is_null_space: bool,
+        self, solver: Solver, relations: Relations, width: int, arithmetic: Arithmetic
     ) -> None:
-        self._solver, self._N, self._projection = solver, N, projection
-        self._on_null_space = is_null_space
+        self._solver = solver
         self._tied = {j for v in relations.values() for j in v}  # the other entries never change
+        self._on_null_space = 2 * len(relations) <= len(self._tied)  # which the relations span
+        basis = list(relations.values()) if self._on_null_space else _row_space(relations)
+        self._N = sparse_columns(basis, width)
+        G = self._N.gram()
+        if arithmetic.exact:
+            self._projection = Image(self._N, ExactBasis(G, list(range(len(basis)))))
+        else:
+            self._projection = Image(self._N, factor_basis(G, arithmetic.bits)[0])
 
     def refine(self, b: Scaled) -> Enclosures:
         for count, (z, radii, d) in enumerate(self._solver.refine(b)):
@@ -88,13 +92,6 @@ class MinimumNorm(Solver):
         if self._on_null_space:
             return [e * whole - p for whole, p in zip(z, part)]
         return [p if j in self._tied else e * whole for j, (whole, p) in enumerate(zip(z, part))]
-
-
-def smaller_subspace(relations: Relations, width: int) -> tuple[Columns, bool]:
-    """A basis of the null space, and True; or of the row space within the relations' columns."""
-    is_null_space = 2 * len(relations) <= len({j for v in relations.values() for j in v})
-    basis = list(relations.values()) if is_null_space else _row_space(relations)
-    return sparse_columns(basis, width), is_null_space
 
 
 def _row_space(relations: Relations) -> list[dict[int, Fraction]]:

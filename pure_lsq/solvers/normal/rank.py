@@ -40,7 +40,7 @@ def factor_basis(
     """
     known = noise.known if noise else [None] * len(G.rows)
     clear = Order([], 0) if leftmost else clearly_independent(G, known)
-    # L must carry the bits wanted, and those that K and δ take from it (see `gram_factor`).
+    # L must carry the bits wanted, and those that K and δ take from it (see `GramFactor`).
     P = bits + SPARE_BITS + SIGMA_BITS + _HEADROOM + (12 * len(G.rows)).bit_length()
     relations: Relations = {}
     if len(clear.columns) == len(G.rows):  # the usual case
