@@ -112,6 +112,11 @@ def test_a_singular_value_that_only_zeros_make_possible_is_not_missed(n, row):
     assert oracle.distance([found], [expected]) <= oracle.largest([expected]) * F(1, 10**10)
 
 
+def test_a_direction_that_rests_on_a_short_row_is_not_missed():
+    A = [[7e22, 7.0000000001e22], [4.6e-5, 4.5999999998e-5]]
+    assert gradient_descent(A, [7e22, 4.6e-5]).x == pytest.approx([1, 0], abs=1e-10)
+
+
 def test_a_solution_that_decays_without_end_is_reached():
     """Smoothing an impulse: 3xᵢ = xᵢ₋₁ + xᵢ₊₁, so each entry is (3 - √5)/2 of the last."""
     n, ratio = 500, (3 - 5**0.5) / 2
