@@ -293,7 +293,7 @@ class Matrix:
         [0  3/2]
         """
         self._require_square("ldl")
-        L, d = symmetric.ldl(self.data_matrix)
+        L, d = symmetric.ldl_factors(self.data_matrix)
         D = Matrix.diagonal(d, exact=self.exact, digits=self.digits)
         return self._like(L, len(L)), D
 

@@ -13,7 +13,7 @@ from ..arithmetic.numbers import rational
 from ..arithmetic.precision import working
 from ..arithmetic.vectors import transpose
 from ..errors import InputError, IrrationalError, SingularError
-from ..rounded.cholesky import cholesky, not_positive_definite
+from ..rounded.cholesky import cholesky, ldl, not_positive_definite
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.eigen import eigh
 from .data_matrix import DataMatrix
@@ -45,7 +45,7 @@ def cholesky_factor(A: DataMatrix) -> Rows:
 
 
 def _exact_cholesky_factor(A: DataMatrix) -> Rows:
-    L, d = ldl(A)
+    L, d = ldl_factors(A)
     roots = list(map(rational_root, d))
     if None in roots:
         raise IrrationalError(
@@ -55,16 +55,18 @@ def _exact_cholesky_factor(A: DataMatrix) -> Rows:
     return [[x * root for x, root in zip(row, roots)] for row in L]
 
 
-def ldl(A: DataMatrix) -> tuple[Rows, Vector]:
+def ldl_factors(A: DataMatrix) -> tuple[Rows, Vector]:
     """A = LDLᵀ: L with a unit diagonal, and the diagonal of D."""
-    if not A.arithmetic.exact:
-        C = cholesky_factor(A)
-        roots = [row[k] for k, row in enumerate(C)]
-        L = [[x / root for x, root in zip(row, roots)] for row in C]
-        (d,) = A.arithmetic.rounded([[root * root for root in roots]])
-        return A.arithmetic.rounded(L), d
-    symmetric_part(A)
+    rows = symmetric_part(A)
     _require_full_rank(A)
+    if A.arithmetic.exact:
+        return _exact_ldl_factors(A)
+    with working(A.arithmetic, A.rows) as field:
+        L, d = ldl(field.rounded(rows), field)
+    return A.arithmetic.rounded(L), A.arithmetic.rounded([d])[0]
+
+
+def _exact_ldl_factors(A: DataMatrix) -> tuple[Rows, Vector]:
     P, _, U = lu(A, pivoting=True)  # on a symmetric matrix, U is DLᵀ
     for k, row in enumerate(U):
         if not P[k][k] or row[k] <= 0:

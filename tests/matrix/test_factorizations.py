@@ -88,6 +88,17 @@ def test_ldl(options):
     assert Matrix.diagonal([4, 9, 16]) == D
 
 
+@every_arithmetic
+def test_ldl_takes_no_roots_and_so_rounds_no_short_fraction(options):
+    L, D = Matrix([[2, 1], [1, 2]], **options).ldl()
+    assert (L.tolist(), D.tolist()) == ([[1, 0], [0.5, 1]], [[2, 0], [0, 1.5]])
+
+
+def test_ldl_in_few_digits_rounds_as_by_hand():
+    L, D = Matrix([[3, 2], [2, 2]], digits=3).ldl()  # 2/3 is 0.667, and 2 - 0.667·2 is 2 - 1.33
+    assert (float(L[1, 0]), float(D[0, 0]), float(D[1, 1])) == (0.667, 3, 0.67)
+
+
 def test_a_factorization_indexes_and_prints_as_its_factors():
     qr = Matrix([[2, 1], [0, 3]]).qr()
     assert (qr[0], qr[1], qr.P) == (qr.Q, qr.R, Matrix.identity(2))
