@@ -94,8 +94,7 @@ class Floats(Arithmetic):
 
 
 def _are_finite(rows: Rows) -> bool:
-    # A finite sum has only finite terms, and adding is quicker than testing.
-    return math.isfinite(sum(map(sum, rows))) or all(map(math.isfinite, chain(*rows)))
+    return all(map(math.isfinite, chain(*rows)))
 
 
 def _is_double(kind: type) -> bool:

@@ -33,12 +33,15 @@ def lost_bits(L: Rows, U: Rows, field: Field, d: Vector | None = None) -> float:
 
     misses = [size * (pow(48271, i + 3, 2**31 - 1) - 2**30) for i, size in enumerate(g)]
     move = back_substitute(U, forward_substitute(L, misses, field), field)
-    worst = max(range(n), key=list(map(abs, map(truediv, move, d))).__getitem__)
+    moves = list(map(abs, map(truediv, move, d)))
+    if not sum(moves) < inf:  # an overflow may leave no number, and then hides the largest
+        return inf
+    worst = moves.index(max(moves))
 
     unit = [field.one if i == worst else field.zero for i in range(n)]
     row = back_substitute(list(zip_longest(*L[:n])), forward_substitute(Ut, unit, field), field)
     estimate = field.norm(list(map(mul, row, g))) / d[worst]
-    return log2(int(estimate) + 1) if estimate < inf else inf  # an overflow may leave no number
+    return log2(int(estimate) + 1) if estimate < inf else inf
 
 
 def good_bits(bits: int, lost: float, n: int) -> float:

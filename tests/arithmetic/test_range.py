@@ -64,3 +64,24 @@ def test_a_difficult_determinant_beyond_the_range_of_floats(scale):
 @pytest.mark.parametrize("method", ["normal", "qr", "svd", "gd"])
 def test_a_column_that_spans_the_range_of_floats(method):
     assert lstsq([[1e200], [1e-280]], [3e200, 0], method).x == pytest.approx([3], rel=1e-14)
+
+
+def test_a_determinant_notices_that_its_condition_estimate_overflowed():
+    """No row or column is small, but the last pivot is."""
+    assert Matrix([[-3, 0, 0], [2, 1e-320, 0], [1, -3, -3]]).det() == 9 * 1e-320
+    c, e = 0.08726672350451548, 3e-300  # the last two columns are parallel, to within noise
+    A = Matrix([[2, 1e-310, 0, 1e-310], [-3, 1, c, 2], [e, -3, 0, e], [0, -3, c, 2]])
+    assert (A.rank(), A.det()) == (3, 0)
+
+
+def test_a_solve_notices_that_its_condition_estimate_overflowed():
+    assert Matrix([[-3, 0, 0], [2, 1e-320, 0], [1, -3, -3]]).solve([0, 1e-320, 3]) == [0, 1, -2]
+    e, f, c = 1e-320, 1e-60, 0.385
+    rows = [[0, e, 0, 2, -3], [f, c, 2, 0, 0], [c, 0, e, f, e], [-3, e, e, 1, f], [f, e, 0, 0, e]]
+    b = [2, 0, -3, -3, e]
+    assert Matrix(rows).solve(b) == list(map(float, oracle.lstsq(rows, b)))
+
+
+def test_an_inverse_past_the_range_is_refused():
+    with pytest.raises(RangeError):
+        Matrix([[2, 0.7361717896039452, 1], [1, 0, 1e-310], [0.7361717896039452, 0, 1e-320]]).inv()
