@@ -13,7 +13,13 @@ from .advice import layout_advice
 from .cells import UNSAVED
 from .columns import Batch, Wanted
 from .files import Opened
-from .footer import refuse_column_sums, refuse_subtotals, refuse_summary, without_footer
+from .footer import (
+    refuse_column_means,
+    refuse_column_sums,
+    refuse_subtotals,
+    refuse_summary,
+    without_footer,
+)
 from .layout import SAMPLE, find_layout
 from .options import ReadOptions
 from .records import BLANKS, BOM, Record, records, split_lines, unfinished_record
@@ -66,7 +72,10 @@ class TextBlock(NamedTuple):
         if self.options.footer != 0:
             refuse_subtotals(batch, self.text, labels)
         if self.is_last and self.options.footer is None:
-            refuse_column_sums(batch, self.first_line == self.layout.first_line)
+            is_whole_file = self.first_line == self.layout.first_line
+            refuse_column_sums(batch, is_whole_file)
+            if is_whole_file:
+                refuse_column_means(batch)
 
     def _regular_columns(self) -> list[list[str]] | None:
         """The quick way, for a block in which every line is plainly a full row of data."""

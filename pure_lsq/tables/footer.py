@@ -1,7 +1,7 @@
 """Rows that a spreadsheet adds to its data, and that would pass for more observations.
 
 One near the end is known by its label. One without a label, or among the data, is known by its
-numbers: they are the sums of those above.
+numbers: they are the sums or the means of those above.
 """
 
 from __future__ import annotations
@@ -10,8 +10,9 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import compress, islice, takewhile
-from math import isqrt
+from math import gcd, isqrt
 from operator import itemgetter
 
 from ..arithmetic import FLOAT
@@ -109,6 +110,45 @@ def refuse_column_sums(batch: Batch, is_whole_file: bool) -> None:
             f"{batch.origin} {batch.rows[last]} looks like the sum of the rows above it; "
             "footer=1 leaves it out, and footer=0 takes it as data"
         )
+
+
+def refuse_column_means(batch: Batch) -> None:
+    """Among the last rows of a whole file, which may also hold the sums, the SD or the count."""
+    columns, lines = _numbers(batch), batch.rows
+    for end in range(len(lines) - 1, max(len(lines) - 5, 3), -1) if len(columns) > 1 else ():
+        follows_gap = lines[end] - lines[end - 1] > 1 and lines[end - 1] - lines[0] == end - 1
+        for i in range(end, len(lines)):
+            # A measurement at the centre of the design can be the mean too, so more must show.
+            if all(_is_mean(own, end, i) for own in columns) and (
+                (follows_gap and i == end) or any(_looks_computed(own, end, i) for own in columns)
+            ):
+                raise InputError(
+                    f"{batch.origin} {lines[i]} looks like the mean of the rows above it; "
+                    f"footer={len(lines) - end} leaves it out, and footer=0 takes it as data"
+                )
+
+
+def _is_mean(column: Scaled, end: int, i: int) -> bool:
+    """To within the rounding of the last decimal, or of the floats that were added."""
+    terms, value = column.ints[:end], column.ints[i]
+    slack = _last_place([*terms, value], column.denominator) * 2 / 3
+    return abs(Fraction(sum(terms), end) - value) <= slack + max(map(abs, terms)) // 10**12
+
+
+def _looks_computed(column: Scaled, end: int, i: int) -> bool:
+    """Has it more decimals than the data, or so many digits that it is no coincidence?"""
+    terms, value = column.ints[:end], column.ints[i]
+    place = _last_place(terms, column.denominator)
+    return (
+        _last_place([value], column.denominator) < place or max(terms) - min(terms) > 10**6 * place
+    )
+
+
+def _last_place(ints: list[int], denominator: int) -> Fraction:
+    """One in the last decimal that these numbers need, as a numerator over their denominator."""
+    least = denominator // gcd(denominator, *ints)
+    decimals = next((k for k in range(least.bit_length()) if not 10**k % least), least.bit_length())
+    return Fraction(denominator, 10**decimals)
 
 
 def _numbers(batch: Batch) -> list[Scaled]:

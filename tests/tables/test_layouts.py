@@ -124,6 +124,10 @@ def test_no_header_and_the_options(write):
         ("x,y\n23/10,1\n24/10,2\n", "days\\(x\\)"),
         ("x,y\n1,2\n2,5\n4,4\n7,11\n", "line 5 looks like the sum.*footer=1"),
         ("k,x,y\na,1.3,2\nb,2.3,5\nc,4.3,4\nd,1.3,1\n,9.3,12\n", "line 6 looks like the sum"),
+        ("x,y\n1,2\n2,5\n4,4\n6,8\n3.25,4.75\n", "line 6 looks like the mean.*footer=1"),
+        ("x,y\n1,2\n2,5\n4,4\n6,8\n\n3,5\n2,2\n", "line 7 looks like the mean.*footer=2"),
+        ("x,y\n1,2\n2,5\n4,4\n6,8\n13,19\n3.3,4.8\n", "line 7 looks like the mean.*footer=2"),
+        ("x,y\n1,.1234567\n2,.5\n4,.4\n5,.8\n3,.4558642\n", "line 6 looks like the mean"),
         ("x,y\n01MAR2024,1\n02MAR2024,2\n", "days\\(x\\)"),
         ("x,y\n5 mmol/L,1\n1.2 ± 0.1,2\n", "line 2, column 'x'"),
         ("", "no data"),
@@ -149,6 +153,12 @@ def test_subtotals_are_refused_even_when_the_grand_total_is_left_out(write, labe
     with pytest.raises(InputError, match="line 5 is a total of the 3 rows above it.*footer=0"):
         fit("y ~ x", path, footer=1)
     assert fit("y ~ x", path, footer=0, where='k == "a"').n == 15
+
+
+@pytest.mark.parametrize("ending", ["\n", "\n\n"])
+def test_a_last_measurement_at_the_centre_is_no_row_of_means(write, ending):
+    rows = ["x,y", "10,1.02", "20,1.99", "40,4.01", "50,4.98", "30,3.00"]
+    assert fit("y ~ x", write(ending.join(rows))).n == 5
 
 
 def test_unlabelled_sums_are_refused_below_many_blocks(write, monkeypatch):
