@@ -68,8 +68,16 @@ class Options:
         for option in self.options:
             if (value := getattr(args, option.keyword)) is not None:
                 is_mapping = option.settings.get("type") in (assignment, assignments, interval)
-                found[option.keyword] = dict(value) if is_mapping else value
+                found[option.keyword] = _by_name(option.flag, value) if is_mapping else value
         return found
+
+
+def _by_name(flag: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for name, value in pairs:
+        if found[name] != value:
+            raise InputError(f"{flag} may be given only once for {quote(name)}")
+    return found
 
 
 def interval(text: str) -> tuple[str, list[str | None]]:

@@ -259,6 +259,12 @@ def test_a_second_value_does_not_replace_the_first(capsys, option):
     assert f"{option} may be given only once" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("words", ["--bounds a=0: --bounds a=:5", "--start a=1,a=2"])
+def test_a_second_value_for_a_name_does_not_replace_the_first(capsys, words):
+    assert main(["fit", THERMOCOUPLE, "emf ~ a*T", "--nonlinear", *words.split()]) == 2
+    assert "may be given only once for 'a'" in capsys.readouterr().err
+
+
 def test_a_write_protected_file_is_not_replaced(run, write, monkeypatch):
     old = write("keep", "old.csv")
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may write to any file
