@@ -22,7 +22,7 @@ from ..matrix.entries import is_sequence
 from ..solvers.nonlinear.search import Guess
 from .guesses import near_one, two_rows
 
-_ACCURACY = 1e-9
+_ACCURACY, _POOR = 1e-9, 1e-4  # relative errors of a derivative
 
 
 def argument_names(function: Callable[..., Any], start: Any) -> list[str]:
@@ -93,6 +93,10 @@ class _FunctionOnRows:
             values = [self._function(x, *p) for x in xs]
         except (ArithmeticError, ValueError):  # an overflow, a pole, or the log of 0
             return [math.nan] * len(xs)
+        except TypeError as error:
+            if "complex" not in str(error):  # Python's (-1)**0.5 is complex, which `math` refuses
+                raise
+            return [math.nan] * len(xs)
         try:
             return [math.nan if isinstance(v, complex) else float(v) for v in values]
         except (TypeError, ValueError, OverflowError):
@@ -135,6 +139,9 @@ class _FunctionOnRows:
                 break
             h = h / 32 if is_long else h * 32
         h = min(trials, key=lambda h: trials[h][0])
-        if trials[h][0] < math.inf:
+        if trials[h][0] > _POOR and key in self._steps:  # that h was for a distant point
+            del self._steps[key]
+            return self._difference(moved, middle, size, key)
+        if trials[h][0] <= _POOR:
             self._steps[key] = h
         return [rise / (2 * h) for rise in trials[h][1]]

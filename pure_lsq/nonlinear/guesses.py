@@ -93,6 +93,9 @@ class Guesser:
             self._close(argument)
         elif step.name not in ("*", "/", "abs", "sqrt") and argument.is_column:
             self._bend(step)
+        elif step.name == "pow" and step.operands[0].name == "*":  # as in (σ/r)¹², a ratio near 1
+            self._move()
+            self._aim(step.operands[0], math.copysign(1, self._at_rows(step.operands[0])[0]))
 
     def _balance(self, terms: Sequence[GraphStep]) -> None:
         """Match each term to the anchor: one that cannot be rescaled, if there is such."""

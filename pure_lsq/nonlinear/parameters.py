@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from .. import limits
 from ..arithmetic import FLOAT
 from ..arithmetic.numbers import Exact, convert_each, rational
 from ..errors import InputError, quote
-from ..formula.expressions import Node, inputs
+from ..formula.expressions import Input, Node, inputs, operands, operator_of, subtrees
 from ..formula.syntax import ExpressionParser, in_units_of, nearest, pointing
 from ..formula.terms import Multiplicand
 from ..matrix.entries import is_sequence
@@ -55,12 +54,20 @@ def parameters_of(
                 "parameter, give it a value in start="
             )
             raise pointing(equation.text, equation.positions[name], message)
+    if "e" in names and "e" not in started and _has_power_of_e(equation.expression):
+        message = "for a power of Euler's e, write exp(...). If e is a parameter, give it in start="
+        raise pointing(equation.text, equation.positions["e"], message)
     if all(leaf.name in names for leaf in leaves):
         raise InputError(f"the model uses no column of the data, which has {quote(list(columns))}")
     if not names:
         raise InputError("the formula has no parameter: every name in it is a column")
     limits.PARAMETERS.check(len(names))
     return names
+
+
+def _has_power_of_e(expression: Node) -> bool:
+    powers = (node for node in subtrees(expression) if operator_of(node) == "pow")
+    return any(operands(node)[0] == Input("e") for node in powers)
 
 
 def predictors_of(equation: ModelEquation, columns: Collection[str]) -> list[Node]:
@@ -127,9 +134,9 @@ def _pair(name: str, given: Any) -> tuple[Exact | None, Exact | None]:
         raise InputError(f"the bounds of {name} must be a pair (low, high), not {quote(given)}")
     low, high = (
         None
-        if end is None or end == infinite
+        if end is None or str(end).lstrip("+") == infinite or end == float(infinite)
         else convert_each(rational, [end], lambda _: f"a bound of {name}")[0]
-        for end, infinite in zip(given, (-math.inf, math.inf))
+        for end, infinite in zip(given, ("-inf", "inf"))
     )
     if low is not None and high is not None and low > high:
         raise InputError(f"the lower bound of {name} is above its upper bound: {quote(given)}")

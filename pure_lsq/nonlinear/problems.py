@@ -93,6 +93,7 @@ class _Distances:
         self._tolerances = [
             rounding * (abs(x) + sx * abs(y) / sy) + slope_error * sx for x, y, sx, sy in rows
         ]
+        self._has_exact_x = not all(self._sigma_x)
         self._p: Vector = []
 
     def residuals(self, p: Vector) -> Vector:
@@ -125,6 +126,8 @@ class _Distances:
         """From each δ to the nearest point of the tangent there."""
         self._f.x = [list(map(add, self._x, delta))]
         slopes, norm = self._f.slopes(p), self._field.norm
+        if self._has_exact_x:  # such a row needs no slope, and √x has none at 0
+            slopes = [m if sx else sx for m, sx in zip(slopes, self._sigma_x)]
         rows = zip(self._y, self._f.values(p), slopes, map(sub, self._f.x[0], self._x))
         self._heights = [y - f + m * d for y, f, m, d in rows]
         length(self._heights, self._field)

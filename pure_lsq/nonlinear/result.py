@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..arithmetic import Number, Vector
 from ..arithmetic.scaled import Scaled, common_scale
 from ..errors import InputError
-from ..formula.expressions import Input, inputs
+from ..formula.expressions import Input, Node, inputs
 from ..formula.terms import parse_expression
 from ..regression.prediction.shapes import CURVES
 from ..regression.results.base import DirectResult
@@ -46,6 +46,14 @@ def model_of(
         return FunctionModel(function, names)
     leaves = list(map(Input, symbols(names, columns)))
     return FormulaModel(equation.expression, names, leaves, predictors_of(equation, columns))
+
+
+def _heading(predictor: Node) -> str:
+    """A level is read as 1 or 0, and a time as a number, so the column's name would mislead."""
+    (leaf,) = inputs(predictor)
+    if leaf.kind == "seconds":
+        return f"{'seconds' if predictor == leaf else 'days'}({leaf.name})"
+    return f"{leaf.name}[{leaf.detail}]" if leaf.kind == "level" else leaf.name
 
 
 class NonlinearFit(DirectResult):
@@ -118,7 +126,7 @@ class NonlinearFit(DirectResult):
     def residual_table(self) -> tuple[list[str], Iterator[Sequence[Any]]]:
         data = self.table.data
         columns = map(self._field.vector, [*data.x, data.y])
-        names = [inputs(x)[0].name for x in self._x]
+        names = list(map(_heading, self._x))
         header = ["line", *names, self.minimized, "fitted", "residuals"]
         return header, zip(self.table.lines, *columns, self.fitted, self.residuals)
 

@@ -17,8 +17,8 @@ from ..arithmetic import FLOAT, Vector
 from ..arithmetic.vectors import dot, others, pick
 from ..rounded.cholesky_qr import CholeskyQR
 from ..solvers.nonlinear.projection import Linearised, Point
-from ..solvers.nonlinear.search import search
-from .models import NonlinearModel
+from ..solvers.nonlinear.search import search, seemingly_linear
+from .models import FormulaModel, NonlinearModel
 from .problems import Bounds, RoundedRows, problem_of
 
 Start = Mapping[int, float]  # by position
@@ -51,13 +51,15 @@ class Survey:
     def __init__(
         self, model: NonlinearModel, whole: RoundedRows, bounds: Bounds, start: Start
     ) -> None:
-        self.model, self.start = model, start
+        self.start = start
         order = in_order(whole)
         self.sample = whole.only(_thinned(whole, order))
         self.problem = problem_of(model, self.sample, bounds)
         self._between = problem_of(model, _between_rows(self.sample), bounds)
         self._guess = model.guesser([pick(x, order) for x in whole.x], pick(whole.y, order))
         self._spread = spread(self.sample)
+        if not isinstance(model, FormulaModel):
+            self.problem = self.problem._replace(linear=seemingly_linear(self.problem, self._guess))
 
     def completed_start(self) -> Vector | None:
         """The user's start, with good values for the parameters that it leaves out."""
@@ -101,7 +103,7 @@ class Survey:
         return p
 
     def _changes(self, p: Vector) -> list[dict[int, float]]:
-        nonlinear = others(self.model.linear, len(p))
+        nonlinear = others(self.problem.linear, len(p))
         wrong = [j for j in nonlinear if p[j] * (self.start.get(j) or 1) < 0]
         flips = [*combinations(wrong, 1), *combinations(wrong, 2)]
         wound = [j for j in nonlinear if abs(p[j]) > math.pi and j not in self.start]
@@ -113,7 +115,7 @@ class Survey:
         """From what the user would expect. Without a start, rank the sizes to three digits."""
         ratios = [p[j] / value for j, value in self.start.items() if value and p[j]]
         far = sum(math.log(abs(ratio)) ** 2 + (ratio < 0) for ratio in ratios)
-        sizes = [float(f"{abs(v):.0e}") for j, v in enumerate(p) if j not in self.model.linear]
+        sizes = [float(f"{abs(v):.0e}") for j, v in enumerate(p) if j not in self.problem.linear]
         return round(far, 1), sum(value < 0 for value in p), *sizes
 
 

@@ -298,3 +298,60 @@ def test_a_bound_that_the_other_form_escapes_is_reported():
 def test_bounds_in_scipys_order_are_not_misread():
     with pytest.raises(InputError, match="dict by name, such as {'Vmax'"):
         fit_curve("michaelis_menten", X, X, bounds=([0, 0], [10, 10]))
+
+
+@pytest.mark.parametrize("model", ["y ~ sqrt(a)*x + b", lambda x, a, b: math.sqrt(a) * x + b])
+@pytest.mark.parametrize(
+    "y, expected", [([4, 2, 0], {"a": 0, "b": 2}), ([1, 5, 7], {"a": 9, "b": -5 / 3})]
+)
+@pytest.mark.parametrize("start", [None, {"a": 0, "b": 0}])
+def test_a_bound_may_lie_where_the_model_has_no_slope(model, y, expected, start):
+    data, options = {"x": [1, 2, 3], "y": y}, {"bounds": {"a": (0, None)}, "start": start}
+    fitting = (
+        partial(fit_curve, model, "x", "y") if callable(model) else partial(fit_nonlinear, model)
+    )
+    assert fitting(data, **options).params == pytest.approx(expected)
+
+
+def test_a_threshold_may_be_fixed_at_the_first_row():
+    data = {"x": [1, 2, 5, 10], "y": [0, 2, 4, 7]}
+    found = fit_nonlinear("y ~ a*sqrt(x - c)", data, bounds={"c": (1, 1)})
+    assert found.params["a"] == pytest.approx(31 / 14)
+
+
+@pytest.mark.parametrize(
+    "depths, sizes",
+    [((1e-22, 2e-18), (0, 7e-10)), ((8e-22, None), (3e-11, None)), ((None, 2e-18), (3e-11, 3e-7))],
+)
+def test_bounds_around_the_minimum_do_not_hide_it(depths, sizes):
+    xs = [3.2e-10 + 2e-11 * k for k in range(25)]
+    data = noisy(lambda x: 6.6e-21 * ((3.4e-10 / x) ** 12 - (3.4e-10 / x) ** 6), xs, 1e-23)
+    found = fit_nonlinear("y ~ 4*u*((s/x)^12 - (s/x)^6)", data, bounds={"u": depths, "s": sizes})
+    assert found.params == pytest.approx({"u": 1.65e-21, "s": 3.4e-10}, rel=0.01, abs=0)
+
+
+def test_a_function_recovers_from_a_wild_start():
+    data = noisy(lambda x: 2e-3 * x / (2.5e5 + x), [2e5 * k for k in range(12)], 1e-6)
+    found = fit_curve(
+        lambda x, q, K: q * K * x / (1 + K * x), "x", "y", data, start=[-34053.6, 57685.7]
+    )
+    assert found.params == pytest.approx({"q": 2e-3, "K": 4e-6}, rel=0.01)
+
+
+def test_a_complex_power_in_a_function_rejects_the_trial_point():
+    data = noisy(lambda x: 3 * math.exp(-((x / 2) ** 0.6)))
+    found = fit_curve(lambda x, a, tau, b: a * math.exp(-((x / tau) ** b)), "x", "y", data)
+    assert found.params == pytest.approx({"a": 3, "tau": 2, "b": 0.6}, rel=0.02)
+
+
+@pytest.mark.parametrize("height", [-3, 3])
+def test_a_function_finds_a_small_peak_on_a_high_baseline(height):
+    data = noisy(lambda x: height * peak(x, 100_005) + 2000, [100_000 + x for x in X])
+    found = fit_curve(lambda x, h, c, w, b: h * peak(x, c, w) + b, "x", "y", data)
+    assert found.params == pytest.approx({"h": height, "c": 100_005, "w": 0.7, "b": 2000}, abs=0.02)
+
+
+def test_a_row_with_no_error_in_x_needs_no_slope():
+    data = {"x": [0, 1, 4, 9], "y": [0, 2, 4, 6]}
+    found = fit_nonlinear("y ~ a*sqrt(x)", data, sigma=0.1, sigma_x="x/100")
+    assert found.params["a"] == pytest.approx(2)

@@ -172,6 +172,7 @@ def test_a_fit_survives_pickling():
         ("N ~ a*exp(-T/tau)", {}, FormulaError, "did you mean t"),
         ("N ~ a*exp(-time/tau)", {}, InputError, "no column"),
         ("n0 ~ a*t", {}, FormulaError, "no column 'n0'"),
+        ("N ~ a*e^(-t/tau)", {}, FormulaError, "write exp"),
         ("N ~ exp(-t)", {}, InputError, "no parameter"),
         (DECAY, {"start": {"tua": 1}}, InputError, "tua.*did you mean tau"),
         (DECAY, {"start": {"tau": "slow"}}, InputError, "tau"),
@@ -197,6 +198,8 @@ def test_start_makes_a_parameter_of_a_name_like_a_columns():
 def test_a_mistake_in_a_function_is_not_hidden():
     with pytest.raises(NameError):
         fit_curve(lambda x, a: undefined(a), [1, 2], [1, 2], start=[1])  # noqa: F821
+    with pytest.raises(TypeError):
+        fit_curve(lambda x, a: math.exp(x, a), [1, 2], [1, 2], start=[1])
     with pytest.raises(InputError, match="one number"):
         fit_curve(lambda x, a: [a], [1, 2], [1, 2], start=[1])
 
@@ -204,7 +207,9 @@ def test_a_mistake_in_a_function_is_not_hidden():
 def test_command_line(capsys, tmp_path):
     pytest.importorskip("leather")
     files = ["--residuals", str(tmp_path / "r.csv"), "--plot", str(tmp_path / "p.svg")]
-    options = "--nonlinear --sigma s --start tau=9 --bounds b=0: --predict 20 --format json".split()
+    options = (
+        "--nonlinear --sigma s --start tau=9 --bounds b=0:inf --predict 20 --format json".split()
+    )
     assert main(["fit", str(COUNTS), DECAY, *options, *files]) == 0
     printed, found = json.loads(capsys.readouterr().out), fit_nonlinear(DECAY, COUNTS, sigma="s")
     assert printed["params"] == pytest.approx(found.params, rel=1e-11)
@@ -221,3 +226,10 @@ def test_a_decay_in_timestamps_is_told_which_origin_to_subtract():
         fit_curve("decay", t, y)
     shifted = fit_curve("decay", [time - 1_700_000_000 for time in t], y)
     assert shifted.params == pytest.approx({"amplitude": 5, "tau": 90, "baseline": 1})
+
+
+def test_the_table_of_residuals_says_how_it_read_levels_and_dates():
+    days = [f"2024-01-0{k}" for k in range(1, 5)]
+    data = {"g": list("abab"), "t": days, "y": [1, 3, 2, 5]}
+    found = fit_nonlinear('y ~ c*(g == "a") + k*days(t) + b', data)
+    assert found.residual_table()[0][1:3] == ["g[a]", "days(t)"]

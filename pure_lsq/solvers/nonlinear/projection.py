@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import inf
+from operator import sub
 from typing import NamedTuple
 
 from ...arithmetic import Arithmetic, Number, Rows, Vector
@@ -47,6 +48,21 @@ def length(column: Vector, field: Arithmetic) -> Number:
     if (size := field.norm(column)) < inf:  # NaN fails too
         return size
     raise Undefined
+
+
+def _secant_from_bound(problem: Problem, p: Vector, j: int) -> Vector:
+    """A bound is often where the model ends, with no slope, as √a does at 0. Look just inside."""
+    field, low, high = problem.field, problem.lower[j], problem.upper[j]
+    if low < p[j] < high:
+        raise Undefined
+    r, h = problem.residuals(p), field.ratio(1 if p[j] == low else -1, 10**100)
+    for _ in range(50):  # the parameter's scale is unknown, so h grows until it shows
+        h *= 10**4
+        inside = problem.clipped([*p[:j], p[j] + h, *p[j + 1 :]])
+        rise = list(map(sub, r, problem.residuals(inside)))
+        if 10**9 * length(rise, field) > problem.size or abs(h) > high - low:
+            break
+    return [value / ((inside[j] - p[j]) or 1) for value in rise]
 
 
 class Point:
@@ -84,8 +100,14 @@ class Point:
         length([self.misfit, *p], field)
 
     def _derivatives(self, parameters: list[int]) -> dict[int, Vector]:
-        columns = {j: self.problem.derivative(self.p, j) for j in parameters}
-        self._lengths |= {j: length(column, self.problem.field) for j, column in columns.items()}
+        problem, columns = self.problem, {}
+        for j in parameters:
+            columns[j] = problem.derivative(self.p, j)
+            try:
+                self._lengths[j] = length(columns[j], problem.field)
+            except Undefined:
+                columns[j] = _secant_from_bound(problem, self.p, j)
+                self._lengths[j] = length(columns[j], problem.field)
         return columns
 
     def _independent(
