@@ -52,8 +52,10 @@ class Choice:
         self.warnings += self._doubts(ends)
 
     def restate(self, same: Vector) -> None:
-        """Take these other values for the best curve, if the bounds allow them."""
+        """Take these other values for the best curve, if the start and the bounds allow them."""
         descent = self._descent
+        if self._is_users and any(same[j] != self.best.p[j] for j in self._start):
+            return
         outside = [j for j, value in enumerate(descent.problem.clipped(same)) if value != same[j]]
         if not outside:
             end = descent.in_floats(same) if same != self.best.p else None
@@ -89,12 +91,13 @@ class Choice:
 
     def _from_start(self) -> Minimum | None:
         start, positions = self._start, range(len(self._names))
-        if all(j in start or j in self._descent.model.linear for j in positions):
+        is_whole = all(j in start or j in self._descent.model.linear for j in positions)
+        if is_whole:
             p: Vector | None = [start.get(j, 0.0) for j in positions]
         else:
             p = self._survey.completed_start() if start else None
         end = self._descent.in_floats(p) if p else None
-        if end and any(end.p[j] * start[j] < 0 for j in start):
+        if end and (not is_whole or any(end.p[j] * start[j] < 0 for j in start)):
             end = self._tidied(end)
         return end and self._descent.confirmed(end)
 
@@ -109,9 +112,11 @@ class Choice:
             return bool(end.unsettled)
         if end.unsettled or not end.has_full_rank or not self._is_near_start(end, 100):
             return True
-        share = (end.misfit / (spread(sample) or math.inf)) ** 2
-        if share < 0.01:
+        if (
+            end.misfit <= spread(sample, sample.x) / 10 + self._rounding()
+        ):  # a slope can hide a peak
             return False
+        share = (end.misfit / (spread(sample) or math.inf)) ** 2
         if share > 0.5 or (len(sample.y) < _FEW_ROWS and not self._is_described(end)):
             return True
         return has_pattern(pick(descent.problem.residuals(end.p), in_order(sample)))

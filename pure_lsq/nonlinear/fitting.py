@@ -27,6 +27,7 @@ from .record import FitRecord
 from .result import NonlinearFit, model_of
 from .solution import Optimum, solution_at
 from .stiffness import refuse_stiff_weights
+from .survey import Start
 
 
 def fit_nonlinear(
@@ -108,8 +109,8 @@ def _fitted(
     model = model_of(equation, names, table.columns, function)
     descent = Minimiser(model, table.data, ends, table.arithmetic)
     try:
-        if kind and not given:
-            choice = _by_rules(NAMED[kind], descent, table.progress)
+        if kind:
+            choice = _by_rules(NAMED[kind], descent, given, table.progress)
         else:
             choice = Choice(descent, given, table.progress)
     except ConvergenceError as error:
@@ -157,14 +158,18 @@ def _warn_of_doubts(table: KeptRows, choice: Choice, rank_note: str | None) -> l
     return list(filter(None, doubts))
 
 
-def _by_rules(named: Named, descent: Minimiser, progress: Callable[[int], Any] | None) -> Choice:
-    """With a named model's own start, and in its customary form."""
+def _by_rules(
+    named: Named, descent: Minimiser, given: Start, progress: Callable[[int], Any] | None
+) -> Choice:
+    """With a named model's own start if none is given, and in its customary form."""
     names, sample = descent.model.names, descent.sample
-    values = named.start(sample.x[0], sample.y) if named.start else {}
+    if named.is_of_doses and min(sample.x[0]) < 0:
+        raise InputError("a dose cannot be negative; if these are logarithms, give the doses")
+    values = named.start(sample.x[0], sample.y) if named.start and not given else {}
     start = {names.index(name): value for name, value in values.items()}
     if any(descent.bounds[j] != (None, None) for j in start):
         start = {}
-    choice = Choice(descent, start, progress, is_users=False)
+    choice = Choice(descent, given or start, progress, is_users=bool(given))
     if named.customary:
         choice.restate(list(named.customary(dict(zip(names, choice.best.p))).values()))
     return choice

@@ -17,6 +17,7 @@ class Named(NamedTuple):
     formula: str  # in {x}
     start: Callable[[Vector, Vector], Values] | None = None  # from x and y
     customary: Callable[[Values], Values] | None = None  # other values for the same curve
+    is_of_doses: bool = False
 
 
 def _strongest_wave(x: Vector, y: Vector) -> Values:
@@ -49,6 +50,7 @@ NAMED = {
         "bottom + (top - bottom)/(1 + (ec50/{x})^hill)",
         None,
         _top_above_bottom,
+        is_of_doses=True,
     ),
     "michaelis_menten": Named("Vmax Km", "Vmax*{x}/(Km + {x})"),
     "sine": Named(

@@ -8,7 +8,7 @@ spaced rows also fit a slow wave and its fast aliases alike, and we take the smo
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
 from random import Random
@@ -34,12 +34,14 @@ def has_pattern(residuals: Vector) -> bool:
     return bool(dot(r[1:], r[:-1]) > min(0.5, 5 / math.sqrt(len(r))))
 
 
-def spread(sample: RoundedRows) -> float:
-    """The misfit of the best constant."""
-    ones, y = sample.weighted([1.0] * len(sample.y)), sample.weighted(sample.y)
-    constant = CholeskyQR(FLOAT)
-    constant = constant.with_column(constant.split(ones, math.hypot(*ones)))
-    return float(constant.split(y, math.hypot(*y)).distance)
+def spread(sample: RoundedRows, trends: Sequence[Vector] = ()) -> float:
+    """The misfit of the best constant, with a slope in each of these columns."""
+    qr, y = CholeskyQR(FLOAT), sample.weighted(sample.y)
+    for column in map(sample.weighted, [[1.0] * len(y), *trends]):
+        part = qr.split(column, size := math.hypot(*column))
+        if part.distance > 1e-14 * size:
+            qr = qr.with_column(part)
+    return float(qr.split(y, math.hypot(*y)).distance)
 
 
 def in_order(sample: RoundedRows) -> list[int]:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import warnings
 from functools import partial
 
 import pytest
@@ -355,3 +356,28 @@ def test_a_row_with_no_error_in_x_needs_no_slope():
     data = {"x": [0, 1, 4, 9], "y": [0, 2, 4, 6]}
     found = fit_nonlinear("y ~ a*sqrt(x)", data, sigma=0.1, sigma_x="x/100")
     assert found.params["a"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("centre", [1, 9])
+def test_a_steep_slope_does_not_make_a_missed_peak_a_good_fit(centre):
+    data = noisy(lambda x: 3 * peak(x) + 100 * x)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PureLsqWarning)
+        found = fit_nonlinear(
+            "y ~ h*exp(-(x - c)^2/(2*w^2)) + b + m*x", data, start={"c": centre, "w": 1}
+        )
+    is_found = found.params["c"] == pytest.approx(5, abs=0.01)
+    assert is_found or "A lower one is at h = 3.0" in found.notes[0]
+
+
+@pytest.mark.parametrize("phase", [1, -2])
+def test_what_the_start_leaves_out_takes_its_usual_form(phase):
+    data = noisy(lambda x: 3 * math.sin(2 * x + phase))
+    found = fit_curve("sine", "x", "y", data, start={"frequency": 0.3})
+    assert [found.params["amplitude"], found.params["phase"]] == pytest.approx([3, phase], abs=0.01)
+    assert abs(fit_nonlinear("y ~ a*sin(w*x + p)", data, start={"w": 2}).params["p"]) < math.pi
+
+
+def test_logarithms_are_not_taken_for_doses():
+    with pytest.raises(InputError, match="logarithms"):
+        fit_curve("4pl", [-9, -8, -7, -6, -5], [1, 9, 50, 91, 99])
