@@ -125,9 +125,8 @@ def lstsq(
     system = System(A, b, exact, digits)
     is_constrained = nonnegative or equal is not None or bounds is not None
     if method == "auto" and rtol is None and ridge == 0 and not is_constrained:
-        return Solution(
-            system, *least_squares.solve(screened(system.A, None, system.rhs), system.rhs)
-        )
+        screened(system.A, None, system.rhs)  # refuses a column that may be rounding noise
+        return Solution(system, *least_squares.solve(system.A, system.rhs))
     if method == "lu":
         if system.A.height != system.A.width or rtol is not None or ridge or is_constrained:
             raise InputError('method="lu" needs a square matrix, and goes with no other option')

@@ -8,7 +8,6 @@ refined to the last bit. An inverse or a determinant takes the first factors tha
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from math import prod
 from operator import sub
 
@@ -21,6 +20,7 @@ from ..errors import RangeError, SingularError
 from ..exact import dispatch
 from ..rounded.condition import ENOUGH, good_bits, lost_bits
 from ..rounded.lu import LU
+from . import least_squares
 from .columns import SparseRows
 from .data_matrix import DataMatrix
 from .noise import type_bits
@@ -33,8 +33,10 @@ _LEAST_GAIN = 20  # bits that a step of refinement keeps, since the estimate err
 
 def solve(A: DataMatrix, rhs: Rows) -> Rows:
     """The x with Ax = b, for each b."""
-    if A.arithmetic.exact or not A.width or (A.sparse_rows and _has_sparse_gram(A.sparse_rows)):
-        return _solve_without_lu(A, rhs)
+    if A.arithmetic.exact or not A.width:
+        return _solve_in_fractions(A, rhs)
+    if A.sparse_rows and _has_sparse_gram(A.sparse_rows):
+        return _solve_sparse(A, rhs)
     for field in ladder(A.arithmetic, A.rows):
         lu, lost = A.lu(field)
         if _is_singular(A, lost):
@@ -86,21 +88,23 @@ def _solve_exactly(A: DataMatrix, rhs: Sequence[Scaled]) -> list[Scaled]:
     return [x.divided_by(b.denominator) for x, b in zip(found, rhs)]
 
 
+def _solve_in_fractions(A: DataMatrix, rhs: Rows) -> Rows:
+    try:
+        return list(map(A.arithmetic.vector, _solve_exactly(A, list(map(scaled, rhs)))))
+    except SingularError:
+        raise singular(A, rhs) from None
+
+
 def _has_sparse_gram(rows: SparseRows) -> bool:
     """A row of k entries gives AᵀA at most k²."""
     return sum(len(row) ** 2 for row in rows) < _SPARSE * len(rows) ** 2
 
 
-def _solve_without_lu(A: DataMatrix, rhs: Rows) -> Rows:
-    """Exactly; or by AᵀAx = Aᵀb, which has the same solution, and whose factors skip zeros."""
-    sides = list(map(scaled, rhs))
-    if A.arithmetic.exact or not A.width:
-        with suppress(SingularError):
-            return list(map(A.arithmetic.vector, _solve_exactly(A, sides)))
-    elif A.equations.rank == A.width:
-        found = A.equations.solve(list(map(A.columns.moments, sides)))
-        return list(map(A.arithmetic.vector, found))
-    raise singular(A, rhs)
+def _solve_sparse(A: DataMatrix, rhs: Rows) -> Rows:
+    """By AᵀAx = Aᵀb, which has the same solution, and whose factors skip zeros."""
+    if A.equations.rank < A.width:
+        raise singular(A, rhs)
+    return least_squares.solve(A, rhs)[0]
 
 
 def inverse(A: DataMatrix) -> Rows:
