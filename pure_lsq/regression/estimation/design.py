@@ -43,6 +43,7 @@ class Design:
         self.model, self.terms = model, model.terms
         self.levels = _ordered_levels(sums, baselines)
         self.factors = [factors_of(term, self.levels) for term in self.terms]
+        self.owners: dict[int, set[int]] = {}  # for each term, those that keep its pieces
         self.columns = list(self._columns())
         self.names = _unique([column.name for column in self.columns])
         self.width = len(self.columns)
@@ -63,7 +64,7 @@ class Design:
 
     def _columns(self) -> Iterator[DesignColumn]:
         used = range(not self.model.formula.intercept, len(self.terms) - 1)
-        taken: set[Hashable] = set()
+        taken: dict[Hashable, int] = {}
         pieces = {
             t: self._pieces(t, taken) for t in sorted(used, key=lambda t: len(self.factors[t]))
         }
@@ -80,13 +81,13 @@ class Design:
     def _choices(self, piece: Piece) -> list[list[str]]:
         return [self.levels[factor][not whole :] for factor, whole in piece.items()]
 
-    def _pieces(self, t: int, taken: set[Hashable]) -> list[Piece]:
+    def _pieces(self, t: int, taken: dict[Hashable, int]) -> list[Piece]:
         factors = self.factors[t]
         limits.TERMS.check(2 ** len(factors))
         numeric = frozenset(monomial(numeric_part(self.terms[t], self.levels)).items())
         subsets = [s for size in range(len(factors) + 1) for s in combinations(factors, size)]
         pieces = [dict.fromkeys(s, False) for s in subsets if (numeric, frozenset(s)) not in taken]
-        taken.update((numeric, frozenset(s)) for s in subsets)
+        self.owners[t] = {taken.setdefault((numeric, frozenset(s)), t) for s in subsets}
         for factor in factors:  # a piece without the factor is the baseline of the piece with it
             for piece in [p for p in pieces if factor in p]:
                 rest = {f: whole for f, whole in piece.items() if f != factor}

@@ -7,16 +7,18 @@ and by Pythagoras their squares add up.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from ...arithmetic.scaled import Scaled
 from ...arithmetic.vectors import dot, pick
-from ...errors import InputError
-from ...formula.expressions import Node
+from ...errors import InputError, quote
+from ...formula.terms import Term
 from ...solvers.normal.equations import NormalEquations
 from ...solvers.normal.gram_schmidt import gram_schmidt
+from ...solvers.normal.rank import factor_basis
 from ..estimation.estimate import Estimate
 
 _MOST_DENSE = 150  # columns for Gram-Schmidt, which fills in the zeros of a large factor
@@ -35,8 +37,9 @@ class _Effect(NamedTuple):
 
     name: str
     order: int  # 1 for a main effect
-    parts: set[Node]
+    parts: set[Hashable]
     columns: list[int]
+    needs: set[str]  # the effects that hold some of the columns that it would have on its own
 
 
 class _Projection(NamedTuple):
@@ -52,7 +55,8 @@ def sequential(estimate: Estimate) -> Iterator[ExtraSquares]:
     is_plain = estimate.rank == len(columns) <= _MOST_DENSE
     pieces = _perpendicular_pieces(estimate, columns) if is_plain else {}
     before = _project(estimate, intercept.columns)
-    for name, _, _, own in effects:
+    for k, (name, _, _, own, _) in enumerate(effects):
+        _require_whole(effects[: k + 1])
         if is_plain:
             after = _Projection(before.basis + own, before.rss - sum(map(pieces.__getitem__, own)))
         else:
@@ -62,9 +66,13 @@ def sequential(estimate: Estimate) -> Iterator[ExtraSquares]:
 
 
 def type_two(estimate: Estimate) -> Iterator[ExtraSquares]:
-    effects = _effects(estimate)
-    for name, _, parts, own in sorted(effects[1:], key=lambda effect: effect.order):
-        rest = [j for other in effects if not parts <= other.parts for j in other.columns]
+    intercept, *effects = _effects(estimate)
+    for effect in sorted(effects, key=lambda effect: effect.order):
+        name, _, parts, own, _ = effect
+        others = [other for other in effects if other is not effect and not parts < other.parts]
+        _require_whole(others)
+        _require_whole([*others, effect])
+        rest = [j for other in (intercept, *others) for j in other.columns]
         is_last = estimate.rank == len(rest) + len(own) == estimate.design.width
         if is_last and len(own) == 1:  # its sum of squares is b²/(XᵀWX)⁻¹, with no new fit
             b = Fraction(estimate.basic.ints[own[0]], estimate.basic.denominator)
@@ -81,12 +89,31 @@ def _effects(estimate: Estimate) -> list[_Effect]:
     found: dict[str | None, _Effect] = {}
     names = [term.group or term.label for term in design.terms[:-1]]
     keys = [None, *names[1:]]  # a column may be named Intercept too
-    for key, name, term in zip(keys, names, design.terms):
-        effect = found.setdefault(key, _Effect(name, len(term.parts), set(), []))
-        effect.parts.update(part.node for part in term.parts)
+    for t, (key, name, term) in enumerate(zip(keys, names, design.terms)):
+        effect = found.setdefault(key, _Effect(name, len(term.parts), set(), [], set()))
+        effect.parts.update(_parts(term))
+        effect.needs.update(names[owner] for owner in design.owners.get(t, ()) if owner)
     for j, column in enumerate(design.columns[: design.width]):
         found[keys[column.term]].columns.append(j)
     return list(found.values())
+
+
+def _parts(term: Term) -> set[Hashable]:
+    """A repeated part counts each time, so that x does not contain x:x."""
+    counts = Counter(Term((part,)).key for part in term.parts)
+    return {(key, k) for key, count in counts.items() for k in range(count)}
+
+
+def _require_whole(effects: list[_Effect]) -> None:
+    """In 0 + g + h, the columns of h lack its baseline, so without g they are no model of h."""
+    names = {effect.name for effect in effects}
+    for effect in effects:
+        if absent := effect.needs - names:
+            raise InputError(
+                f"{quote(min(absent))} and {quote(effect.name)} overlap, so this table would "
+                "depend on the baselines; make what they share a term of its own, as the "
+                "intercept is in g + h, and x is in x + x:g + x:h"
+            )
 
 
 def _perpendicular_pieces(estimate: Estimate, columns: list[int]) -> dict[int, Fraction]:
@@ -120,9 +147,13 @@ def _project(estimate: Estimate, columns: list[int]) -> _Projection:
 def _gain(estimate: Estimate, name: str, before: _Projection, after: _Projection) -> ExtraSquares:
     df = len(after.basis) - len(before.basis)
     total = unless_negligible(before.rss - after.rss, estimate) if df else Fraction(0)
-    return ExtraSquares(
-        name, df, total, before.basis, sorted(set(after.basis).difference(before.basis))
-    )
+    added = sorted(set(after.basis).difference(before.basis))
+    if estimate.meat and len(added) > df:  # some only took the place of earlier columns
+        columns = before.basis + added
+        G, noise = estimate.G.restricted(columns), estimate.noise(columns)
+        _, dependent = factor_basis(G, estimate.arithmetic.bits, noise, leftmost=True)
+        added = [j for k, j in enumerate(added, len(before.basis)) if k not in dependent]
+    return ExtraSquares(name, df, total, before.basis, added)
 
 
 def unless_negligible(squares: Fraction, estimate: Estimate) -> Fraction:

@@ -70,7 +70,7 @@ def statistic(
     estimate: Estimate, L: Sequence[Combination], d: Sequence[int] | None = None
 ) -> Fraction | None:
     """zᵀ(LVLᵀ)⁻¹z, with V in units of σ². None if some combination of the rows has no variance."""
-    if estimate.sandwich and len(L) > estimate.df_test:
+    if estimate.meat and estimate.meat.clusters and len(L) >= estimate.meat.clusters:
         return None
     V, sides = covariance(estimate, L), d or [0] * len(L)
     try:

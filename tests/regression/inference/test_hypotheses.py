@@ -180,6 +180,28 @@ def test_type_two_table_agrees_with_statsmodels(case, shared):
         assert [row.sum_sq, row.df, row.f_statistic, row.p] == close(expected)
 
 
+@pytest.mark.parametrize("terms", ["0 + g + C(s)", "a:g + a:C(s)", "poly(a, 2) + g + a:g"])
+def test_a_type_two_table_that_would_depend_on_the_baselines_is_refused(terms):
+    with pytest.raises(InputError, match="depend on the baselines"):
+        fit(f"y ~ {terms}", DATA).anova(kind=2)
+
+
+def test_a_sequential_table_that_would_depend_on_the_baselines_is_refused():
+    with pytest.raises(InputError, match="depend on the baselines"):
+        fit("y ~ poly(a, b, 2):g + a:b", DATA).anova()
+
+
+def test_a_poly_contains_its_first_power():
+    table = fit("y ~ a + poly(a, 2):g", DATA).anova(kind=2)
+    assert table["a"].sum_sq == close(136.1984126984128)
+
+
+def test_a_term_does_not_contain_its_own_square():
+    """The sums of squares are those of statsmodels, for a and then its square."""
+    table = fit("y ~ a + a:a", DATA).anova(kind=2)
+    assert [row.sum_sq for row in table[:2]] == close([136.1984126984128, 34.200010620361816])
+
+
 def test_main_effects_come_before_the_interaction_that_blocks_confound(shared):
     """As R's anova(lm(yield ~ N*P*K + block, npk)) has it."""
     table = fit("yield ~ N*P*K + C(block)", shared / "tables" / "npk.csv").anova()
@@ -202,6 +224,24 @@ def test_a_robust_sequential_f_tests_what_its_sum_of_squares_stands_for():
     slope = fit("b ~ a", DATA, exact=True).coef["a"]
     assert f.anova()["a"].f_statistic == f.test(f"a + {slope}*b").statistic
     assert fit("y ~ a + b", DATA, robust="HC2").anova()["a"].p == f.anova()["a"].p
+
+
+def test_a_robust_f_may_test_more_terms_than_there_are_spare_rows():
+    """As statsmodels has it."""
+    f = fit("y ~ a*b + s + a^2", DATA, robust="HC1")
+    assert (f.df_model, f.df_resid, f.f_statistic) == (5, 4, close(33.16814712496035))
+
+
+def test_a_term_that_is_partly_confounded_has_a_robust_f():
+    """It is t² in statsmodels, for the one direction that the last term adds."""
+    data = {
+        "g": list("aacacabcbccac"),
+        "k": [10, 1, 2, 10, 10, 2, 2, 10, 10, 1, 1, 1, 1],
+        "z": [3.62, 3.83, 7.31, 4.2, 2.92, 2.25, 8.74, 7.0, 7.22, 8.24, 3.73, 1.51, 2.34],
+        "y": [1, 2, 10, 2, 3, 3, 3, 9, 4, 1, 2, 6, 5],
+    }
+    row = fit("y ~ g*C(k)*1/z", data, robust="HC0").anova()["g:C(k):1/z"]
+    assert (row.df, row.f_statistic) == (1, close(24.711461131575774))
 
 
 def test_fits_that_lost_different_rows_are_told_the_remedy():
