@@ -1,6 +1,7 @@
 """Transformed responses, the levels of factors, and what goes into `predict` and `invert`."""
 
 import math
+from fractions import Fraction
 
 import pytest
 
@@ -56,6 +57,19 @@ def test_sigma_of_a_transformed_response_must_name_its_scale():
     with pytest.raises(InputError, match='"3/y"'):
         f.invert(y=200, sigma=3)
     assert f.invert(y=200, sigma="3/y") == pytest.approx(f.invert(y=200, sigma="I(0.015)"))
+    with pytest.raises(InputError, match="which scale"):
+        f.invert(y=200, sigma=Fraction(3, 2))
+
+
+def test_sigma_in_a_table_of_readings_must_name_its_scale_too():
+    f = fit("log(y) ~ log(x)", DATA, sigma="s/y")
+    table = {"vial": ["A", "A", "B"], "y": [199, 201, 50], "s": [1.5, 1.5, None]}
+    with pytest.raises(InputError, match=r'"s/y".*"I\(s\)"'):
+        f.invert_table(table, sigma="s")
+    for sigma, of_log in (("s/y", "I(0.0075)"), ("I(s)", "I(1.5)")):
+        first, second = f.invert_table(table, by="vial", sigma=sigma).rows
+        assert first["stderr"] == f.invert(y=[199, 201], sigma=of_log).stderr
+        assert second["x"] is None
 
 
 def test_an_expression_for_the_weights_serves_new_readings_too():

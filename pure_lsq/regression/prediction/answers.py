@@ -9,15 +9,21 @@ from typing import Any, NamedTuple
 
 from ...arithmetic import EXACT
 from ...errors import InputError, choose, quote
+from ...formula.expressions import Node, inputs
+from ...formula.terms import parse_expression
 from ...matrix.entries import is_sequence
 from ...report.document import Block, Heading, Paragraph, Table
 from ...report.estimates import Figure, estimate_table, to_uncertainty
 from ...report.rendering import Report
 from ...tables.cells import is_number, number
-from ...tables.columns import Batch, Column, Wanted
+from ...tables.columns import Batch, Column, Wanted, quoted_name
 from ...tables.options import ReadOptions
 from ...tables.sources import batches, parts
+from ..summing.model import Model
 from ..summing.selection import find_column
+from .calibration import Curve, invert
+from .predictor import Precision
+from .readings import Readings
 
 Row = dict[str, Any]
 
@@ -42,27 +48,28 @@ class NewData(NamedTuple):
     options: ReadOptions
     precision: Mapping[str, Any]
 
-    def read(self) -> Iterator[tuple[Batch, dict[str, Any], set[int]]]:
-        """Each batch with its precision, and the rows that miss theirs."""
+    def read(self) -> Iterator[tuple[Batch, dict[str, Any]]]:
+        """Each batch, and a precision whose text is a column's name or an expression."""
+        precision = dict(self.precision)
+        for key, given in self.precision.items():
+            if is_sequence(given):
+                raise InputError(f"{key}= must be a number, a column or an expression")
+            if isinstance(given, str) and is_number(given):
+                precision[key] = number(given, self.options.decimal or ".")
         for table in self.tables:
             for batch in batches(parts(table, self.options, Wanted())):
-                precision, gaps = dict(self.precision), set[int]()
-                for key, given in self.precision.items():
-                    if is_sequence(given):
-                        raise InputError(f"{key}= must be a number, a column or an expression")
-                    if isinstance(given, str) and is_number(given):
-                        precision[key] = number(given, self.options.decimal or ".")
-                    elif given in batch.names:
-                        values = _values(batch.column(given))
-                        precision[key] = [1 if value is None else value for value in values]
-                        gaps.update(i for i, value in enumerate(values) if value is None)
-                yield batch, precision, gaps
+                yield batch, dict(precision)
 
 
 def predictions(fit: Any, data: NewData, interval: str, level: Any) -> Answers:
     choose("interval", interval, ("confidence", "prediction"))
     rows = []
-    for batch, precision, gaps in data.read():
+    for batch, precision in data.read():
+        gaps: set[int] = set()
+        for key in [key for key, given in precision.items() if given in batch.names]:
+            values = _values(batch.column(precision[key]))
+            precision[key] = [1 if value is None else value for value in values]
+            gaps.update(i for i, value in enumerate(values) if value is None)
         columns = [find_column(batch, name, []) for name in fit.predictors]
         labels = [[f"{column.name}={text}" for text in _texts(column)] for column in columns]
         names = map(",".join, zip(*labels)) if labels else [""] * len(batch.rows)
@@ -103,13 +110,15 @@ class _Reading(NamedTuple):
     text: str
     value: Any  # None if it is missing
     sample: str  # readings of one sample are replicates
-    precision: dict[str, Any]
+    precision: Precision
+    beside: dict[Node, Any]  # the other cells of its row that its precision uses
 
 
-def calibrations(fit: Any, data: NewData, by: str | None, replicates: bool, level: Any) -> Answers:
-    if fit.measured is None:
-        raise InputError("invert needs a response that is a function of one column")
-    readings = chain.from_iterable(_readings(*batch, fit.measured, by) for batch in data.read())
+def calibrations(
+    curve: Curve, data: NewData, by: str | None, replicates: bool, level: Any
+) -> Answers:
+    model = curve.predictor.model
+    readings = chain.from_iterable(_readings(*batch, model, by) for batch in data.read())
     samples: dict[str | int, list[_Reading]] = {}
     for i, reading in enumerate(readings):
         samples.setdefault(reading.sample if by or replicates else i, []).append(reading)
@@ -117,7 +126,7 @@ def calibrations(fit: Any, data: NewData, by: str | None, replicates: bool, leve
     for sample in samples.values():
         name, texts = sample[0].sample, " ".join(reading.text for reading in sample)
         try:
-            row = {"reading": texts, **_inverted(fit, sample, level)}
+            row = {"reading": texts, **_inverted(curve, sample, level)}
         except InputError as error:
             raise InputError(f"{quote(name or texts)}: {error}") from None
         rows.append({"sample": name, **row} if by else row)
@@ -125,23 +134,33 @@ def calibrations(fit: Any, data: NewData, by: str | None, replicates: bool, leve
 
 
 def _readings(
-    batch: Batch, precision: dict[str, Any], gaps: set[int], measured: str, by: str | None
+    batch: Batch, given: dict[str, Any], model: Model, by: str | None
 ) -> Iterator[_Reading]:
-    column = find_column(batch, measured, [])
+    if model.measured is None:
+        raise InputError("invert needs a response that is a function of one column")
+    column = find_column(batch, model.measured.name, [])
+    precision = Precision(
+        **{k: quoted_name(v) if v in batch.names else v for k, v in given.items()}
+    )
+    used = inputs(*(parse_expression(text).node for text in precision if isinstance(text, str)))
+    others = set(used) - {model.measured, *model.predictors}
+    cells = {leaf: _values(find_column(batch, leaf.name, [])) for leaf in others}
     samples = _samples(find_column(batch, by, [])) if by else [""] * len(batch.rows)
     for i, (text, value, sample) in enumerate(zip(_texts(column), _values(column), samples)):
-        own = {key: v[i] if isinstance(v, list) else v for key, v in precision.items()}
-        yield _Reading(text, None if i in gaps else value, sample, own)
+        beside: dict[Node, Any] = {leaf: values[i] for leaf, values in cells.items()}
+        yield _Reading(text, None if None in beside.values() else value, sample, precision, beside)
 
 
-def _inverted(fit: Any, sample: Sequence[_Reading], level: Any) -> Row:
+def _inverted(curve: Curve, sample: Sequence[_Reading], level: Any) -> Row:
     present = [reading for reading in sample if reading.value is not None]
     if not present:
         return dict.fromkeys(["x", "stderr", "low", "high", "extrapolated"])
-    if any(reading.precision != present[0].precision for reading in present):
+    first, predictor = present[0], curve.predictor
+    if any(reading.beside != first.beside for reading in present):
         raise InputError("replicates must have the same weight and σ")
-    values = [reading.value for reading in present]
-    return dict(fit.invert(y=values, level=level, **present[0].precision)._asdict())
+    named = {"y": [reading.value for reading in present]}
+    readings = Readings(predictor.model, predictor.link.arithmetic, None, named, first.beside)
+    return invert(curve, readings, first.precision, level)._asdict()
 
 
 def _calibration_blocks(head: str, level: Any, rows: list[Row]) -> list[Block]:

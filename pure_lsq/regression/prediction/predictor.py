@@ -19,6 +19,7 @@ from ...errors import InputError, ShapeError, quote
 from ...formula.expressions import inputs
 from ...formula.terms import parse_expression
 from ...matrix.entries import is_sequence
+from ...report.numbers import show
 from ..inference.uncertainty import Uncertainty
 from ..summing.model import Model
 from ..summing.observations import Factors, Observations
@@ -131,8 +132,8 @@ class Predictor(ABC):
         values = convert_each(rational, listed, lambda _: name)
         if is_sequence(given) and len(values) != count:
             raise ShapeError(f"there are {count} points, but {name} has {len(values)} values")
-        if any(value <= 0 for value in values):
-            raise InputError(f"{name} must be above 0, not {quote(given)}")
+        if values and min(values) <= 0:
+            raise InputError(f"{name} must be above 0, not {show(min(values), 7)}")
         return [Fraction(value) ** 2 if is_absolute else unit and unit / value for value in values]
 
 

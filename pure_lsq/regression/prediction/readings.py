@@ -28,10 +28,18 @@ def value_at(node: Node, known: Mapping[Node, Exact], arithmetic: Arithmetic) ->
 
 
 class Readings:
-    """Values of what was measured. Where that is not the response's scale, they must be named."""
+    """Values of what was measured. Where that is not the response's scale, they must be named.
+
+    `beside` has other columns of their table, for an expression of their weight or σ to use.
+    """
 
     def __init__(
-        self, model: Model, arithmetic: Arithmetic, bare: Any, named: Mapping[str, Any]
+        self,
+        model: Model,
+        arithmetic: Arithmetic,
+        bare: Any,
+        named: Mapping[str, Any],
+        beside: Mapping[Node, Exact],
     ) -> None:
         y, self._model, self._arithmetic = model.measured, model, arithmetic
         if not y or inputs(model.response) != [y]:
@@ -52,14 +60,14 @@ class Readings:
         values = convert_each(rational, listed, lambda _: "the reading")
         if not values:
             raise InputError("invert needs a reading, but the list is empty")
-        self._mean: dict[Node, Exact] = {y: _mean(values)}
+        self._known: dict[Node, Exact] = {**beside, y: _mean(values)}
         self.responses = [value_at(model.response, {y: value}, arithmetic) for value in values]
         self.mean_response = _mean(self.responses)
 
     def precision(self, given: Precision, x: Fraction) -> Precision:
         """The weight and σ of one reading. An expression, such as the fit's own, is worked out."""
         model, (weights, sigma) = self._model, given
-        known = {**self._mean, axis: x} if (axis := model.axis) else self._mean
+        known = {**self._known, axis: x} if (axis := model.axis) else self._known
         if weights is None and sigma is None and model.weights:
             if not all(leaf in known for leaf in inputs(model.weights.node)):
                 return given

@@ -120,7 +120,7 @@ class Result(Report, ABC):
         from ..prediction.calibration import invert
         from ..prediction.readings import Readings
 
-        curve, readings = self._curve, Readings(self._model, self._arithmetic, reading, named)
+        curve, readings = self._curve, Readings(self._model, self._arithmetic, reading, named, {})
         return invert(curve, readings, Precision(weights, sigma), level)
 
     @cached_property
@@ -161,7 +161,7 @@ class Result(Report, ABC):
         from ..prediction.answers import NewData, calibrations
 
         data = NewData(tables, read_options(options), {"weights": weights, "sigma": sigma})
-        return calibrations(self, data, by, replicates, level)
+        return calibrations(self._curve, data, by, replicates, level)
 
     def summary(self, level: Any = 0.95, *, all_levels: bool = False) -> str:
         """The report. A factor of over 50 levels takes one line, unless `all_levels` is true."""

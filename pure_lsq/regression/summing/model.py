@@ -203,7 +203,8 @@ def parse_weights(text: str | None, columns: Sequence[str]) -> Expression | None
 
 def require_scale(sigma: Expression, model: Model) -> None:
     """A bare σ could be that of y or of log y."""
-    if operands(sigma.node) or sigma.text.lstrip().startswith("I(") or not model.changes_scale:
+    is_computed = operands(sigma.node) and inputs(sigma.node)
+    if is_computed or sigma.text.lstrip().startswith("I(") or not model.changes_scale:
         return
     s = "s" if "sigma=" in sigma.positions else sigma.text
     label, y = model.formula.response.label, quoted_name(model.outcomes[0].name)
