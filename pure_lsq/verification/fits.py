@@ -48,15 +48,28 @@ class FitVerification(Verification):
         # Under constraints the free coefficients are the unknowns, and the others follow from them.
         solved = equations(listed(constraints), names)
         free = others(solved, len(names))
+        if not free:
+            raise InputError(
+                "the constraints fix every coefficient, so there is no solution to judge; "
+                "compare the other figures with those of fit"
+            )
         A, (b,) = exact_system(*_substituted(rows, y, solved, free))
         super().__init__(
             Data(A, weights), b, pick(claims, free), pick(names, free), required, minimum_norm
         )
-        if solved:
-            figures = {"coef": {names[k]: claims[k].given for k in solved}, **figures}
-        if figures and (self.rank < result.rank or self._problem.condition * TOLERANCE > 1):
+        is_doubtful = self.rank < result.rank or self._problem.condition * TOLERANCE > 1
+        if (figures or solved) and is_doubtful:
             result = fitted(False)  # at the rank that floats give
-        self.figures = list(check_figures(result, figures, self._tolerance(), self._noise()))
+        if self.rank < len(free) and any(result.stderr[names[k]] is None for k in solved):
+            raise InputError(
+                "the constraints involve terms that are still dependent, so the coefficients "
+                "have no single value; add constraints that settle them"
+            )
+        following = {"coef": {names[k]: claims[k].given for k in solved}}
+        limits = self._tolerance(), self._noise()
+        self.figures = [
+            figure for own in (following, figures) for figure in check_figures(result, own, *limits)
+        ]
         self.wrong = [figure.name for figure in self.figures if not figure.passed]
         if self.wrong:
             self._fail_for_figures()
@@ -140,6 +153,10 @@ def verify_fit(
     """
     if figures is not None and not hasattr(figures, "keys"):
         raise InputError(f"figures must map the fit's attributes to claims, not {quote(figures)}")
+    if options.get("digits") is not None:
+        raise InputError(
+            "verify_fit works exactly, so leave out digits=; min_digits= requires correct digits"
+        )
     published: dict[str, Any] = {}
     if is_file(coef):
         from .reading import read_published

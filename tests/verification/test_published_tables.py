@@ -165,6 +165,27 @@ def test_a_constrained_fit_is_judged_under_its_constraints():
     assert not verdict("1.18", "-0.18") and verdict("1.17", "-0.18").wrong == ["coef[b]"]
 
 
+def test_a_constrained_coefficient_is_judged_whatever_the_figures():
+    data, figures = {"x": [0, 1, 2], "y": [1, 4, 10]}, {"coef": {"Intercept": 2}}
+    assert verify_fit("y ~ x", data, [2, 3], constraints="x = 3", figures=figures)
+    assert not verify_fit("y ~ x", data, [2, 99], constraints="x = 3", figures=figures)
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"digits": 30}, "leave out digits="),
+        ({"constraints": "a = b = c = 1"}, "fix every coefficient"),
+        ({"constraints": "a = c"}, "still dependent"),
+    ],
+)
+def test_what_cannot_be_judged_names_the_cause(options, message):
+    data = {"a": [1, 2, 3, 5], "b": [2, 4, 6, 10], "c": [3, 6, 9, 15], "y": [1, 3, 2, 7]}
+    with pytest.raises(InputError, match=message):
+        verify_fit("y ~ 0 + a + b + c", data, [1, 1, 1], **options)
+
+
 def test_a_table_with_robust_errors(write):
     """For a mean of 1, 2 and 6, HC0 is √14/3 = 1.247, and the usual error is √(7/3) = 1.528."""
     files = str(write("y\n1\n2\n6\n")), str(write("term,coef,se\nconst,3.0,1.247\n", "table.csv"))
