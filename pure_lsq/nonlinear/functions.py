@@ -70,7 +70,8 @@ def _guess(count: int, x: Vector, y: Vector, rng: Random, kept: Mapping[int, flo
         i, k = two_rows(rng, len(y))
         run, rise = abs(x[i] - x[k]) or 1.0, abs(y[i] - y[k])
         size = rng.choice([1.0, run, 1 / run, rise, rise / run, max(map(abs, y))])
-        return float(rng.choice([x[i], y[i], *[size * near_one(rng, 3)] * 6]))
+        beyond = rng.choice([x[0] - run, x[-1] + run])  # as c must be in (c - x)**b
+        return float(rng.choice([x[i], y[i], beyond, *[size * near_one(rng, 3)] * 6]))
 
     return [kept[j] if j in kept else draw() for j in range(count)]
 

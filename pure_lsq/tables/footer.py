@@ -27,6 +27,7 @@ _WORDS = f"{_SUMS}|summe|mean|average|avg|median|mittelwert|minimum|maximum|stde
 _SUMMARY = rf"(?i)\s*((grand|sub)[ -]?)?({_WORDS})s?\s*(\(.*\))?\s*[:=]?\s*"
 _VAGUE = "min max sd std se sem n count".split()  # also names and units: one proves nothing
 _SEARCHED, _MANY = 8, 100  # rows
+_MOST_DECIMALS = 350  # enough for the smallest float
 
 
 def without_footer(stretches: Iterator[str], count: int) -> Iterator[str]:
@@ -147,7 +148,7 @@ def _looks_computed(column: Scaled, end: int, i: int) -> bool:
 def _last_place(ints: list[int], denominator: int) -> Fraction:
     """One in the last decimal that these numbers need, as a numerator over their denominator."""
     least = denominator // gcd(denominator, *ints)
-    decimals = next((k for k in range(least.bit_length()) if not 10**k % least), least.bit_length())
+    decimals = next((k for k in range(_MOST_DECIMALS) if not 10**k % least), _MOST_DECIMALS)
     return Fraction(denominator, 10**decimals)
 
 

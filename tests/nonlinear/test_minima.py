@@ -381,3 +381,9 @@ def test_what_the_start_leaves_out_takes_its_usual_form(phase):
 def test_logarithms_are_not_taken_for_doses():
     with pytest.raises(InputError, match="logarithms"):
         fit_curve("4pl", [-9, -8, -7, -6, -5], [1, 9, 50, 91, 99])
+
+
+def test_a_function_finds_a_critical_point_beyond_the_data():
+    data = noisy(lambda x: 2 * (631 - x) ** 0.36, [620 + x for x in X], 0.001)
+    found = fit_curve(lambda x, a, c, b: a * (c - x) ** b, "x", "y", data)
+    assert found.params == pytest.approx({"a": 2, "c": 631, "b": 0.36}, abs=0.01)
