@@ -24,6 +24,8 @@ from ..normal.minimum_norm import Image
 from ..normal.rank import Relations
 from ..refinement import Enclosure, Enclosures, Solver
 
+_CANCELLED = 16  # bits, which a sum does not lose by chance
+
 
 class Substitution:
     """x = x₀ + Nz, where N holds integers."""
@@ -39,6 +41,16 @@ class Substitution:
             self.columns.append({i: int(weight * scale) for i, weight in column.items()})
         self.rows = sparse_transpose(self.columns, width)
         self.N: Columns = sparse_columns(self.columns, width)
+
+    def relation(self, w: Combination, noise: Noise | None) -> Combination:
+        """A relation among the columns of AN, as one of A's: Nw.
+
+        Where the weights of a solved unknown cancel, all but for noise, it takes no part.
+        """
+        v = {j: weight for j, weight in sparse_combination(self.columns, w).items() if weight}
+        terms = {j: max(abs(n * w.get(k, 0)) for k, n in self.rows[j].items()) for j in v}
+        kept = {j: weight for j, weight in v.items() if abs(weight) << _CANCELLED > terms[j]}
+        return kept if noise and kept != v and noise.explains(kept) else v
 
     def reduced(self, relations: Relations) -> Relations:
         """Relations among the columns of A that keep to the constraints, as those of AN."""
@@ -66,7 +78,7 @@ class ConstrainedEquations(NormalEquations):
         substitution: Substitution,
     ) -> None:
         self.G, self.arithmetic, self._substitution = G, arithmetic, substitution
-        free, columns = substitution.free, substitution.columns
+        free = substitution.free
         self._reduced = reduced = NormalEquations(
             substitution.gram(G),
             arithmetic,
@@ -75,9 +87,8 @@ class ConstrainedEquations(NormalEquations):
         )
         self.basic = _Substituted(G, substitution, Image(substitution.N, reduced.basic))
         self.basis, self.rank = pick(free, reduced.basis), reduced.rank
-        self.relations = {
-            free[k]: {j: weight for j, weight in sparse_combination(columns, v).items() if weight}
-            for k, v in reduced.relations.items()
+        self.relations = relations or {
+            free[k]: substitution.relation(v, noise) for k, v in reduced.relations.items()
         }
 
     @cached_property

@@ -262,3 +262,14 @@ def test_splines_with_other_knots_are_other_terms_though_named_alike():
     assert fit(many, DATA).anova(fit(few, DATA)).f_statistic == close(1.2677310235656)  # by R
     with pytest.raises(InputError, match="less some of its terms"):
         fit(many, DATA, robust="HC1").anova(fit(few, DATA))
+
+
+@pytest.mark.filterwarnings("ignore::pure_lsq.RankWarning")
+@pytest.mark.parametrize("terms", ["a + b + c + d", "d + a + b + c"])
+def test_a_constraint_determines_a_coefficient_beside_columns_that_add_up_to_rounding(terms):
+    a, b = ([value / 7 for value in DATA[name]] for name in "ab")
+    data = {"a": a, "b": b, "c": [u + v for u, v in zip(a, b)], "d": DATA["s"], "y": DATA["y"]}
+    found = fit(f"y ~ {terms}", data, constraints=["d = a - b"])
+    substituted = fit("y ~ c + I(a + d)", data)  # b·c + (a - b)·(a + d) is the same model
+    assert found.stderr["d"] == pytest.approx(list(substituted.stderr.values())[-1], rel=1e-12)
+    assert found.stderr["a"] is None
