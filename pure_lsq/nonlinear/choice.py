@@ -30,13 +30,13 @@ class Choice:
 
     def __init__(
         self,
-        descent: Minimiser,
+        minimiser: Minimiser,
         start: Start,
         progress: Callable[[int], None] | None = None,
         is_users: bool = True,
     ) -> None:
-        self._descent, self._start, self._progress = descent, start, progress
-        self._names, self._is_users = descent.model.names, is_users
+        self._minimiser, self._start, self._progress = minimiser, start, progress
+        self._names, self._is_users = minimiser.model.names, is_users
         self.notes: list[str] = []
         self.warnings: list[str] = []
         own = self._from_start()
@@ -53,15 +53,15 @@ class Choice:
 
     def restate(self, same: Vector) -> None:
         """Take these other values for the best curve, if the start and the bounds allow them."""
-        descent = self._descent
+        minimiser = self._minimiser
         if self._is_users and any(same[j] != self.best.p[j] for j in self._start):
             return
-        outside = [j for j, value in enumerate(descent.problem.clipped(same)) if value != same[j]]
+        outside = [j for j, value in enumerate(minimiser.problem.clipped(same)) if value != same[j]]
         if not outside:
-            end = descent.in_floats(same) if same != self.best.p else None
-            if end and not (end := descent.confirmed(end)).unsettled:
+            end = minimiser.in_floats(same) if same != self.best.p else None
+            if end and not (end := minimiser.confirmed(end)).unsettled:
                 self.best = end
-        elif set(outside) <= set(descent.model.linear):  # the bound was likely meant for that form
+        elif set(outside) <= set(minimiser.model.linear):  # such a bound was meant for that form
             self.warnings.append(
                 f"In its usual form this curve has {self._listed(same)}, outside the bounds. "
                 "To keep to that form, give a start= in it."
@@ -86,49 +86,48 @@ class Choice:
 
     @cached_property
     def _survey(self) -> Survey:
-        descent = self._descent
-        return Survey(descent.model, descent.sample, descent.bounds, self._start)
+        minimiser = self._minimiser
+        return Survey(minimiser.model, minimiser.sample, minimiser.bounds, self._start)
 
     def _from_start(self) -> Minimum | None:
         start, positions = self._start, range(len(self._names))
-        is_whole = all(j in start or j in self._descent.model.linear for j in positions)
+        is_whole = all(j in start or j in self._minimiser.model.linear for j in positions)
         if is_whole:
             p: Vector | None = [start.get(j, 0.0) for j in positions]
         else:
             p = self._survey.completed_start() if start else None
-        end = self._descent.in_floats(p) if p else None
+        end = self._minimiser.in_floats(p) if p else None
         if end and (not is_whole or any(end.p[j] * start[j] < 0 for j in start)):
             end = self._tidied(end)
-        return end and self._descent.confirmed(end)
+        return end and self._minimiser.confirmed(end)
 
     def _tidied(self, end: Minimum) -> Minimum:
         p = end.p if end.unsettled else self._survey.tidied(end.p)
-        return (p != end.p and self._descent.in_floats(p)) or end
+        return (p != end.p and self._minimiser.in_floats(p)) or end
 
     def _is_doubtful(self, end: Minimum) -> bool:
         """Was the start wild? Does the curve leave much of the variance, or some in a pattern?"""
-        descent, sample = self._descent, self._descent.sample
-        if len(descent.model.linear) == len(self._names):  # there is only one valley
+        minimiser, sample = self._minimiser, self._minimiser.sample
+        if len(minimiser.model.linear) == len(self._names):  # there is only one valley
             return bool(end.unsettled)
         if end.unsettled or not end.has_full_rank or not self._is_near_start(end, 100):
             return True
-        if (
-            end.misfit <= spread(sample, sample.x) / 10 + self._rounding()
-        ):  # a slope can hide a peak
+        about_a_line = spread(sample, sample.x)  # since a slope can hide a peak
+        if end.misfit <= about_a_line / 10 + self._rounding():
             return False
         share = (end.misfit / (spread(sample) or math.inf)) ** 2
         if share > 0.5 or (len(sample.y) < _FEW_ROWS and not self._is_described(end)):
             return True
-        return has_pattern(pick(descent.problem.residuals(end.p), in_order(sample)))
+        return has_pattern(pick(minimiser.problem.residuals(end.p), in_order(sample)))
 
     def _searched(self, own: Minimum | None) -> list[Minimum]:
         """The start's minimum and the search's, each curve once, the lowest first."""
         ends, lowest = [own] if own else [], math.inf
         for misfit, p in islice(self._survey.minima(self._progress), _MOST_CURVES):
             lowest = min(lowest, misfit)
-            end = self._descent.in_floats(p) if misfit <= 1.2 * lowest else None
+            end = self._minimiser.in_floats(p) if misfit <= 1.2 * lowest else None
             if end and not any(self._is_repeat(end, other) for other in ends):
-                ends.append(self._descent.confirmed(self._tidied(end)))
+                ends.append(self._minimiser.confirmed(self._tidied(end)))
         return sorted(ends, key=lambda end: end.misfit)
 
     def _is_repeat(self, end: Minimum, other: Minimum) -> bool:
@@ -137,7 +136,7 @@ class Choice:
 
     def _gap(self, end: Minimum, other: Minimum) -> float:
         """Between their curves."""
-        return math.dist(*map(self._descent.problem.residuals, (end.p, other.p)))
+        return math.dist(*map(self._minimiser.problem.residuals, (end.p, other.p)))
 
     def _lowest(self, ends: list[Minimum]) -> Minimum:
         """The lowest true minimum, unless a descent that found none went clearly lower."""
@@ -146,7 +145,7 @@ class Choice:
             raise ConvergenceError(
                 "the model has no value at any point tried: it overflows, or is undefined at some "
                 "row; give start=, or check the formula"
-                + (edge if self._descent.sample.sigma_x else "")
+                + (edge if self._minimiser.sample.sigma_x else "")
             )
         near = [end for end in ends if not end.unsettled and self._is_level(end, ends[0])]
         if near:
@@ -160,7 +159,7 @@ class Choice:
         )
 
     def _origin_advice(self) -> str:
-        for x in self._descent.sample.x:
+        for x in self._minimiser.sample.x:
             if abs(min(x)) > 10 * (max(x) - min(x)) > 0:
                 return (
                     f"subtract {min(x):.12g} from the predictor, and fit again. It lies so far "
@@ -171,10 +170,10 @@ class Choice:
 
     def _sigma(self, end: Minimum) -> float:
         """Of one weighted residual."""
-        return end.misfit / math.sqrt(max(len(self._descent.sample.y) - len(self._names), 1))
+        return end.misfit / math.sqrt(max(len(self._minimiser.sample.y) - len(self._names), 1))
 
     def _rounding(self) -> float:
-        return float(self._descent.problem.size * 1e-14)
+        return float(self._minimiser.problem.size * 1e-14)
 
     def _is_below(self, end: Minimum, other: Minimum) -> bool:
         return end.misfit * (1 + 1e-6) + self._rounding() < other.misfit

@@ -14,6 +14,7 @@ from ..regression.prediction.shapes import CURVES
 from ..tables.columns import quoted_name
 from .choice import Choice
 from .minimum import Minimiser
+from .models import FormulaModel
 from .named import NAMED, Named
 from .parameters import (
     ModelEquation,
@@ -107,18 +108,20 @@ def _fitted(
         rows = describe.counted(table.sums.n, "row")
         raise InputError(f"{rows} cannot determine {unknowns} parameters")
     model = model_of(equation, names, table.columns, function)
-    descent = Minimiser(model, table.data, ends, table.arithmetic)
+    minimiser = Minimiser(model, table.data, ends, table.arithmetic)
     try:
         if kind:
-            choice = _by_rules(NAMED[kind], descent, given, table.progress)
+            choice = _by_rules(NAMED[kind], minimiser, given, table.progress)
         else:
-            choice = Choice(descent, given, table.progress)
+            choice = Choice(minimiser, given, table.progress)
     except ConvergenceError as error:
         if not error.x:
             table.name_undefined_row(equation.expression)
+            if not isinstance(model, FormulaModel):
+                model.raise_mistake()
         raise
     solution = solution_at(choice.best, table.data, table.arithmetic)
-    refuse_stiff_weights(descent, choice.best.p, solution)
+    refuse_stiff_weights(minimiser, choice.best.p, solution)
     notes = _warn_of_doubts(table, choice, _rank_note(solution, names))
     for j in solution.held:
         place = "at a corner of the model" if ends[j] == (None, None) else "on a bound"
@@ -159,17 +162,17 @@ def _warn_of_doubts(table: KeptRows, choice: Choice, rank_note: str | None) -> l
 
 
 def _by_rules(
-    named: Named, descent: Minimiser, given: Start, progress: Callable[[int], Any] | None
+    named: Named, minimiser: Minimiser, given: Start, progress: Callable[[int], Any] | None
 ) -> Choice:
     """With a named model's own start if none is given, and in its customary form."""
-    names, sample = descent.model.names, descent.sample
+    names, sample = minimiser.model.names, minimiser.sample
     if named.is_of_doses and min(sample.x[0]) < 0:
         raise InputError("a dose cannot be negative; if these are logarithms, give the doses")
     values = named.start(sample.x[0], sample.y) if named.start and not given else {}
     start = {names.index(name): value for name, value in values.items()}
-    if any(descent.bounds[j] != (None, None) for j in start):
+    if any(minimiser.bounds[j] != (None, None) for j in start):
         start = {}
-    choice = Choice(descent, given or start, progress, is_users=bool(given))
+    choice = Choice(minimiser, given or start, progress, is_users=bool(given))
     if named.customary:
         choice.restate(list(named.customary(dict(zip(names, choice.best.p))).values()))
     return choice

@@ -55,12 +55,34 @@ class FunctionModel:
     def __init__(self, function: Callable[..., Any], names: list[str]) -> None:
         self.function, self.names = function, names
         self.linear: list[int] = []
+        self._mistake: TypeError | None = None
 
     def on(self, x: Rows, field: Arithmetic) -> _FunctionOnRows:
-        return _FunctionOnRows(self.function, x)
+        return _FunctionOnRows(self.values, x)
 
     def guesser(self, x: Rows, y: Vector) -> Guess:
         return partial(_guess, len(self.names), x[0], y)
+
+    def values(self, xs: Vector, p: Vector) -> Vector:
+        """NaN where the function has none."""
+        try:
+            values = [self.function(x, *p) for x in xs]
+        except (ArithmeticError, ValueError):  # an overflow, a pole, or the log of 0
+            return [math.nan] * len(xs)
+        except TypeError as error:  # Python's (-1)**0.5 is complex, which `math` refuses
+            self._mistake = self._mistake or error
+            return [math.nan] * len(xs)
+        try:
+            return [math.nan if isinstance(v, complex) else float(v) for v in values]
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"the function must return one number, but gave {quote(values[0])}"
+            ) from None
+
+    def raise_mistake(self) -> None:
+        """If no point gave a value, a TypeError was more likely a mistake in the function."""
+        if self._mistake:
+            raise self._mistake
 
 
 def _guess(count: int, x: Vector, y: Vector, rng: Random, kept: Mapping[int, float]) -> Vector:
@@ -79,8 +101,8 @@ def _guess(count: int, x: Vector, y: Vector, rng: Random, kept: Mapping[int, flo
 class _FunctionOnRows:
     accuracy = _ACCURACY
 
-    def __init__(self, function: Callable[..., Any], x: Rows) -> None:
-        self.x, self._function = x, function
+    def __init__(self, call: Callable[[Vector, Vector], Vector], x: Rows) -> None:
+        self.x, self._call = x, call
         self._last: tuple[Vector, Vector, Vector] = [], [], []  # x, p and the values there
         self._steps: dict[int | None, float] = {}  # the h that served last time
 
@@ -88,22 +110,6 @@ class _FunctionOnRows:
         if self._last[:2] != (self.x[0], p):
             self._last = self.x[0], list(p), self._call(self.x[0], p)
         return self._last[2]
-
-    def _call(self, xs: Vector, p: Vector) -> Vector:
-        try:
-            values = [self._function(x, *p) for x in xs]
-        except (ArithmeticError, ValueError):  # an overflow, a pole, or the log of 0
-            return [math.nan] * len(xs)
-        except TypeError as error:
-            if "complex" not in str(error):  # Python's (-1)**0.5 is complex, which `math` refuses
-                raise
-            return [math.nan] * len(xs)
-        try:
-            return [math.nan if isinstance(v, complex) else float(v) for v in values]
-        except (TypeError, ValueError, OverflowError):
-            raise InputError(
-                f"the function must return one number, but gave {quote(values[0])}"
-            ) from None
 
     def derivative(self, p: Vector, j: int) -> Vector:
         def moved(h: float) -> Vector:

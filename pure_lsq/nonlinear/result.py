@@ -19,7 +19,7 @@ from ..regression.summing.model import Model
 from ..report.document import Block
 from . import summary
 from .fitted_curve import CurvePoints, FittedCurve
-from .models import FormulaModel, NonlinearModel
+from .models import FormulaModel
 from .parameters import ModelEquation, parse_equation, predictors_of, symbols
 from .reading import KeptRows, formula_of
 from .record import FitRecord
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from ..regression.results.curves import CurveFit
     from ..regression.results.linear import Fit
     from ..report.plots import Picture
+    from .functions import FunctionModel
 
 FIGURES = """formula kind n rank df_resid params stderr t p covariance rss sigma r_squared chi2
 chi2_p log_likelihood aic bic minimized refined n_dropped dropped_rows n_excluded likelihood_of
@@ -39,7 +40,7 @@ def model_of(
     names: list[str],
     columns: list[str],
     function: Callable[..., Any] | None,
-) -> NonlinearModel:
+) -> FormulaModel | FunctionModel:
     if function:
         from .functions import FunctionModel
 

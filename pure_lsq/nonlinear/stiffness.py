@@ -16,15 +16,15 @@ from .solution import Optimum
 _MILD = 1000  # times the median, for the root of a weight
 
 
-def refuse_stiff_weights(descent: Minimiser, p: Vector, solution: Optimum) -> None:
-    roots = descent.sample.root_weights
+def refuse_stiff_weights(minimiser: Minimiser, p: Vector, solution: Optimum) -> None:
+    roots = minimiser.sample.root_weights
     if not roots or (solution.rss and not solution.relations):
         return
     median = sorted(roots)[len(roots) // 2]
     if max(roots) < _MILD * median:
         return
-    milder = descent.sample._replace(root_weights=[min(r, median) for r in roots], sigma_x=None)
-    at = Point(problem_of(descent.model, milder, descent.bounds), p).linearised()
+    milder = minimiser.sample._replace(root_weights=[min(r, median) for r in roots], sigma_x=None)
+    at = Point(problem_of(minimiser.model, milder, minimiser.bounds), p).linearised()
     hides_rank = len(at.R.keys() - solution.held) > solution.rank
     if hides_rank or (not solution.rss and at.misfit > _MILD * at.noise):
         raise InputError(
