@@ -1,5 +1,6 @@
 """Descent on seeded hard problems, against the exact answer for the data that they stand for."""
 
+import math
 import random
 from fractions import Fraction as F
 
@@ -107,6 +108,23 @@ def test_no_hard_problem_is_wrong_and_nine_in_ten_are_solved(kind):
 def test_a_singular_value_that_only_zeros_make_possible_is_not_missed(n, row):
     A = [[0.001 * (j == i) + 1.1 * (j == i + 1) for j in range(n)] for i in range(n)]
     b = [float(i == row) for i in range(n)]
+    expected = oracle.lstsq(A, b)
+    found = gradient_descent(A, b).x
+    assert oracle.distance([found], [expected]) <= oracle.largest([expected]) * F(1, 10**10)
+
+
+CHAIN = [[(j == i) - 1000000.5 * (j == i + 1) for j in range(11)] for i in range(11)]
+
+
+@pytest.mark.parametrize(
+    "A, b",
+    [
+        ([[0, 1e-60, 1], [0, 0, 1], [1, 1, 0]], [1, 1, 1]),
+        (CHAIN, list(map(sum, CHAIN))),
+        (CHAIN + CHAIN, [math.sin(k) for k in range(22)]),
+    ],
+)
+def test_a_singular_value_that_b_hides_is_not_missed(A, b):
     expected = oracle.lstsq(A, b)
     found = gradient_descent(A, b).x
     assert oracle.distance([found], [expected]) <= oracle.largest([expected]) * F(1, 10**10)

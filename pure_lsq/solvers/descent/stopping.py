@@ -7,6 +7,7 @@ in their own lengths, σ is at least that noise, and a gradient far below its sq
 
 Zeros carry no noise, so in a triangular A, say, σ can be smaller still. Some sums are then small
 only because their terms are, while at a minimum they cancel. So descent goes on while any does not.
+A b can hide such a σ, so a probe looks for it first, by a descent of its own.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import repeat
 from math import prod
+from typing import NamedTuple
 
 from ...arithmetic import Number, Vector
 from ...arithmetic.numbers import Exact, rational
@@ -25,13 +27,23 @@ _CANCELLATION = 1000  # a sum that has not cancelled is about as large as its te
 _SAFETY = 100  # times the error that the steps suggest, since they may not have shown σ
 
 
+class Demand(NamedTuple):
+    tolerance: Fraction
+    sigma: Exact = 1  # the least singular value that the probe has met
+    is_probe: bool = False
+
+
 class StoppingRule:
     """Slopes and curvatures are measured in the columns' own lengths."""
 
-    def __init__(self, loss: Loss, start: Scaled, tolerance: Fraction) -> None:
+    def __init__(self, loss: Loss, start: Scaled, demand: Demand) -> None:
         field = loss.field
-        self._loss, self._tolerance = loss, field.nearest(tolerance)
-        self._least_curvature, self._sigma = field.one, _least_singular_value(loss)
+        self._loss, self._tolerance = loss, field.nearest(demand.tolerance)
+        self._least_curvature, self._sigma = (
+            field.one,
+            min(_least_singular_value(loss), field.nearest(demand.sigma)),
+        )
+        self._is_probe = demand.is_probe
         # A direction may rest on the short rows alone.
         lengths = list(map(field.norm, loss.rows))
         self._row_spread = max(lengths) / min(filter(None, lengths))
@@ -42,6 +54,14 @@ class StoppingRule:
     def allowed_error(self, x: Vector) -> Number:
         return self._tolerance * max(self._least_size, *map(abs, x))
 
+    def has_vanished(self, x: Vector) -> bool:
+        """Then a probe has been through every direction."""
+        return self._is_probe and max(map(abs, x)) <= self.allowed_error(x)
+
+    @property
+    def least_stretch(self) -> Exact:
+        return rational(self._loss.field.sqrt(self._least_curvature))
+
     def observe(self, shares: Vector, curvature: Number) -> None:
         """The flattest direction that a step has met is the best guess at σ²."""
         stretch = self._loss.field.sqrt(curvature) / max(shares)
@@ -50,12 +70,12 @@ class StoppingRule:
     def excess(self, x: Vector, slope: Fraction) -> Number:
         """How many times the gradient exceeds one that shows convergence."""
         field, sigma = self._loss.field, self._sigma
-        if not (steepest := field.nearest(slope)):
-            return steepest
+        if not slope:
+            return field.zero
         curvature = sigma * min(sigma, self._least_curvature) / self._row_spread**2
         # The error must be small beside the largest entry, even in the shortest column.
         allowed = curvature * self.allowed_error(x) * min(filter(None, self._loss.lengths))
-        return steepest / allowed if allowed else field.one / field.eps
+        return field.nearest(slope) / allowed if allowed else field.one / field.eps
 
     def sums_cancel(self, x: Scaled, r: Scaled, slope: Fraction) -> bool:
         """Is each entry of Aᵀr, and of b - Ax - r, far below its own terms (Oettli and Prager)?
